@@ -1,0 +1,9 @@
+"""Learning systems whose answers can be read and checked.
+
+Import the part that you need: ``from glasswork import depth, lmdp, nvm``.
+"""
+
+from glasswork.core.errors import GlassworkError, InputError
+
+__all__ = ["GlassworkError", "InputError", "__version__"]
+__version__ = "0.1.0"

@@ -1,0 +1,50 @@
+"""The `glasswork` command, and the exit status of each kind of failure."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+import glasswork
+from glasswork.cli import depth, folders, lmdp, nvm, reproduce
+from glasswork.cli.output import say, tell
+from glasswork.core.errors import GlassworkError, InputError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.add_typer(nvm.app, name="nvm")
+app.add_typer(lmdp.app, name="lmdp")
+app.add_typer(depth.app, name="depth")
+app.command()(folders.show)
+app.command()(reproduce.reproduce)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        say(f"glasswork {glasswork.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Learning systems whose answers can be read and checked.
+
+    The exit status is 0 for success, 1 for an honest miss and 2 for bad input.
+    """
+
+
+def main() -> None:
+    """Run the command in `sys.argv`."""
+    try:
+        app(prog_name="glasswork")
+    except GlassworkError as error:
+        tell(f"Error: {error}")
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,148 @@
+"""Results to standard output, progress to standard error. Users' text is never read as markup."""
+
+import json
+import shlex
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from glasswork.core.progress import Progress
+
+if TYPE_CHECKING:
+    from glasswork.core.results import Listing, Result, Summary
+
+_LOG_SECONDS = 10  # Between lines of progress, where standard error is not a terminal.
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, which a terminal would otherwise obey."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c in "\n\u200c\u200d" else ascii(c)[1:-1] for c in text)
+
+
+def say(text: str) -> None:
+    """Print a line of the result."""
+    sys.stdout.write(printable(text) + "\n")
+
+
+def tell(text: str) -> None:
+    """Print a line that is not part of the result."""
+    sys.stderr.write(printable(text) + "\n")
+
+
+def say_json(fields: Mapping[str, Any]) -> None:
+    """Print the result as strict JSON."""
+    from glasswork.core.runs import plain
+
+    say(json.dumps(plain(fields)))
+
+
+def say_summary(summary: "Summary") -> None:
+    """Print a result for people."""
+    from glasswork.core.results import display
+
+    say(summary.title)
+    width = max(map(len, summary.facts), default=0)
+    for name, value in summary.facts.items():
+        say(f"  {name:<{width}}  {display(value)}")
+    if summary.code:
+        say("\n" + summary.code.rstrip())
+    for listing in summary.listings:
+        say_listing(listing)
+    for note in summary.notes:
+        say("\n" + note)
+
+
+def say_listing(listing: "Listing") -> None:
+    """Print a table. It wraps to fit a terminal, and keeps whole rows in a pipe."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    from glasswork.core.results import display
+
+    columns = (Column(Text(printable(name)), overflow="fold") for name in listing.header)
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in listing.rows:
+        table.add_row(*(Text(printable(display(cell))) for cell in row))
+    say("\n" + listing.title)
+    Console(width=None if sys.stdout.isatty() else 400).print(table)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Progress]:
+    """Yield a callback that draws a bar on a terminal, and writes an occasional line to a log."""
+    if not sys.stderr.isatty():
+        last = time.monotonic()
+
+        def log(done: float, status: str) -> None:
+            nonlocal last
+            if time.monotonic() - last >= _LOG_SECONDS:
+                last = time.monotonic()
+                tell(f"{label}: {done:.0%} {status}")
+
+        yield log
+        return
+
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        progress.TextColumn(printable(label), markup=False),
+        progress.BarColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=1)
+        yield lambda done, status: bar.update(task, completed=done, description=printable(status))
+
+
+def check_out(out: Path | None, overwrite: bool) -> None:
+    """Refuse an unusable --out before the work starts."""
+    from glasswork.core.runs import check_writable
+
+    if out is not None:
+        check_writable(out, overwrite=overwrite)
+
+
+def deliver(
+    result: "Result",
+    fields: Mapping[str, Any],
+    *,
+    as_json: bool,
+    out: Path | None = None,
+    overwrite: bool = False,
+    plots: bool = True,
+) -> None:
+    """End a command: save the result with its plots, and print its summary or its JSON `fields`."""
+    try:
+        if out is not None:
+            _save(result, out, overwrite, plots)
+    finally:  # A failed write must not lose the result as well.
+        if as_json:
+            say_json(fields)
+        else:
+            say_summary(result.summary())
+
+
+def _save(result: "Result", out: Path, overwrite: bool, plots: bool) -> None:
+    import attrs
+
+    from glasswork.core.runs import save_run
+
+    run = result.to_run()
+    attachments = dict(run.attachments)
+    if plots:
+        from glasswork.report.canvas import png
+        from glasswork.report.kinds import figures
+
+        attachments |= {f"{name}.png": png(figure) for name, figure in figures(result).items()}
+    command = shlex.join(["glasswork", *sys.argv[1:]])
+    save_run(out, attrs.evolve(run, attachments=attachments, command=command), overwrite=overwrite)
+    tell(f"Saved to {out}")

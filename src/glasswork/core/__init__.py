@@ -1,0 +1,1 @@
+"""What the three parts share: errors, tables, run folders, results and progress."""

@@ -1,0 +1,1 @@
+"""Predict what a deep network learns, and when."""

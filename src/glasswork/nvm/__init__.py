@@ -1,0 +1,1 @@
+"""Learn readable programs, and run them on a neural machine."""

@@ -1,0 +1,45 @@
+"""Matplotlib figures in the house style, made without pyplot or lasting global settings."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
+
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#333333")
+"""Okabe and Ito's palette, which colour-blind readers can tell apart."""
+
+_STYLE: Any = {
+    "axes.prop_cycle": cycler(color=COLOURS),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": "medium",
+    "font.size": 9.5,
+    "legend.frameon": False,
+}
+
+
+@contextmanager
+def canvas(
+    rows: int = 1, columns: int = 1, size: tuple[float, float] | None = None, **options: Any
+) -> Iterator[tuple[Figure, Any]]:
+    """Yield a figure and its axes, as `pyplot.subplots` would. Draw inside the block."""
+    with mpl.rc_context(_STYLE):
+        figure = Figure(size or (2.2 + 3.8 * columns, 0.8 + 2.8 * rows), layout="constrained")
+        yield figure, figure.subplots(rows, columns, **options)
+
+
+def literal(text: object) -> str:
+    """Users' text for a label: a `$` starts no mathtext, and a leading `_` hides no legend."""
+    shown = "".join(letter if letter.isprintable() else " " for letter in str(text))
+    return (" " if shown.startswith("_") else "") + shown.replace("$", r"\$")
+
+
+def png(figure: Figure) -> bytes:
+    """The figure as a PNG file's content."""
+    content = io.BytesIO()
+    figure.savefig(content, format="png", dpi=130)
+    return content.getvalue()

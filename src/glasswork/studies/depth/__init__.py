@@ -1,0 +1,1 @@
+"""The experiments on deep networks in Saxe's slides."""

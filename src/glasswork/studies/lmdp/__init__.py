@@ -1,0 +1,1 @@
+"""The experiments on intentional action in Saxe's slides."""

@@ -1,0 +1,1 @@
+"""The table and figures of Katz, Gupta and Reggia's NVM-RL paper."""

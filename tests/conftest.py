@@ -1,0 +1,40 @@
+import json
+import os
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from glasswork.cli.app import main
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of outside data. Once it is named, a missing file fails its test."""
+    if "GLASSWORK_DATA" not in os.environ:
+        pytest.skip("set GLASSWORK_DATA to the folder of outside data")
+    return Path(os.environ["GLASSWORK_DATA"]).resolve()
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Run the command line in this process: `cli("show", folder).out`."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["glasswork", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return Outcome(stop.value.code or 0, *capsys.readouterr())
+
+    return run
