@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-"})
-_TRUTHS = {"true": 1.0, "false": 0.0}
+_TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，＋－", "0123456789.,+-")
 
 
 def _written_with(mark: str, group: str) -> re.Pattern[str]:
@@ -21,6 +22,7 @@ _PLAIN = {
 
 def parse_number(text: str, mark: str) -> float | None:
     """The value of `text` when `mark` is the decimal mark, or None if it is then no number."""
+    text = _narrow(text)
     if _FORMS[mark].fullmatch(text):
         return float(text.translate(_PLAIN[mark]))
     return _TRUTHS.get(text.lower())
@@ -29,8 +31,13 @@ def parse_number(text: str, mark: str) -> float | None:
 def decimal_marks(cells: Iterable[str]) -> set[str]:
     """The decimal marks that the cells prove. "1,5" proves a comma; "1,500" proves nothing."""
     proven: set[str] = set()
-    for text in cells:
+    for text in map(_narrow, cells):
         fitting = [mark for mark, form in _FORMS.items() if form.fullmatch(text)]
         if len(fitting) == 1:
             proven.update(fitting)
     return proven
+
+
+def _narrow(text: str) -> str:
+    """Replace the full-width digits and signs that East Asian keyboards type."""
+    return text if text.isascii() else text.translate(_FULL_WIDTH)

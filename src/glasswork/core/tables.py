@@ -97,6 +97,8 @@ def read_table(path: AnyPath, required: Sequence[Names] = ()) -> Table:
         raise InputError(f"{source}: {suffix} files are not read; save it as xlsx or CSV")
     if suffix in (".xlsx", ".xlsm"):
         sheets = workbook_sheets(path, MAX_CELLS)
+        tabular = [rows for rows in sheets if len(rows) > 1 and len(rows[0].cells) > 1]
+        sheets = sheets if required else tabular or sheets  # A cover sheet is one column or row.
         rows = max(sheets, key=lambda rows: _named(rows[:_SAMPLE], required), default=[])
     else:
         text = read_text(path)
