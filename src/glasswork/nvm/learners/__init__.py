@@ -1,0 +1,1 @@
+"""Ways to get from examples to a program or a controller."""

@@ -1,0 +1,1 @@
+"""The neural virtual machine: its description, its codes, and its two engines."""

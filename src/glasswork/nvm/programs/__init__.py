@@ -1,0 +1,1 @@
+"""Finite-state programs: their text form, and their way into controller weights."""

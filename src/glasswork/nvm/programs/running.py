@@ -1,0 +1,175 @@
+"""Running a program on either engine.
+
+The symbolic twin always runs first. It finds out whether the program halts, and which symbols the
+layers need codes for. A neural run takes nothing else from it.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from glasswork.core.errors import GlassworkError, check_limit
+from glasswork.core.settings import check_choice
+from glasswork.nvm.machine.codes import make_codes
+from glasswork.nvm.machine.controller import Controller
+from glasswork.nvm.machine.description import MAX_UNITS
+from glasswork.nvm.machine.episode import Policy, Tick, controller_policy, play, record
+from glasswork.nvm.machine.gates import Engine, Gates, RunError
+from glasswork.nvm.machine.maps import Scope
+from glasswork.nvm.machine.neural import NeuralEngine
+from glasswork.nvm.machine.symbolic import SymbolicEngine
+from glasswork.nvm.machine.wiring import wire
+from glasswork.nvm.programs.compiler import compile_controller
+from glasswork.nvm.programs.lowering import Microcode, Step, lower
+from glasswork.nvm.programs.program import SIGNS, Program, Test
+from glasswork.nvm.symbols import Order, Value, alphabet_of
+
+ENGINES = ("neural", "symbolic")
+MAX_INPUT, MAX_NEURAL_TAPE, MAX_TRACE = 10_000_000, MAX_UNITS - 1, 5_000
+
+
+class Trace(NamedTuple):
+    """The ticks of a run, and the step of the microcode that each one took."""
+
+    code: Microcode
+    ticks: list[Tick]
+    steps: list[Step]
+
+
+class Runner:
+    """Runs one program on any number of inputs."""
+
+    def __init__(self, program: Program, max_ticks: int | None = None) -> None:
+        self.program, self.max_ticks = program, max_ticks
+        self.code = lower(program)
+
+    def output(self, symbols: Sequence[str], engine: str = "symbolic") -> list[str]:
+        """What the program emits before it halts."""
+        return [symbol for symbol in self.stream(symbols, engine) if symbol]
+
+    def stream(self, symbols: Sequence[str], engine: str, ticks: int | None = None) -> list[str]:
+        """The output layer after each tick, blanks included: until the halt, or for `ticks`."""
+        self._check(symbols, engine)
+        twin, emitted = self._rehearse(symbols, ticks)
+        if engine == "symbolic":
+            return emitted
+        network, controller = self._network(symbols, twin)
+        run = play(self.code.machine, network, controller_policy(controller, network), symbols)
+        allowed = ticks or 2 * len(emitted)
+        emitted = list(islice(run, allowed))
+        if ticks is None and next(run, None) is not None:
+            raise GlassworkError("the neural machine did not halt; its codes are too noisy")
+        return emitted
+
+    def trace(self, symbols: Sequence[str], engine: str, ticks: int | None = None) -> Trace:
+        """Every tick of a run."""
+        self._check(symbols, engine)
+        check_limit("the length of a traced input", len(symbols), MAX_TRACE)
+        twin, emitted = self._rehearse(symbols, ticks)
+        check_limit("the number of ticks in a trace", len(emitted), MAX_TRACE)
+        machine = self.code.machine
+        fresh = SymbolicEngine(machine, self._scope(symbols))
+        interpreter = _Interpreter(self.code, fresh, self.program.order, len(symbols), watch=False)
+        steps = [
+            interpreter.last for _ in islice(play(machine, fresh, interpreter, symbols), ticks)
+        ]
+        running: Engine
+        policy: Policy
+        if engine == "neural":
+            running, controller = self._network(symbols, twin)
+            policy = controller_policy(controller, running)
+        else:
+            running = SymbolicEngine(machine, self._scope(symbols))
+            policy = _Interpreter(self.code, running, self.program.order, len(symbols), watch=False)
+        recorded = list(islice(record(machine, running, policy, symbols), len(steps)))
+        return Trace(self.code, recorded, steps[: len(recorded)])
+
+    def network(self, symbols: Sequence[str]) -> tuple[NeuralEngine, Controller]:
+        """The neural machine for this input, before its first tick."""
+        self._check(symbols, "neural")
+        return self._network(symbols, self._rehearse(symbols, None)[0])
+
+    def _check(self, symbols: Sequence[str], engine: str) -> None:
+        check_choice("engine", engine, ENGINES)
+        check_limit("the length of the input", len(symbols), MAX_INPUT)
+        if engine == "neural":
+            advice = "on the neural engine (the symbolic one takes more), the"
+            check_limit(f"{advice} number of distinct symbols", len(set(symbols)), MAX_UNITS - 1)
+            if any(layer.holds == "positions" for layer in self.code.machine.layers):
+                check_limit(f"{advice} length of the input", len(symbols), MAX_NEURAL_TAPE)
+
+    def _scope(self, symbols: Sequence[str]) -> Scope:
+        walks = any(p.map in ("next", "previous") for p in self.code.machine.pathways)
+        ring = (*self.program.symbols, *symbols) if walks else ()
+        return Scope(len(symbols), alphabet_of(ring, self.program.order))
+
+    def _rehearse(
+        self, symbols: Sequence[str], ticks: int | None
+    ) -> tuple[SymbolicEngine, list[str]]:
+        scope, size = self._scope(symbols), len(symbols) + 2
+        twin = SymbolicEngine(self.code.machine, scope)
+        policy = _Interpreter(
+            self.code, twin, self.program.order, len(symbols), watch=ticks is None
+        )
+        quadratic = 100_000 + 20 * size * (size + len(scope.alphabet))
+        limit = ticks or self.max_ticks or min(quadratic, 10_000_000 + 20 * size)
+        run = play(self.code.machine, twin, policy, symbols)
+        emitted = list(islice(run, limit))
+        if ticks is None and next(run, None) is not None:
+            raise RunError(f"the program did not halt within {limit:,} ticks; see --max-ticks")
+        return twin, emitted
+
+    def _network(
+        self, symbols: Sequence[str], twin: SymbolicEngine
+    ) -> tuple[NeuralEngine, Controller]:
+        machine, order = self.code.machine, self.program.order
+        starts = (layer.start for layer in machine.layers)
+        alphabet = alphabet_of((*symbols, *starts, *twin.recalled()), order)
+        wiring = wire(machine, alphabet, self._scope(symbols))
+        codes = make_codes(wiring, np.random.default_rng(0))
+        return NeuralEngine(wiring, codes), compile_controller(self.code, wiring, codes, order)
+
+
+class _Interpreter:
+    """The controller's symbolic twin. With `watch`, it finds endless loops by Brent's method."""
+
+    def __init__(
+        self, code: Microcode, engine: SymbolicEngine, order: Order, length: int, watch: bool
+    ) -> None:
+        self.steps, self.at, self.last = code.steps, code.start, code.steps[code.start]
+        self.engine, self.unread, self.watch = engine, length, watch
+        self.tests = [
+            _predicate(s.test, code, order, length) if s.test else None for s in code.steps
+        ]
+        self.ticks, self.checkpoint = 0, 1
+        self.seen_at, self.seen = -1, engine.registers
+
+    def __call__(self) -> Gates:
+        registers, step, test = self.engine.registers, self.steps[self.at], self.tests[self.at]
+        if self.at == self.seen_at and registers == self.seen:
+            raise RunError(
+                f"the program never halts: it loops through state {(step.state or 0) + 1}"
+            )
+        gates, goto = step.then if test is None or test(registers) else step.otherwise
+        self.ticks += 1
+        if self.ticks == self.checkpoint and self.watch:
+            self.checkpoint, self.seen_at, self.seen = 2 * self.ticks, self.at, list(registers)
+        if gates.learn or (self.unread > 0 and not gates.hold):  # More than registers changes.
+            self.unread -= not gates.hold
+            self.seen_at = -1
+        self.at, self.last = goto, step
+        return gates
+
+
+def _predicate(
+    test: Test, code: Microcode, order: Order, length: int
+) -> Callable[[Sequence[Value]], bool]:
+    left, *others = (code.machine.index[name] for name in test.layers)
+    signs, constant = SIGNS[test.relation], test.constant(length)
+    if others:
+        return lambda held: test.sign(held[left], held[others[0]], order) in signs
+    if test.relation == "==":
+        return lambda held: held[left] == constant
+    return lambda held: test.sign(held[left], constant, order) in signs
