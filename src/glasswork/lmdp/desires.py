@@ -1,0 +1,220 @@
+"""Desires from actions and physics: which of a basis's tasks explains the observed paths?
+
+Three models, each with a log-likelihood that compares with the others':
+
+- "fixed": each path draws one task from the weights, and keeps it.
+- "blend": every path follows the one plan z = Σ w_k·z_k. This is the same as drawing task k with
+  probability proportional to w_k·z_k(start).
+- "changing": the task is drawn anew when its goal is reached, and otherwise at a constant rate.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, Literal, get_args
+
+import attrs
+import numpy as np
+from scipy.special import logsumexp
+
+from glasswork.core.errors import InputError
+from glasswork.core.export import csv_bytes
+from glasswork.core.progress import Progress, silent
+from glasswork.core.results import Listing, Result, Summary
+from glasswork.core.runs import Run
+from glasswork.core.settings import check_choice
+from glasswork.lmdp import evidence, storage
+from glasswork.lmdp.arrays import Floats, log
+from glasswork.lmdp.composition import Basis, Weights
+from glasswork.lmdp.paths import Observed, Paths, as_paths
+
+Model = Literal["fixed", "blend", "changing"]
+_LISTED = 15
+
+
+@attrs.frozen(eq=False, repr=False)
+class Desires(Result):
+    """A model of what an agent wants, and what it makes of the observed paths."""
+
+    basis: Basis
+    paths: Paths
+    model: Model
+    log_weights: Floats
+    switch: float = 0.0
+    """The chance of drawing a new goal before each step."""
+    fitted: bool = False
+    converged: bool = True
+    held_out: float | None = None
+    """The `score` of the paths that `lmdp goals --held-out` named."""
+
+    def __repr__(self) -> str:
+        return f"<Desires, {self.model}, of {self.paths!r}>"
+
+    @property
+    def weights(self) -> Floats:
+        """Each task's prior or fitted weight. Paths cannot show the scale, so the sum is 1."""
+        return np.exp(self.log_weights)
+
+    @property
+    def posteriors(self) -> list[Floats]:
+        """For each path, a (states, tasks) array: the belief on reaching each of its states."""
+        return np.split(self._followed[0], self.paths.bounds[1:-1])
+
+    @property
+    def hindsight(self) -> list[Floats]:
+        """Like `posteriors`, but given the whole path."""
+        return np.split(self._followed[2], self.paths.bounds[1:-1])
+
+    @property
+    def log_likelihoods(self) -> Floats:
+        """The log probability of each path's steps, given its start."""
+        return np.add.reduceat(self._followed[1], self.paths.bounds[:-1])
+
+    @property
+    def log_likelihood(self) -> float:
+        """The sum of `log_likelihoods`."""
+        return float(self.log_likelihoods.sum())
+
+    @property
+    def shares(self) -> Floats:
+        """The share of all steps that went to each task, in hindsight."""
+        return self._followed[2][self.paths.departures + 1].mean(axis=0)
+
+    def ranking(self) -> list[str]:
+        """The tasks from most to least wanted: by weight if fitted, and otherwise by share."""
+        return [self.basis.names[k] for k in self._ranks()]
+
+    def score(self, paths: Observed) -> float:
+        """The log-likelihood of other paths under this model; −inf if one is impossible."""
+        return attrs.evolve(self, paths=as_paths(self.basis.world, paths)).log_likelihood
+
+    def report(self) -> dict[str, Any]:
+        """The headline numbers."""
+        return {
+            "model": self.model,
+            "paths": len(self.paths),
+            "steps": len(self.paths.departures),
+            "log_likelihood": self.log_likelihood,
+            **({} if self.held_out is None else {"held_out_log_likelihood": self.held_out}),
+            **({"switch": self.switch} if self.model == "changing" else {}),
+            **({"converged": self.converged} if self.fitted else {}),
+        }
+
+    def summary(self) -> Summary:
+        facts = {name.replace("_", " "): value for name, value in self.report().items()}
+        listing = Listing("Goals", self._header(), list(self._rows())[:_LISTED])
+        rest = len(self.basis) - _LISTED
+        notes = [f"{rest} more tasks rank lower."] * (rest > 0)
+        return Summary("Inferred goals", facts, listings=[listing], notes=notes)
+
+    def to_run(self) -> Run:
+        paths, beliefs = self.paths, self._followed[0].tolist()
+        steps = ((*row, *belief) for row, belief in zip(paths.rows(), beliefs, strict=True))
+        scores = zip(paths.episodes, self.log_likelihoods.tolist(), strict=True)
+        names = ("model", "switch", "fitted", "converged")
+        return storage.extended(
+            storage.with_paths(Basis.to_run(self.basis), paths),
+            "lmdp.desires",
+            settings={name: getattr(self, name) for name in names},
+            metrics=self.report(),
+            arrays={"log_weights": self.log_weights},
+            attachments={
+                "goals.csv": csv_bytes(self._header(), self._rows()),
+                "posterior.csv": csv_bytes(["episode", "step", "state", *self.basis.names], steps),
+                "episodes.csv": csv_bytes(["episode", "log_likelihood"], scores),
+            },
+        )
+
+    @classmethod
+    def _from_run(cls, run: Run) -> "Desires":
+        basis = Basis._from_run(run)
+        return cls(
+            basis,
+            storage.stored_paths(run, basis.world),
+            log_weights=run.arrays["log_weights"],
+            held_out=storage.stored_held_out(run),
+            **run.settings,
+        )
+
+    @cached_property
+    def _evidence(self) -> evidence.Evidence:
+        return evidence.weigh(self.basis, self.paths)
+
+    @cached_property
+    def _followed(self) -> tuple[Floats, Floats, Floats]:
+        """The posterior, the log probability of the step that leaves, and hindsight."""
+        if self.switch > 0:
+            return evidence.follow_changing(self._evidence, self.weights, self.switch)[:3]
+        posterior, chance = evidence.follow_fixed(
+            self._evidence, self.log_weights + self._offsets()
+        )
+        ends = np.repeat(self.paths.bounds[1:] - 1, np.diff(self.paths.bounds))
+        return posterior, chance, posterior[ends]
+
+    def _offsets(self) -> Floats:
+        """What each path's start adds to the log weights."""
+        first = self.paths.bounds[:-1]
+        offsets = np.where(self._evidence.active[first], 0.0, -np.inf)
+        if self.model == "blend":
+            offsets -= self.basis.cost_to_go[self.paths.visited[first]]
+        return offsets
+
+    def _explained(self) -> "Desires":
+        for at in np.flatnonzero(np.isneginf(self._followed[1]))[:1]:
+            raise InputError(
+                f"no task explains {self.paths.describe_step(at)}: each has ended by then, or "
+                "cannot reach its goal that way. If paths pass through other tasks' goals, do not "
+                "share the boundary; if they go on after their own, let goals change"
+            )
+        return self
+
+    def _ranks(self) -> list[int]:
+        return np.argsort(-(self.log_weights if self.fitted else self.shares), stable=True).tolist()
+
+    def _header(self) -> list[str]:
+        return ["rank", "task", "weight" if self.fitted else "prior", "share of steps"]
+
+    def _rows(self) -> Iterator[tuple[int, str, float, float]]:
+        weights, shares = self.weights.tolist(), self.shares.tolist()
+        for rank, k in enumerate(self._ranks(), start=1):
+            yield rank, self.basis.names[k], weights[k], shares[k]
+
+
+def infer_goals(
+    basis: Basis, paths: Observed, *, prior: Weights | None = None, switch: float = 0.0
+) -> Desires:
+    """The posterior over a basis's tasks at each step of each path.
+
+    Args:
+        basis: The candidate goals.
+        paths: The observed episodes, whole or cut short.
+        prior: How likely each task is beforehand. By default they are equal.
+        switch: The chance of drawing a new goal before each step. At 0, a path keeps its goal.
+
+    >>> from glasswork import lmdp
+    >>> basis = lmdp.solve_basis(lmdp.maze("A...B"), ["A", "B"])
+    >>> lmdp.infer_goals(basis, [["2,0", "3,0"]]).ranking()
+    ['B', 'A']
+    """
+    if not 0 <= switch <= 1:
+        raise InputError(f"the switch rate is a probability, from 0 to 1, not {switch}")
+    logs = np.zeros(len(basis)) if prior is None else log(basis._weights("prior", prior))
+    model: Model = "changing" if switch else "fixed"
+    observed = as_paths(basis.world, paths)
+    return Desires(basis, observed, model, logs - logsumexp(logs), float(switch))._explained()
+
+
+def fit_goals(
+    basis: Basis, paths: Observed, *, model: Model = "blend", progress: Progress = silent
+) -> Desires:
+    """Maximum-likelihood task weights over many paths; for "changing", also the switch rate.
+
+    One path always gives all weight to one task, so use `infer_goals` for few paths.
+    """
+    check_choice("model", model, get_args(Model))
+    even = infer_goals(basis, paths, switch=0.1 * (model == "changing"))
+    if model == "changing":
+        prior, switch, converged = evidence.fit_changing(even._evidence, progress)
+        return Desires(basis, even.paths, model, log(prior), switch, True, converged)
+    even = attrs.evolve(even, model=model)
+    log_weights, converged = evidence.fit_fixed(even._evidence, even._offsets())
+    return Desires(basis, even.paths, model, log_weights, 0.0, True, converged)

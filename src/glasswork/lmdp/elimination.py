@@ -1,0 +1,185 @@
+"""Gaussian elimination of z = M·z + b in wide numbers, where M(x, y) = p(y|x)·exp(−cost(x, y)).
+
+Three facts make it exact and quick to reuse.
+
+1. Nothing need be subtracted. The pivot 1 − M(x, x) equals the rest of its row plus the row's leak,
+   1 − Σ M(x, y), and leaks are carried along like one more column (the device of Grassmann, Taksar
+   and Heyman). So each z keeps its relative accuracy, even when costs are zero.
+2. A terminal state is a row of M set to zero. That changes only the rows of the factors on the way
+   from it to the root of the elimination tree, so a new set of terminals redoes only those.
+3. If every row leaks, a single goal g needs no change at all: z = G[:, g] / G[g, g], where
+   G = (I − M)⁻¹.
+
+Negative costs make leaks negative. Pivots are then found by subtraction, and one that is not
+positive means that no finite solution exists.
+"""
+
+import math
+import threading
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from glasswork.core.jit import jit
+from glasswork.lmdp import wide
+from glasswork.lmdp.arrays import Floats, Ints, Mask, reduce_rows
+from glasswork.lmdp.ordering import Pattern
+from glasswork.lmdp.wide import BLOCK, ONE, ZERO, Wides, inverse, plus, tidy, times
+
+_WORK_PER_CALL = 50_000_000  # Then back to Python, which can notice Ctrl-C.
+_LEAST_PIVOT = 1e-13  # Below this, a pivot found by subtraction is rounding error.
+
+
+class Diverges(Exception):
+    """Cycles through the state `args[0]` gain more than they cost."""
+
+
+class _System(NamedTuple):
+    indptr: Ints
+    indices: Ints
+    weight: Wides
+    leak: Wides
+    signed: bool
+
+
+class _Values(NamedTuple):
+    lower: Wides
+    upper: Wides
+    inverse_pivot: Wides
+    leak: Wides
+
+
+class Factors:
+    """The factors of I − M, kept up to date with the terminal states that were last asked for."""
+
+    def __init__(self, pattern: Pattern, passive: sparse.csr_array, cost: Floats) -> None:
+        size, fill = len(pattern.order), len(pattern.lower)
+        lost = passive.data * -np.expm1(-np.maximum(cost, 0.0))
+        leak = reduce_rows(np.add, lost, passive.indptr, 1.0)
+        weight = wide.from_log(-cost, passive.data)
+        self.signed = bool((cost < 0).any())
+        self._leaky = not self.signed and bool(leak.all())
+        self._pattern = pattern
+        self._system = _System(
+            passive.indptr, passive.indices, weight, wide.from_log(0.0, leak), self.signed
+        )
+        self._values = _Values(*(np.empty(n, np.complex128) for n in (fill, fill, size, size)))
+        self._closed: Ints = np.empty(0, np.int64)
+        self._stale = np.ones(size, bool)
+        self._lock = threading.Lock()
+
+    def solve(self, terminals: Ints, rewards: Floats) -> Wides:
+        """z for every state, given exp(reward) at the terminals."""
+        ends, given = terminals.astype(np.int64), wide.from_log(rewards)
+        one_goal = self._leaky and len(ends) == 1
+        with self._lock:
+            self._close(ends[:0] if one_goal else ends)
+            return _substitute(self._pattern, self._values, ends, given, one_goal)
+
+    def _close(self, terminals: Ints) -> None:
+        """Redo the rows that a change of terminals affects. Interrupted work is taken up again."""
+        if not np.array_equal(terminals, self._closed):
+            _mark_ancestors(self._pattern, np.setxor1d(terminals, self._closed), self._stale)
+            self._closed = terminals
+        if not self._stale.any():
+            return
+        closed = np.zeros_like(self._stale)
+        closed[terminals] = True
+        work = np.full(len(closed), ZERO)
+        while self._stale.any():
+            bad = _eliminate(self._pattern, self._system, self._values, closed, self._stale, work)
+            if bad >= 0:
+                raise Diverges(bad)
+
+
+@jit()
+def _mark_ancestors(pattern: Pattern, states: Ints, marked: Mask) -> None:
+    for state in states:
+        row = np.int32(pattern.turn[state])
+        while row >= 0 and not marked[row]:
+            marked[row] = True
+            row = pattern.parent[row]
+
+
+@jit()
+def _eliminate(
+    pattern: Pattern, system: _System, values: _Values, closed: Mask, stale: Mask, work: Wides
+) -> int:
+    """Compute stale rows for a while. Returns a state whose pivot is not positive, or -1."""
+    order, turn, _, lower_start, lower, upper_start, upper = pattern
+    lower_value, upper_value, inverse_pivot, leaks = values
+    indptr, targets, weight, own_leak, signed = system
+    done = 0
+    for i in range(len(order)):
+        if not stale[i]:
+            continue
+        state = order[i]
+        leak = ONE
+        if not closed[state]:
+            leak = own_leak[state]
+            for edge in range(indptr[state], indptr[state + 1]):
+                work[turn[targets[edge]]] = weight[edge]
+
+        for entry in range(lower_start[i], lower_start[i + 1]):
+            k = lower[entry]
+            lower_value[entry] = via = tidy(work[k])
+            work[k] = ZERO
+            if via.real > 0.0:
+                leak = plus(leak, times(via, leaks[k]))
+                for onward in range(upper_start[k], upper_start[k + 1]):
+                    j = upper[onward]
+                    work[j] = plus(work[j], times(via, upper_value[onward]))
+                done += upper_start[k + 1] - upper_start[k]
+
+        pivot = leak = tidy(leak)
+        for entry in range(upper_start[i], upper_start[i + 1]):
+            pivot = plus(pivot, work[upper[entry]])
+        if signed:
+            pivot = complex(1.0 - work[i].real * math.exp(BLOCK * work[i].imag), 0.0)
+            if pivot.real < _LEAST_PIVOT:
+                return np.int64(state)  # type: ignore[return-value]
+        inverse_pivot[i] = scale = inverse(tidy(pivot))
+        # A row with no way out is a dead end, into which everything leaks.
+        leaks[i] = tidy(times(leak, scale)) if pivot.real > 0.0 else ONE
+        for entry in range(upper_start[i], upper_start[i + 1]):
+            upper_value[entry] = tidy(times(tidy(work[upper[entry]]), scale))
+            work[upper[entry]] = ZERO
+        work[i] = ZERO
+        stale[i] = False
+        if done > _WORK_PER_CALL:
+            break
+    return -1
+
+
+@jit()
+def _substitute(
+    pattern: Pattern, values: _Values, terminals: Ints, given: Wides, rescale: bool
+) -> Wides:
+    """Solve with the factors. With `rescale`, make the one terminal's z the given one."""
+    order, turn, _, lower_start, lower, upper_start, upper = pattern
+    lower_value, upper_value, inverse_pivot, _ = values
+    z = np.full(len(order), ZERO)
+    reached = np.zeros(len(order), np.bool_)
+    _mark_ancestors(pattern, terminals, reached)
+    for k in range(len(terminals)):
+        z[turn[terminals[k]]] = given[k]
+    for i in range(len(order)):
+        if reached[i]:
+            total = z[i]
+            for entry in range(lower_start[i], lower_start[i + 1]):
+                total = plus(total, times(lower_value[entry], z[lower[entry]]))
+            z[i] = tidy(times(tidy(total), inverse_pivot[i]))
+    for i in range(len(order) - 1, -1, -1):
+        total = z[i]
+        for entry in range(upper_start[i], upper_start[i + 1]):
+            total = plus(total, times(upper_value[entry], z[upper[entry]]))
+        z[i] = tidy(total)
+
+    scale = tidy(times(given[0], inverse(z[turn[terminals[0]]]))) if rescale else ONE
+    by_state = np.empty_like(z)
+    for state in range(len(order)):
+        by_state[state] = tidy(times(z[turn[state]], scale))
+    for k in range(len(terminals)):
+        by_state[terminals[k]] = given[k]
+    return by_state

@@ -1,0 +1,166 @@
+"""Worlds on a grid: ASCII mazes and MovingAI maps. x is the column, and 0,0 is top left."""
+
+import re
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from glasswork.core.errors import InputError, check_limit, quote
+from glasswork.lmdp.arrays import Ints, Mask, real_array
+from glasswork.lmdp.states import State, States
+from glasswork.lmdp.world import World
+
+MAX_CELLS = 2048 * 2048
+_WALLS, _FLOORS = "#@+-|█", ". "
+_BLOCKED, _PASSABLE = "@OT", ".GSW"
+_STRAIGHT = [(0, -1), (-1, 0), (1, 0), (0, 1)]
+_DIAGONAL = [(-1, -1), (1, -1), (-1, 1), (1, 1)]
+_CELL = re.compile(r"\(?\s*(-?\d{1,9})\s*,\s*(-?\d{1,9})\s*\)?")
+_MAP_HEADER = re.compile(r"\s*((?:(?:type|height|width)[ \t]+\S+\s+)+)map[ \t]*\n", re.IGNORECASE)
+
+
+class Cells(States):
+    """The free cells of a grid, row by row. `marks` are the cells that each letter labels."""
+
+    def __init__(self, free: Mask, marks: Mapping[str, Sequence[int]]) -> None:
+        self.free, self.marks = free, marks
+        self.y, self.x = np.nonzero(free)
+        super().__init__(len(self.x))
+        self.numbers = np.full(free.shape, -1, np.int32)
+        self.numbers[free] = np.arange(len(self))
+
+    def name(self, index: int) -> str:
+        return f"{self.x[index]},{self.y[index]}"
+
+    def find(self, state: State) -> int | None:
+        if isinstance(state, str) and len(self.marks.get(state, ())) == 1:
+            return self.marks[state][0]
+        if (cell := self._cell(state)) is not None:
+            return int(self.numbers[cell]) if self.free[cell] else None
+        return self._position(state)
+
+    def matching(self, phrase: str) -> Mask:
+        if phrase in self.marks:
+            return np.isin(np.arange(len(self)), self.marks[phrase])
+        return super().matching(phrase)
+
+    def length(self, path: Ints) -> float:
+        return float(np.hypot(np.diff(self.x[path]), np.diff(self.y[path])).sum())
+
+    def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        return {"kind": "cells", "marks": self.marks}, {"free": self.free}
+
+    def _cell(self, state: State) -> tuple[int, int] | None:
+        """The (row, column) that a state names, if that is on the grid."""
+        text = ",".join(map(str, state)) if isinstance(state, tuple) else str(state)
+        if not (found := _CELL.fullmatch(text)):
+            return None
+        x, y = int(found[1]), int(found[2])
+        return (y, x) if 0 <= y < self.free.shape[0] and 0 <= x < self.free.shape[1] else None
+
+    def _hint(self, state: State) -> str:
+        if self._cell(state) is not None:
+            return "that cell is blocked (X is the column, Y the row, and 0,0 is top left)"
+        if state in self.marks:
+            return f"that letter marks {len(self.marks[str(state)])} cells, so give one as X,Y"
+        height, width = self.free.shape
+        letters = f", or as one of {', '.join(self.marks)}" if self.marks else ""
+        return f"write a cell as X,Y, from 0,0 to {width - 1},{height - 1}{letters}"
+
+
+def maze(text: str, *, moves: int | None = None, step_cost: float = 1.0) -> World:
+    """A world from the text of an ASCII maze (4 moves by default) or a MovingAI map (8).
+
+    In a maze, `#` is a wall, `.` or a space is floor, and a letter is floor with a label. Passive
+    dynamics pick any legal move, and a move costs `step_cost` for each unit of its length. A
+    diagonal move needs both of the cells beside it to be free.
+
+    >>> maze("S.#\\n..G").index("G")
+    4
+    """
+    if moves not in (None, 4, 8):
+        raise InputError(f"a grid has 4 or 8 moves, not {moves!r}")
+    check_limit("the number of characters in the grid", len(text), 2 * MAX_CELLS + 100)
+    text = text.replace("\r\n", "\n")
+    if header := _MAP_HEADER.match(text):
+        cells, water = _read_map(text, header)
+    else:
+        cells = _read_maze(text)
+        water = np.zeros_like(cells.free)
+    if not len(cells):
+        raise InputError("the grid has no free cell")
+    if real_array("the step cost", step_cost).ndim:
+        raise InputError("the step cost of a grid is one number")
+    diagonal = (moves or (8 if header else 4)) == 8
+    return _connect(cells, water, _STRAIGHT + _DIAGONAL * diagonal, step_cost)
+
+
+def _read_map(text: str, header: re.Match[str]) -> tuple[Cells, Mask]:
+    words = header[1].lower().split()
+    stated = dict(zip(words[::2], words[1::2], strict=True))
+    first_row = text.count("\n", 0, header.end()) + 1
+    lines = [line.strip() for line in text[header.end() :].split("\n")]
+    grid = _characters(
+        lines, first_row, f"[^{_BLOCKED}{_PASSABLE}]", "one of " + _BLOCKED + _PASSABLE
+    )
+    for side, found in zip(("height", "width"), grid.shape, strict=True):
+        if stated.get(side) != str(found):
+            raise InputError(
+                f"the header gives the {side} as {stated.get(side, 'nothing')}, but the map's is "
+                f"{found}; is the file cut off?"
+            )
+    return Cells(np.isin(grid, list(_PASSABLE)), {}), grid == "W"
+
+
+def _read_maze(text: str) -> Cells:
+    unknown = f"[^A-Za-z{re.escape(_WALLS + _FLOORS)}]"
+    lines = textwrap.dedent(text.replace("\xa0", " ")).split("\n")
+    grid = _characters(lines, 1, unknown, "a wall (#), floor (. or a space) or a letter")
+    free = ~np.isin(grid, list(_WALLS))
+    floor = grid[free]
+    letters = [letter for letter in np.unique(floor).tolist() if letter not in _FLOORS]
+    marks = {letter: np.flatnonzero(floor == letter).tolist() for letter in letters}
+    for letter, marked in marks.items():
+        if len(marked) > 1 and free.all():
+            raise InputError(
+                f"the maze has no walls but {len(marked)} of {letter!r}; write walls as #"
+            )
+    return Cells(free, marks)
+
+
+def _characters(lines: Sequence[str], first_row: int, unknown: str, expected: str) -> np.ndarray:
+    """The non-empty lines as a rectangular array."""
+    check_limit("the number of rows in the grid", len(lines), 100_000)
+    rows = {number: line for number, line in enumerate(lines, first_row) if line.strip()}
+    if not rows:
+        raise InputError("the grid is empty")
+    widest = max(rows, key=lambda number: len(rows[number].rstrip()))
+    width = len(rows[widest].rstrip())
+    check_limit("the number of cells in the grid", width * len(rows), MAX_CELLS)
+    for number, line in rows.items():
+        if found := re.search(unknown, line[:width]):
+            raise InputError(
+                f"row {number}, column {found.start() + 1}: {quote(found[0])} is not {expected}"
+            )
+        if len(line) < width:
+            raise InputError(f"row {number} has {len(line)} cells, but row {widest} has {width}")
+    return np.array([line[:width] for line in rows.values()]).view("U1").reshape(-1, width)
+
+
+def _connect(cells: Cells, water: Mask, steps: list[tuple[int, int]], step_cost: float) -> World:
+    numbers, wet = np.pad(cells.numbers, 1, constant_values=-1), np.pad(water, 1)
+    x, y = cells.x + 1, cells.y + 1
+
+    def enterable(dx: int, dy: int) -> Mask:
+        return (numbers[y + dy, x + dx] >= 0) & (wet[y, x] | ~wet[y + dy, x + dx])
+
+    legal = np.stack([enterable(dx, dy) & enterable(dx, 0) & enterable(0, dy) for dx, dy in steps])
+    step, source = np.nonzero(legal)
+    dx, dy = np.array(steps)[step].T
+    where, shape = (source, numbers[y[source] + dy, x[source] + dx]), (len(cells), len(cells))
+    passive = sparse.coo_array((1 / legal.sum(axis=0)[source], where), shape)
+    cost = sparse.coo_array((step_cost * np.hypot(dx, dy), where), shape)
+    return World(passive, cost, names=cells)

@@ -1,0 +1,127 @@
+"""Paths through a world, whether observed or sampled."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
+
+import attrs
+import numpy as np
+
+from glasswork.core.errors import InputError, quote
+from glasswork.core.export import csv_bytes
+from glasswork.core.jit import jit
+from glasswork.lmdp.arrays import Floats, Ints, rows_of
+from glasswork.lmdp.states import Name, State
+from glasswork.lmdp.world import World
+
+
+@attrs.frozen(eq=False, repr=False)
+class Paths:
+    """Episodes whose every step the world allows. `paths[i]` is a list of state names.
+
+    A slice is again a `Paths`, which is the way to hold some out.
+    """
+
+    world: World
+    visited: Ints
+    """The states of all episodes, one after another."""
+    bounds: Ints
+    """Episode i is `visited[bounds[i]:bounds[i + 1]]`."""
+    episodes: Sequence[str]
+
+    def __len__(self) -> int:
+        return len(self.episodes)
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} paths with {len(self.visited) - len(self):,} steps>"
+
+    def __iter__(self) -> Iterator[list[Name]]:
+        for first, last in pairwise(self.bounds):
+            yield [self.world.states.name(state) for state in self.visited[first:last]]
+
+    def __getitem__(self, which: int | slice) -> "list[Name] | Paths":
+        if isinstance(which, slice):
+            return self.subset(np.arange(len(self))[which])
+        return next(iter(self.subset(np.array([range(len(self))[which]]))))
+
+    def subset(self, chosen: Ints) -> "Paths":
+        """The episodes at these positions."""
+        sizes = np.diff(self.bounds)[chosen]
+        bounds = np.append(0, np.cumsum(sizes))
+        rows = np.arange(bounds[-1]) + np.repeat(self.bounds[chosen] - bounds[:-1], sizes)
+        return Paths(self.world, self.visited[rows], bounds, [self.episodes[i] for i in chosen])
+
+    @property
+    def departures(self) -> Ints:
+        """The positions in `visited` from which a step is taken."""
+        return np.delete(np.arange(len(self.visited)), self.bounds[1:] - 1)
+
+    @property
+    def moves(self) -> Ints:
+        """Each step, as a position among the world's moves."""
+        at = self.departures
+        return self.world.find_moves(self.visited[at], self.visited[at + 1])
+
+    def describe_step(self, at: int) -> str:
+        """The step from a position in `visited`, in words."""
+        episode = int(np.searchsorted(self.bounds, at, side="right")) - 1
+        source, target = (quote(self.world.states.name(s)) for s in self.visited[at : at + 2])
+        return (
+            f"step {at - self.bounds[episode] + 1} of episode {quote(self.episodes[episode])}, "
+            f"from {source} to {target}"
+        )
+
+    def rows(self) -> Iterator[tuple[str, int, Name]]:
+        """(episode, step, state) for every state visited."""
+        for at, episode in enumerate(rows_of(self.bounds).tolist()):
+            name = self.world.states.name(self.visited[at])
+            yield self.episodes[episode], at - int(self.bounds[episode]), name
+
+    def csv(self) -> bytes:
+        """The content of a table that `read_paths` reads."""
+        return csv_bytes(["episode", "step", "state"], self.rows())
+
+
+Observed = Paths | Iterable[Iterable[State]]
+"""`Paths`, or one list of states for each episode."""
+
+
+def as_paths(world: World, observed: Observed) -> Paths:
+    """Check a user's paths against a world."""
+    if isinstance(observed, Paths) and observed.world.states is world.states:
+        return checked(attrs.evolve(observed, world=world))
+    visited, bounds = [], [0]
+    for number, path in enumerate(observed):
+        if isinstance(path, str) or not isinstance(path, Iterable):
+            raise InputError(f"episode {number} is {quote(path)}; give a list of lists of states")
+        try:
+            visited += [world.index(state) for state in path]
+        except InputError as error:
+            raise InputError(f"episode {number}: {error}") from None
+        if len(visited) == bounds[-1]:
+            raise InputError(f"episode {number} is empty")
+        bounds.append(len(visited))
+    numbers = [str(number) for number in range(len(bounds) - 1)]
+    episodes = observed.episodes if isinstance(observed, Paths) else numbers
+    return checked(Paths(world, np.array(visited, np.int32), np.array(bounds), episodes))
+
+
+def checked(paths: Paths, where: Callable[[int], str] = lambda at: "") -> Paths:
+    """Refuse paths with no step, or with one that the world lacks. `where` starts the message."""
+    if len(paths.visited) == len(paths):
+        raise InputError(f"{where(0)}there are no steps: a path needs at least two states")
+    for at in paths.departures[paths.moves < 0][:1]:
+        raise InputError(f"{where(at + 1)}the world does not allow {paths.describe_step(at)}")
+    return paths
+
+
+@jit()
+def draw(chances: Floats, first: int, last: int, uniform: float) -> int:
+    """The position from `first` to before `last` that a uniform number picks, or -1 if none can."""
+    picked = -1
+    for position in range(first, last):
+        if chances[position] > 0.0:
+            picked = position
+            uniform -= chances[position]
+            if uniform < 0.0:
+                break
+    return picked

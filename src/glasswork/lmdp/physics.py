@@ -1,0 +1,228 @@
+"""Physics from actions and desires: social causal learning.
+
+An agent's moves mix what the world makes easy with what the agent wants. Given the wants, the
+passive dynamics p are fitted by maximum likelihood, with a weak Dirichlet prior. The gradient with
+respect to log p(y|x) is the observed count of that move minus the count that the policy expects.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, ClassVar
+
+import attrs
+import numpy as np
+from scipy import optimize, sparse
+from scipy.sparse.linalg import spsolve
+
+from glasswork.core.errors import InputError
+from glasswork.core.export import csv_bytes
+from glasswork.core.progress import Progress, silent
+from glasswork.core.results import Listing, Result, Summary
+from glasswork.core.runs import Run
+from glasswork.lmdp import storage
+from glasswork.lmdp.arrays import Floats, Ints, Mask, log, log_sum_rows
+from glasswork.lmdp.paths import Observed, Paths, as_paths
+from glasswork.lmdp.plans import Plan, solve
+from glasswork.lmdp.states import Name
+from glasswork.lmdp.tasks import Goal, Task, as_task
+from glasswork.lmdp.world import World
+
+Demonstrations = Iterable[tuple[Goal, Observed]]
+"""Pairs of a goal and the paths of an agent that had it."""
+
+_ROUNDS, _SETTLED, _LISTED = 1000, 1e-3, 20
+_NOTES = {
+    "unvisited": "states were never left, so their rows are the prior's",
+    "forbidden": "moves led only where no goal can be reached, so an agent shuns them however easy "
+    "they are; their chances are the prior's, and the other estimates hold only given them",
+    "unseen": "moves were possible but never made, so the data bound their chances only from above",
+}
+
+
+@attrs.frozen(eq=False, repr=False)
+class Physics(Result):
+    """Inferred passive dynamics, and what the data could not identify."""
+
+    COLUMNS: ClassVar = ("from", "to", "probability", "count", "status")
+
+    world: World
+    """The world with the inferred dynamics, ready to plan in."""
+    _counts: Ints
+    _possible: Mask  # Whether any task that left a move's source could have made the move.
+    log_likelihood: float
+    converged: bool
+    prior: float
+    held_out: float | None = None
+    """The `score` of the paths that `lmdp physics --held-out` named."""
+
+    def __repr__(self) -> str:
+        return f"<Physics of {self.world!r}>"
+
+    @property
+    def passive(self) -> sparse.csr_array:
+        """Row x is the inferred p(·|x)."""
+        return self.world.passive
+
+    @property
+    def counts(self) -> sparse.csr_array:
+        """How often each move was observed."""
+        return self.world.matrix(self._counts)
+
+    @property
+    def unidentified(self) -> dict[str, list[Any]]:
+        """The "unvisited" states, and the "forbidden" and the "unseen" moves as (from, to)."""
+        world, status = self.world, self._status()
+        name = world.states.name
+        found: dict[str, list[Any]] = {
+            kind: [
+                (name(world.sources[m]), name(world.targets[m]))
+                for m in np.flatnonzero(status == kind)
+            ]
+            for kind in ("forbidden", "unseen")
+        }
+        unvisited = np.unique(world.sources[status == "unvisited"])
+        return {"unvisited": [name(state) for state in unvisited], **found}
+
+    def score(self, demonstrations: Demonstrations) -> float:
+        """The log-likelihood of other demonstrations under the inferred physics."""
+        return sum(solve(self.world, goal).log_likelihood(paths) for goal, paths in demonstrations)
+
+    def report(self) -> dict[str, Any]:
+        """The headline numbers."""
+        return {
+            "steps": int(self._counts.sum()),
+            "log_likelihood": self.log_likelihood,
+            **({} if self.held_out is None else {"held_out_log_likelihood": self.held_out}),
+            "converged": self.converged,
+        }
+
+    def rows(self) -> Iterator[tuple[Name, Name, float, int, str]]:
+        """The `COLUMNS` of every move."""
+        world = self.world
+        ends = (map(world.states.name, end) for end in (world.sources, world.targets))
+        columns = (self.passive.data, self._counts, self._status())
+        return zip(*ends, *(column.tolist() for column in columns), strict=True)
+
+    def summary(self) -> Summary:
+        facts = {name.replace("_", " "): value for name, value in self.report().items()}
+        rows = sorted(self.rows(), key=lambda row: -row[3])[:_LISTED]
+        title = "Moves" if len(rows) == len(self._counts) else "The most observed moves"
+        notes = [
+            f"Not identified: {len(items):,} {_NOTES[kind]}: {_some(items)}."
+            for kind, items in self.unidentified.items()
+            if items
+        ]
+        notes.append("Not identified: the temperature. Costs and rewards are taken as given.")
+        listing = Listing(title, self.COLUMNS, rows)
+        return Summary("Inferred physics", facts, listings=[listing], notes=notes)
+
+    def to_run(self) -> Run:
+        table = csv_bytes(self.COLUMNS, self.rows())
+        run = Run(
+            "lmdp.physics",
+            settings={"prior": self.prior},
+            metrics=self.report(),
+            arrays={"counts": self._counts, "possible": self._possible},
+            attachments={"physics.csv": table},
+        )
+        return storage.with_world(run, self.world)
+
+    @classmethod
+    def _from_run(cls, run: Run) -> "Physics":
+        fit = (run.metrics["log_likelihood"], run.metrics["converged"], run.settings["prior"])
+        seen = (run.arrays["counts"], run.arrays["possible"])
+        return cls(storage.stored_world(run), *seen, *fit, storage.stored_held_out(run))
+
+    def _status(self) -> np.ndarray:
+        left = np.bincount(self.world.sources, self._counts)[self.world.sources]
+        cases = [left == 0, ~self._possible, self._counts == 0]
+        return np.select(cases, list(_NOTES), "estimated")
+
+
+def _some(items: list[Any]) -> str:
+    shown = [" → ".join(map(str, i)) if isinstance(i, tuple) else str(i) for i in items[:6]]
+    return "; ".join(shown) + "; …" * (len(items) > len(shown))
+
+
+class _Shown:
+    """One task's paths, reduced to what the likelihood needs."""
+
+    def __init__(self, world: World, task: Task, paths: Paths) -> None:
+        self.task, moves = task, paths.moves
+        allowed = self.plan(world)._log_policy > -np.inf
+        for at in paths.departures[~allowed[moves]][:1]:
+            raise InputError(
+                f"no agent with this goal would take {paths.describe_step(at)}: the task has ended "
+                "by then, or no goal can be reached that way"
+            )
+        self.counts = np.bincount(moves, minlength=len(world.cost))
+        left = np.bincount(world.sources, self.counts, len(world))
+        self.possible = allowed & (left[world.sources] > 0)
+        self.net_starts = left - np.bincount(world.targets, self.counts, len(world))
+
+    def plan(self, world: World) -> Plan:
+        return Plan(world, self.task, world._desirability(*self.task))
+
+    def fit(self, world: World) -> tuple[float, Floats]:
+        """The log-likelihood, and its gradient with respect to each move's log probability."""
+        log_policy, made = self.plan(world)._log_policy, self.counts > 0
+        policy = np.exp(log_policy)
+        flow = sparse.eye_array(len(world), format="csr") - world.matrix(policy)
+        visits = spsolve(flow.T, self.net_starts, permc_spec="MMD_AT_PLUS_A")
+        score = float(self.counts[made] @ log_policy[made])
+        return score, self.counts - visits[world.sources] * policy
+
+
+def infer_physics(
+    world: World, demonstrations: Demonstrations, *, prior: float = 1.0, progress: Progress = silent
+) -> Physics:
+    """The passive dynamics under which agents with known goals would have acted as they did.
+
+    Args:
+        world: The possible moves and their costs. Its passive dynamics are the prior's mean.
+        demonstrations: (goal, paths) pairs, one for each task. Paths may be cut short.
+        prior: How many passive steps from each state the prior is worth.
+    """
+    if not 0 < prior < np.inf:
+        raise InputError(f"the prior must be a positive number, not {prior}")
+    if (world.cost < 0).any():
+        raise InputError("physics can be inferred only in a world without negative costs")
+    pairs = list(demonstrations)
+    if not pairs or not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
+        raise InputError("give the demonstrations as a list of (goal, paths) pairs")
+    shown = [_Shown(world, as_task(world, goal), as_paths(world, paths)) for goal, paths in pairs]
+    counts = np.sum([task.counts for task in shown], axis=0)
+    possible = np.any([task.possible for task in shown], axis=0)
+
+    # Only the possible moves compete; they share the chance that the prior gives them together.
+    free, guess = np.flatnonzero(possible), world.passive.data
+    rows = np.unique(world.sources[free], return_inverse=True)[1]
+    bounds, share = np.append(0, np.cumsum(np.bincount(rows))), np.bincount(rows, guess[free])[rows]
+    imagined = prior * guess[free]
+    unit = 1 / np.sqrt(counts[free] + imagined + 1)  # About one standard error of each logit.
+
+    def physics(x: Floats) -> tuple[World, Floats]:
+        logits = log(guess[free]) + unit * x
+        within = logits - log_sum_rows(logits, bounds)[rows]
+        chances = guess.copy()
+        chances[free] = np.maximum(share * np.exp(within), 1e-300)
+        return world._with_passive(chances), within
+
+    def loss(x: Floats) -> tuple[float, Floats]:
+        trial, within = physics(x)
+        scores, pulls = zip(*(task.fit(trial) for task in shown), strict=True)
+        pull = np.sum(pulls, axis=0)[free] + imagined
+        pull -= np.exp(within) * np.bincount(rows, pull)[rows]
+        return -(sum(scores) + imagined @ within), -unit * pull
+
+    rounds = iter(range(_ROUNDS + 1))
+    best = optimize.minimize(
+        loss,
+        np.zeros(len(free)),
+        jac=True,
+        method="L-BFGS-B",
+        callback=lambda _: progress(next(rounds) / _ROUNDS, "fitting"),
+        options={"maxiter": _ROUNDS, "maxcor": 30, "ftol": 1e-15, "gtol": _SETTLED / 100},
+    )
+    found = physics(best.x)[0]
+    score = float(sum(task.fit(found)[0] for task in shown))
+    return Physics(found, counts, possible, score, bool(np.abs(best.jac).max() < _SETTLED), prior)

@@ -1,0 +1,97 @@
+"""What the states of a world are called."""
+
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from typing import Any
+
+import numpy as np
+
+from glasswork.core.errors import InputError, quote
+from glasswork.lmdp.arrays import Ints, Mask
+
+Name = str | int
+State = str | int | np.integer | tuple[int, int]
+"""A state as users give it: a name, a position in state order, or (x, y) on a grid."""
+
+_HINTS_UP_TO = 20_000  # Looking for a near miss among more names would delay the error.
+
+
+class States:
+    """The states of a world, in order. Unless a subclass names them, they are numbered from 0."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[Name]:
+        return map(self.name, range(len(self)))
+
+    def name(self, index: int) -> Name:
+        """The name of the state at a position."""
+        return int(index)
+
+    def index(self, state: State) -> int:
+        """The position of a state in every array and matrix of its world."""
+        found = self.find(state)
+        if found is None:
+            raise InputError(f"there is no state {quote(state)}; {self._hint(state)}")
+        return found
+
+    def find(self, state: State) -> int | None:
+        """Like `index`, but None for an unknown state."""
+        if isinstance(state, str) and state.isdecimal() and len(state) < 19:
+            state = int(state)
+        return self._position(state)
+
+    def matching(self, phrase: str) -> Mask:
+        """The states that one phrase of a query describes."""
+        mask = np.zeros(len(self), bool)
+        mask[self.index(phrase)] = True
+        return mask
+
+    def length(self, path: Ints) -> float:
+        """How long a path is: its number of moves, unless states have places."""
+        return len(path) - 1
+
+    def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        """JSON and arrays from which `storage` rebuilds this."""
+        return {"kind": "numbered", "count": len(self)}, {}
+
+    def _position(self, state: object) -> int | None:
+        whole = isinstance(state, int | np.integer) and not isinstance(state, bool)
+        return int(state) if whole and 0 <= state < len(self) else None  # type: ignore[call-overload,operator]
+
+    def _hint(self, state: State) -> str:
+        return f"states are numbered from 0 to {len(self) - 1}"
+
+
+class Named(States):
+    """States with names of the user's choosing. 7 and "7" are the same name; "007" is another."""
+
+    def __init__(self, names: Sequence[Name]) -> None:
+        super().__init__(len(names))
+        self._names = [int(n) if isinstance(n, int | np.integer) else str(n) for n in names]
+        self._index: dict[str, int] = {}
+        for index, name in enumerate(self._names):
+            if self._index.setdefault(str(name), index) != index:
+                raise InputError(f"two states are named {quote(name)}")
+        self._numeric = any(name.isdecimal() for name in self._index)
+
+    def name(self, index: int) -> Name:
+        return self._names[index]
+
+    def find(self, state: State) -> int | None:
+        # Where any name is a number, a number is never a position: 116 means the state "116".
+        return self._index.get(str(state), None if self._numeric else self._position(state))
+
+    def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        return {"kind": "named", "names": self._names}, {}
+
+    def _hint(self, state: State) -> str:
+        names = list(self._index)[:_HINTS_UP_TO]
+        close = [name for name in names if name.casefold() == str(state).casefold()]
+        if close := close or get_close_matches(str(state)[:60], names, n=1):
+            return f"did you mean {quote(close[0])}?"
+        return "the first states are " + ", ".join(map(quote, names[:5]))

@@ -1,0 +1,188 @@
+"""A world: its states, what happens when nobody acts, and what each move costs."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from glasswork.core.errors import InputError, check_limit, quote
+from glasswork.lmdp import queries
+from glasswork.lmdp.arrays import Floats, Ints, Mask, real_array, reduce_rows, rows_of
+from glasswork.lmdp.elimination import Diverges, Factors
+from glasswork.lmdp.ordering import Pattern, analyse
+from glasswork.lmdp.states import Name, Named, State, States
+from glasswork.lmdp.wide import Wides
+
+MAX_STATES = 5_000_000
+MAX_MOVES = 40_000_000
+MAX_MAGNITUDE = 1e100
+_ROW_TOLERANCE = 1e-6  # Wide enough for rows that were normalised in float32.
+
+
+class World:
+    """The physics and step costs of a linearly solvable MDP (Todorov, 2009).
+
+    Args:
+        passive: A square matrix whose row x is p(·|x). A row sums to one, or is empty for a state
+            with no way out. Duplicate entries add up.
+        step_cost: One number, one for each state, or a matrix with one for each move.
+        names: A name for each state. By default states go by their numbers.
+
+    A world never changes. It keeps the factorisation from its first solve for all later ones.
+
+    >>> world = World([[0.5, 0.5], [0.0, 1.0]], step_cost=2.0, names=["here", "there"])
+    >>> world.index("there")
+    1
+    """
+
+    def __init__(
+        self, passive: Any, step_cost: Any = 1.0, *, names: Sequence[Name] | States | None = None
+    ) -> None:
+        entries = _entries("the passive dynamics", passive)
+        size = entries.shape[0]
+        if names is None:
+            names = States(size)
+        self.states = names if isinstance(names, States) else Named(names)
+        if len(self.states) != size:
+            raise InputError(f"there are {len(self.states)} names for {size} states")
+        self.passive = _stochastic(entries, self.states, "probability")
+        self.sources = rows_of(self.passive.indptr)
+        """The state that each move leaves. Moves are in the order of `passive.data`."""
+        self.targets: Ints = self.passive.indices
+        """The state that each move enters."""
+        self.cost = self._costs(step_cost)
+        """What each move costs."""
+        for array in (self.passive.data, self.sources, self.targets, self.cost):
+            array.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.states)
+
+    def __repr__(self) -> str:
+        return f"<World of {len(self):,} states and {len(self.cost):,} moves>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_factors"}
+
+    def index(self, state: State) -> int:
+        """The position of a state in every array and matrix."""
+        return self.states.index(state)
+
+    def where(self, query: str) -> queries.Region:
+        """The states that satisfy a query, such as "A or B" or "medium disc on peg 2"."""
+        return queries.select(self.states, query)
+
+    def matrix(self, values: np.ndarray) -> sparse.csr_array:
+        """A new sparse matrix that holds one value for each move."""
+        layout = (values, self.targets, self.passive.indptr)
+        return sparse.csr_array(layout, self.passive.shape, copy=True)
+
+    def find_moves(self, sources: Ints, targets: Ints) -> Ints:
+        """The position of each move in `passive.data`, or -1 where there is no such move."""
+        known = np.append(self.sources.astype(np.int64) * len(self) + self.targets, len(self) ** 2)
+        wanted = sources.astype(np.int64) * len(self) + targets
+        found = np.searchsorted(known, wanted)
+        return np.where(known[found] == wanted, found, -1)
+
+    def describe_move(self, move: int) -> str:
+        """A move in words, for messages."""
+        ends = (self.states.name(end[move]) for end in (self.sources, self.targets))
+        return "the move from {} to {}".format(*map(quote, ends))
+
+    def _desirability(self, terminals: Ints, rewards: Floats) -> Wides:
+        """z = exp(−cost-to-go) of every state."""
+        if self._factors.signed:  # A gainful cycle does no harm if it cannot reach a goal.
+            moves = self.matrix(~np.isin(self.sources, terminals))
+            idle = ~reaching(moves, terminals[rewards > -np.inf])
+            idle[terminals] = False
+            terminals = np.append(terminals, np.flatnonzero(idle))
+            rewards = np.append(rewards, np.full(idle.sum(), -np.inf))
+        try:
+            return self._factors.solve(terminals, rewards)
+        except Diverges as error:
+            raise InputError(
+                "no finite solution exists: negative costs make it pay to circle through the state "
+                f"{quote(self.states.name(error.args[0]))} for ever"
+            ) from None
+
+    def _with_passive(self, probabilities: Floats) -> "World":
+        """The same moves and costs under other, positive probabilities."""
+        other = World(self.matrix(probabilities), self.matrix(self.cost), names=self.states)
+        other._pattern = self._pattern
+        return other
+
+    @cached_property
+    def _pattern(self) -> Pattern:
+        return analyse(self.passive)
+
+    @cached_property
+    def _factors(self) -> Factors:
+        return Factors(self._pattern, self.passive, self.cost)
+
+    def _costs(self, given: Any) -> Floats:
+        if sparse.issparse(given) or np.ndim(given) == 2:
+            matrix = _entries("the step costs", given).tocsr()
+            if matrix.shape != self.passive.shape:
+                raise InputError(f"the step costs have shape {matrix.shape}, not that of the world")
+            cost = matrix[self.sources, self.targets] if len(self.sources) else np.empty(0)
+        elif (values := real_array("the step costs", given)).shape in ((), (len(self),)):
+            cost = np.broadcast_to(values, len(self))[self.sources]
+        else:
+            raise InputError(f"there are {values.size} step costs for {len(self)} states")
+        for move in np.flatnonzero(~(np.abs(cost) <= MAX_MAGNITUDE))[:1]:
+            raise InputError(
+                f"{self.describe_move(move)} costs {cost[move]}; a cost must be a finite number "
+                f"within ±{MAX_MAGNITUDE:g}"
+            )
+        return cost
+
+
+def reaching(moves: sparse.csr_array, goals: Ints) -> Mask:
+    """The states from which the non-zero entries of `moves` lead to a goal."""
+    if not len(goals):
+        return np.zeros(moves.shape[0], bool)
+    steps = csgraph.dijkstra((moves != 0).T, indices=goals, unweighted=True, min_only=True)
+    return np.isfinite(steps)
+
+
+def transition_matrix(what: str, matrix: Any, states: States) -> sparse.csr_array:
+    """A user's matrix of probabilities over `states`, checked as the passive dynamics are."""
+    entries = _entries(what, matrix)
+    if entries.shape[0] != len(states):
+        raise InputError(f"{what} has {entries.shape[0]} rows for {len(states)} states")
+    return _stochastic(entries, states, f"probability under {what}")
+
+
+def _entries(what: str, matrix: Any) -> sparse.coo_array:
+    if not sparse.issparse(matrix):
+        matrix = real_array(what, matrix)
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or not matrix.shape[0]:
+        raise InputError(f"{what} must be a square matrix, not one of shape {matrix.shape}")
+    check_limit("the number of states", matrix.shape[0], MAX_STATES)
+    check_limit("the number of moves", matrix.size, MAX_MOVES)
+    entries = sparse.coo_array(matrix)
+    rows, columns = (axis.astype(np.int32) for axis in entries.coords)
+    return sparse.coo_array((real_array(what, entries.data), (rows, columns)), entries.shape)
+
+
+def _stochastic(entries: sparse.coo_array, states: States, what: str) -> sparse.csr_array:
+    for bad in np.flatnonzero(~np.isfinite(entries.data) | (entries.data < 0))[:1]:
+        source, target = (quote(states.name(axis[bad])) for axis in entries.coords)
+        raise InputError(
+            f"the move from state {source} to {target} has the {what} {entries.data[bad]}; "
+            "it must be finite and not negative"
+        )
+    matrix = entries.tocsr()
+    matrix.eliminate_zeros()
+    sums = reduce_rows(np.add, matrix.data, matrix.indptr, 1.0)
+    for row in np.flatnonzero(np.abs(sums - 1) > _ROW_TOLERANCE)[:1]:
+        raise InputError(
+            f"the row of state {quote(states.name(row))} sums to {sums[row]:.9g}, not to one; "
+            f"row x must hold each next state's {what}"
+        )
+    sums[np.abs(sums - 1) < 1e-14] = 1.0  # A stored world then loads bit for bit.
+    matrix.data /= np.repeat(sums, np.diff(matrix.indptr))
+    return matrix

@@ -1,0 +1,77 @@
+"""Latent learning (Tolman, 1948): what unrewarded wandering teaches shows once food appears."""
+
+import attrs
+import numpy as np
+
+from glasswork import lmdp
+from glasswork.report.canvas import canvas, png
+from glasswork.report.findings import Claim, Findings
+from glasswork.report.lmdp import draw_plan
+from glasswork.studies.catalogue import Request
+
+_MAZE = """
+    #############
+    #.....#....F#
+    ###.###.#####
+    #.......#...#
+    #.###.#####.#
+    #.#.........#
+    ###.#####.###
+    #S....#.....#
+    #############
+"""
+_DAYS, _RUNS, _REPLAYS = 10, 100, 20
+
+
+def study(request: Request) -> Findings:
+    """Rats wander from S to F once a day, covertly learning a task for every cell."""
+    rats = 50 if request.full else 10
+    world = lmdp.maze(_MAZE)
+    cells = list(world.states)
+    aimless = lmdp.solve(lmdp.maze(_MAZE, step_cost=0.0), "F")  # Free steps: the passive walk.
+    wandering, rewarded, shortest = [], [], []
+    for rat in range(rats):
+        request.progress(rat / rats, f"rat {rat + 1}")
+        seed = request.seed * rats + rat
+        days = aimless.sample("S", _DAYS, seed=seed)
+        learned = lmdp.learn(
+            world, cells, paths=days, steps=_REPLAYS * len(days.moves), shared=False
+        )
+        plan = learned[cells.index(world.states.name(world.index("F")))]
+        wandering.append(np.diff(days.bounds) - 1)
+        rewarded.append(len(plan.sample("S", _RUNS, seed=seed).moves) / _RUNS)
+        best = lmdp.value_iteration(lmdp.MDP.from_world(world, "S")).cost_to_go
+        for k in np.unique(days.visited).tolist():
+            shortest.append(learned[k].path_length("S") == best[k])
+    before, after = float(np.mean(wandering)), float(np.mean(rewarded))
+    ideal = (
+        len(lmdp.solve(world, "F").sample("S", 20 * _RUNS, seed=request.seed).moves) / 20 / _RUNS
+    )
+    claims = [
+        Claim(
+            "Once the reward is known, the very next run is goal-directed",
+            "an immediate drop",
+            f"from {before:.0f} steps to {after:.1f}",
+            after < before / 5,
+        ),
+        Claim(
+            "That run is as good as one with full knowledge of the maze",
+            "optimal",
+            f"{after:.1f} steps against {ideal:.1f}",
+            abs(after / ideal - 1) < 0.1,
+        ),
+        Claim(
+            "Food could have been put in any cell that the rat had seen",
+            "any location",
+            f"{sum(shortest)} of {len(shortest)} routes are shortest",
+            all(shortest),
+        ),
+    ]
+    with canvas(1, 2) as (figure, (left, right)):
+        left.plot(range(1, _DAYS + 2), [*np.mean(wandering, axis=0), after], "o-")
+        left.axvline(_DAYS + 0.5, color="grey", linestyle=":")
+        left.set(xlabel="day", ylabel="steps to F", ylim=0, title="food is shown after day 10")
+        draw_plan(right, attrs.evolve(plan, start=world.index("S")))
+        right.set_title("one rat's learned cost-to-go")
+    notes = [f"Each rat replays its {_DAYS} walks {_REPLAYS} times. The maze is not Tolman's own."]
+    return Findings("Latent learning", claims, {"latent": png(figure)}, {"rats": rats}, notes)

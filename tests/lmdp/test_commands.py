@@ -1,0 +1,150 @@
+"""The command line, run folders, plots, studies and the Gymnasium environment."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from glasswork import lmdp
+from glasswork.report.canvas import canvas, png
+from glasswork.report.lmdp import draw_plan, figures
+from oracles import lmdp as oracle
+
+
+@pytest.fixture(autouse=True)
+def in_examples(monkeypatch):
+    monkeypatch.chdir(Path(__file__).parents[2] / "examples" / "lmdp")
+
+
+def run(cli, line):
+    return cli(*line.split())
+
+
+def test_solve(cli):
+    found = run(cli, "lmdp solve rooms.txt --goal 17,1 --start S --moves 8 --step-cost 1e6 --json")
+    path = np.array([cell.split(",") for cell in found.json["path"]], int)
+    assert path[[0, -1]].tolist() == [[3, 8], [17, 1]]
+    assert found.json["path_length"] == pytest.approx(np.hypot(*np.diff(path.T)).sum())
+    assert found.json["cost_to_go"] / 1e6 == pytest.approx(found.json["path_length"], rel=1e-5)
+    assert found.json["residual"] < 1e-12
+
+
+def test_rewards_steer_the_path(cli):
+    for reward, end in ((5, "library"), (-5, "cafe")):
+        line = f"lmdp solve campus.csv --goal cafe --goal library={reward} --start home --json"
+        assert cli(*line.split()).json["path"][-1] == end
+
+
+def test_learn_goals_and_physics(cli):
+    assert (
+        max(run(cli, "lmdp learn campus.csv --tasks errands.csv --check --json").json["errors"])
+        < 0.02
+    )
+    line = "lmdp goals rooms.txt walks.csv --goal A --goal B --goal C --fit fixed --json"
+    found = cli(*line.split(), "--held-out", "walks.csv").json
+    assert found["weights"] == pytest.approx([1 / 6, 4 / 6, 1 / 6], abs=1e-4)
+    assert found["held_out_log_likelihood"] == found["log_likelihood"]
+    assert found["posteriors"]["2"][-1][2] > 0.99
+    found = run(cli, "lmdp physics campus.csv trips.csv --tasks errands.csv --json").json
+    assert found["unidentified"]["unvisited"] == ["library", "cafe"]
+    world = lmdp.read_world("campus.csv")
+    shown = lmdp.read_demonstrations("trips.csv", world, lmdp.read_tasks("errands.csv"))
+    assert [len(paths) for _, paths in shown] == [30, 30]
+    expected = lmdp.infer_physics(world, shown).passive.data
+    assert_allclose([move["probability"] for move in found["moves"]], expected)
+
+
+@pytest.mark.parametrize(
+    ("line", "files"),
+    [
+        ("solve hanoi:3 --goal 333 --start 111 --samples 3", "cost_to_go.png path.csv samples.csv"),
+        ("learn rooms.txt --goal A --goal B --goal C --steps 1000", "cost_to_go.csv"),
+        (
+            "goals rooms.txt walks.csv --goal A --goal B --switch 0.1 --held-out walks.csv",
+            "posterior.png",
+        ),
+        (
+            "physics campus.csv trips.csv --goal cafe --goal library --only task=either",
+            "physics.csv",
+        ),
+    ],
+)
+def test_a_saved_result_opens_as_it_was(line, files, cli, tmp_path):
+    made = cli("lmdp", *line.split(), "--out", tmp_path / "run")
+    assert made.status == 0
+    assert set(files.split()) <= {file.name for file in (tmp_path / "run").iterdir()}
+    assert cli("show", tmp_path / "run").out == made.out
+
+
+def test_bases_and_blends_are_stored_exactly(tmp_path):
+    basis = lmdp.solve_basis(oracle.random_world(1, scale=1e5), [0, 1])
+    for name, result in {"basis": basis, "blend": basis.blend({0: 3.0, 1: -2000.0})}.items():
+        result.save(tmp_path / name)
+        loaded = lmdp.load(tmp_path / name)
+        assert type(loaded) is type(result)
+        assert np.array_equal(loaded.cost_to_go, result.cost_to_go)
+        assert loaded.summary() == result.summary()
+
+
+def test_users_text_stays_text():
+    plan = lmdp.solve(lmdp.graph([("=1+1", "$\\bad$<b>")]), "$\\bad$<b>", start="=1+1")
+    assert b"'=1+1" in plan.to_run().attachments["cost_to_go.csv"]
+    assert "<b>" not in plan._repr_html_()
+    assert png(figures(plan)["cost_to_go"]).startswith(b"\x89PNG")
+
+
+def test_every_move_in_the_hanoi_picture_has_the_same_length():
+    with canvas() as (_, axes):
+        draw_plan(axes, lmdp.solve(lmdp.hanoi(4), 0))
+    ends = np.array(axes.collections[0].get_segments())
+    assert_allclose(np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1), 1)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("solve rooms.txt --goal 0,0", "blocked"),
+        ("solve rooms.txt", "--goal"),
+        ("solve rooms.txt --goal A --moves 6", "4 or 8"),
+        ("solve rooms.txt --goal A --step-cost nan", "finite"),
+        ("solve rooms.txt --goal A --step-cost -1", "no finite solution"),
+        ("solve rooms.txt --goal A=much", "not a reward"),
+        ("solve campus.csv --goal Cafe", "did you mean 'cafe'"),
+        ("solve campus.csv --goal home --start cafe", "no goal can be reached from 'cafe'"),
+        ("solve hanoi:40 --goal 1", "past the limit"),
+        ("solve nowhere.txt --goal 1", "cannot read"),
+        ("goals campus.csv trips.csv --goal cafe --state-column place", "no column named 'place'"),
+        ("learn campus.csv --goal cafe --tasks errands.csv", "either --goal or --tasks"),
+    ],
+)
+def test_bad_input(line, message, cli):
+    outcome = cli("lmdp", *line.split())
+    assert (outcome.status, outcome.out) == (2, "")
+    assert message in outcome.err
+
+
+@pytest.mark.parametrize(
+    "name", ["two-step", "latent-learning", "hanoi", "three-goals", "social-causal"]
+)
+def test_studies(name, cli):
+    claims = cli("reproduce", name, "--json").json["claims"]
+    assert claims and all(claim["holds"] for claim in claims)
+
+
+def test_gymnasium():
+    checker = pytest.importorskip("gymnasium.utils.env_checker")
+    from glasswork.lmdp.gym import WorldEnv
+
+    world = lmdp.graph([("s", "a"), ("s", "pit"), ("s", "s"), ("a", "s"), ("a", "g"), ("a", "h")])
+    env = WorldEnv(world, {"g": 2.0, "h": 0.0}, start="s")
+    checker.check_env(env, skip_render_check=True)
+    returns = []
+    for seed in range(600):
+        env.reset(seed=seed)
+        total, ended = 0.0, False
+        while not ended:
+            _, reward, ended, _, _ = env.step(env.optimal_action())
+            total += reward
+        returns.append(total)
+    assert abs(np.mean(returns) + env.plan.cost_from("s")) < 4 * np.std(returns) / 600**0.5
