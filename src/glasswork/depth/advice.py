@@ -1,0 +1,177 @@
+"""Advice on how to start a network: forecast each initialisation, and keep the fastest."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import attrs
+from numpy.typing import ArrayLike
+
+from glasswork.core.errors import InputError
+from glasswork.core.export import csv_bytes
+from glasswork.core.progress import Progress, silent
+from glasswork.core.results import Listing, Result, Summary
+from glasswork.core.runs import Run
+from glasswork.core.settings import check_choice
+from glasswork.depth.curves import describe, shape_text
+from glasswork.depth.data import Dataset, as_dataset
+from glasswork.depth.forecast import Forecast, automatic_steps, check_run, predict
+from glasswork.depth.initialisation import Init
+from glasswork.depth.isometry import gain_for, mean_field
+from glasswork.depth.stability import default_rate, limit
+from glasswork.depth.storage import pack
+from glasswork.depth.weights import widths_of
+
+_CANDIDATES = ("orthogonal", "pretrained", "glorot", "small")
+_MARGIN = 0.5  # The advised rate, as a share of the stable one.
+_PATIENCE = 4  # A candidate is dropped once it has taken this many times the best one's steps.
+_GROWTH, _HIGHEST_GAIN = 4 / 3, 1.1  # The Jacobian's mean square at 30 layers and gain 1.1.
+
+
+@attrs.frozen(eq=False, kw_only=True, repr=False)
+class Advice(Result):
+    """An initialisation and a rate, and the `steps` that a linear network then needs to reach the
+    loss `goal`, or None if it needs more than were tried. `trials` has every candidate.
+    """
+
+    init: Init
+    activation: str
+    rate: float
+    steps: int | None
+    goal: float
+    trials: Sequence[Mapping[str, Any]]
+    forecast: Forecast
+    notes: Sequence[str]
+
+    def __repr__(self) -> str:
+        return f"<Advice: {self.init}, rate {self.rate:g}, {self.steps} steps>"
+
+    def summary(self) -> Summary:
+        tried = f"more than {self.forecast.steps[-1]}"
+        facts = {
+            "network": shape_text(widths_of(self.forecast.weights)),
+            "initialisation": self.init.kind,
+            "gain": self.init.gain,
+            "rate": self.rate,
+            "goal for the loss": self.goal,
+            "steps, in a linear network": tried if self.steps is None else self.steps,
+        }
+        rows = [
+            [t["init"], t["rate"], f"more than {t['tried']}" if t["steps"] is None else t["steps"]]
+            for t in self.trials
+        ]
+        listing = Listing(
+            "Candidates, as linear networks of gain 1", ["start", "rate", "steps"], rows
+        )
+        title = f"Advice for a {self.activation} network"
+        return Summary(title, facts, listings=[listing], notes=self.notes)
+
+    def to_run(self) -> Run:
+        data, arrays = pack(self)
+        rows = [[*trial.values()] for trial in self.trials]
+        return Run(
+            "depth.advice",
+            settings={**self.forecast.settings, "activation": self.activation, "goal": self.goal},
+            seed=self.init.seed,
+            metrics={"init": self.init.kind, "gain": self.init.gain}
+            | {"rate": self.rate, "steps": self.steps},
+            data=data,
+            arrays=arrays,
+            attachments={"candidates.csv": csv_bytes([*self.trials[0]], rows)},
+        )
+
+
+def advise(
+    x: ArrayLike | Dataset,
+    y: ArrayLike | None = None,
+    *,
+    hidden: int | Iterable[int] = (64,),
+    activation: str = "linear",
+    tolerance: float = 0.05,
+    steps: int | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Advice:
+    """Recommend an initialisation, gain and rate for full-batch descent on the squared loss.
+
+    The goal is to remove all but `tolerance` of the loss that a linear network of this shape can
+    remove. Each candidate is forecast at half its stable rate, for at most `steps` steps. A tanh
+    network gets orthogonal weights with a gain just past the edge of chaos.
+    """
+    data, recipe = as_dataset(x, y), Init("orthogonal", hidden, seed=seed)
+    check_choice("activation", activation, ("linear", "tanh"))
+    if not 0 < tolerance < 1:
+        raise InputError(f"the tolerance must lie between 0 and 1, not {tolerance}")
+    check_run(data, None, steps)
+    widths = [data.x.shape[1], *recipe.hidden, data.y.shape[1]]
+    most = automatic_steps(widths) if steps is None else steps
+    kinds = _CANDIDATES if activation == "linear" and recipe.hidden else _CANDIDATES[:1]
+    kinds = kinds if recipe.hidden else ("small", "orthogonal")
+    trials: list[dict[str, Any]] = []
+    best: tuple[tuple[int, float], Init, Forecast] | None = None
+    for number, kind in enumerate(kinds):
+        progress(number / len(kinds), kind)
+        init = attrs.evolve(recipe, kind=kind)
+        forecast, goal = _trial(data, init, tolerance, most)
+        needed = forecast.steps_to(goal)
+        tried = int(forecast.steps[-1])
+        trials.append({"init": kind, "rate": forecast.rate, "steps": needed, "tried": tried})
+        score = (0, needed) if needed is not None else (1, float(forecast.loss[-1]))
+        if best is None or score < best[0]:
+            best = score, init, forecast
+        if needed is not None:
+            most = min(most, _PATIENCE * needed + 100)
+    assert best is not None
+    _, init, forecast = best
+    rate, notes = forecast.rate, list(data.notes)
+    if activation == "tanh" and recipe.hidden:
+        init, rate, note = _for_tanh(init, rate)
+        notes.append(note)
+    if data.moments.white_variance is None:
+        variances = data.moments.spectrum[0][data.moments.live]
+        notes.append(
+            f"The inputs' variance differs {variances.max() / variances.min():.3g}-fold between "
+            "directions, and the largest sets the rate. --whiten removes that limit."
+        )
+    return Advice(
+        init=init,
+        activation=activation,
+        rate=rate,
+        steps=forecast.steps_to(goal),
+        goal=goal,
+        trials=trials,
+        forecast=forecast,
+        notes=notes,
+    )
+
+
+def _trial(data: Dataset, init: Init, tolerance: float, steps: int) -> tuple[Forecast, float]:
+    """Forecast one candidate, and halve its rate until the loss falls smoothly."""
+    weights = init.weights(data)
+    least = data.moments.least_loss(min(widths_of(weights)))
+    goal = least + tolerance * (data.moments.energy / 2 - least)
+    rate = default_rate(limit(data.moments, weights), _MARGIN)
+    for _ in range(8):
+        try:
+            forecast = predict(data, weights=weights, rate=rate, steps=steps, until=goal)
+            if (forecast.loss[1:] <= forecast.loss[:-1] + 1e-12 * forecast.loss[0]).all():
+                break
+        except InputError:
+            pass  # It diverged: everything else about the call has been checked.
+        rate = default_rate(rate, 0.5)
+    else:
+        forecast = predict(data, weights=weights, rate=rate, steps=steps, until=goal)
+    return attrs.evolve(forecast, settings=describe(data, init)), goal
+
+
+def _for_tanh(init: Init, rate: float) -> tuple[Init, float, str]:
+    """The gain at which the Jacobian's mean square grows by a third, and a rate to match."""
+    layers = len(init.hidden)
+    gain = round(min(gain_for(_GROWTH ** (1 / layers)), _HIGHEST_GAIN), 3)
+    field = mean_field(gain, layers=layers)
+    note = (
+        f"At gain {gain}, the Jacobian's squared singular values have mean {field.mean:.3g} and "
+        f"relative variance {field.spread:.3g}; Gaussian weights would add {layers} to the "
+        "variance. The steps are those of the linear network at gain 1, and the rate is that "
+        "network's, lowered for the gain. Check them with depth simulate."
+    )
+    return attrs.evolve(init, gain=gain), default_rate(rate, 1 / (field.mean * gain**2)), note

@@ -1,0 +1,85 @@
+"""Which of the theory's assumptions hold, and the half-times that its formulas then give."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from glasswork.depth import theory
+from glasswork.depth.arrays import Array
+from glasswork.depth.data import Dataset
+from glasswork.depth.methods import Method
+from glasswork.depth.methods.decoupled import Decoupled, mode_variances
+from glasswork.depth.weights import Weights, widths_of
+
+_SMALL = 0.05  # A small layer's squared size along a mode, as a share of the mode's final strength.
+_APART = 0.01  # Small random weights mix modes whose singular values lie closer than this share.
+
+
+def check_assumptions(data: Dataset, weights: Weights, method: Method) -> dict[str, bool]:
+    """Each assumption that some formula makes, and whether it holds here."""
+    held = {
+        "white inputs": data.moments.white_variance is not None,
+        "modes aligned with the inputs": mode_variances(data.moments, data.modes) is not None,
+        "distinct singular values": not data.modes.ties(),
+        "room for every mode": min(widths_of(weights)) >= len(data.modes),
+    }
+    if len(weights) > 1:
+        held["balanced weights"] = _balanced(weights)
+        held["decoupled weights"] = isinstance(method, Decoupled)
+    if len(weights) == 2 and (variance := data.moments.white_variance):
+        held["small weights"] = bool(_small(data, weights, variance).all())
+    return held
+
+
+def formula_times(data: Dataset, weights: Weights, method: Method) -> tuple[str | None, Array]:
+    """The name of the flow formula that applies, and each mode's half-time in it, or NaN."""
+    modes, depth = data.modes, len(weights)
+    variances = mode_variances(data.moments, modes)
+    start, imbalance = np.full(len(modes), np.nan), np.zeros(len(modes))
+    if variances is None:
+        return None, start
+    name = None
+    if depth == 1:
+        name, start = "exponential", modes.along(weights[0])
+    elif isinstance(method, Decoupled):
+        squares, start = method.start**2, method.start.prod(axis=0)
+        balanced = np.ptp(squares, axis=0) <= 1e-9 * squares.max(axis=0)
+        if depth == 2:
+            name = "sigmoid" if balanced.all() else "unbalanced sigmoid"
+            imbalance = np.where(balanced, 0, squares[1] - squares[0])
+        else:
+            name, start = "deep sigmoid", np.where(balanced & (start >= 0), start, np.nan)
+    elif depth == 2 and (variance := data.moments.white_variance):
+        name = "sigmoid from small weights, approximate"
+        start = np.where(_small(data, weights, variance) & _apart(modes.s), 1, np.nan)
+        start *= theory.effective_strengths(data, weights)
+    times = np.full(len(modes), np.nan)
+    for i in np.flatnonzero(~np.isnan(start)):
+        s, a0, d = modes.s[i], start[i], variances[i]
+        options = {"depth": depth, "variance": d, "imbalance": imbalance[i]}
+        times[i] = 0 if 2 * a0 * d >= s else theory.learning_time(s, a0, **options)
+    times[np.isinf(times)] = np.nan
+    return (None if np.isnan(times).all() else name), times
+
+
+def _balanced(weights: Weights) -> bool:
+    """Test WᵀW = W Wᵀ between neighbours on one random vector, which is cheap at any width."""
+    rng = np.random.default_rng(0)
+    for below, above in pairwise(weights):
+        probe = rng.standard_normal(len(below))
+        upper, lower = above.T @ (above @ probe), below @ (below.T @ probe)
+        if np.linalg.norm(upper - lower) > 1e-9 * np.linalg.norm(upper):
+            return False
+    return True
+
+
+def _small(data: Dataset, weights: Weights, variance: float) -> np.ndarray:
+    modes = data.modes
+    first, second = weights[0] @ modes.v, weights[1].T @ modes.u
+    size = max(np.vecdot(layer, layer, axis=0).max(initial=0) for layer in (first, second))
+    return size <= _SMALL * modes.s / variance
+
+
+def _apart(s: Array) -> np.ndarray:
+    gaps = -np.diff(s, prepend=np.inf, append=0)
+    return np.minimum(gaps[:-1], gaps[1:]) > _APART * s

@@ -1,0 +1,110 @@
+"""Gradient descent on the correlations alone, at a cost that does not depend on the rows.
+
+With the error E = Σyx − WΣx, a step is ΔW_l = η (W_D ⋯ W_{l+1})ᵀ E (W_{l−1} ⋯ W₁)ᵀ. Two choices
+make it cheap. The inputs are turned to the eigenvectors of Σx, so WΣx is an elementwise product.
+And every product starts from the narrower end of the network, so no two wide matrices meet.
+"""
+
+from itertools import accumulate
+
+import numpy as np
+
+from glasswork.depth.arrays import Array
+from glasswork.depth.modes import Modes
+from glasswork.depth.moments import Moments
+from glasswork.depth.weights import Weights, distances
+
+_CACHED_WEIGHTS = 2**15  # A larger layer is updated in bands of about this size.
+
+
+class Chain:
+    """A linear network in the coordinates that make a step cheapest.
+
+    If it has more outputs than inputs, it is held transposed, with its layers in reverse. With
+    `copies`, every array gains a leading axis, so that several rates can run side by side.
+    """
+
+    def __init__(self, moments: Moments, weights: Weights, copies: int | None = None) -> None:
+        variances, self.axes = moments.spectrum
+        cross, layers = moments.cross @ self.axes, [weights[0] @ self.axes, *weights[1:]]
+        self.flipped = len(cross) > len(variances)
+        if self.flipped:
+            cross, variances, layers = cross.T.copy(), variances[:, None], _transposed(layers)
+        self.energy, self._cross, self._variances = moments.energy, cross, variances
+        lead = () if copies is None else (copies,)
+        self.layers = [np.broadcast_to(w, lead + w.shape).copy() for w in layers]
+        self._look()
+
+    def loss(self) -> Array:
+        """The loss now."""
+        return (self.energy - np.vecdot(self._above[-1], self._cross + self.error).sum(-1)) / 2
+
+    def step(self, rate: float | Array) -> None:
+        """Move every layer down the gradient."""
+        signal = rate * self.error
+        for layer, above in zip(self.layers[:-1], self._above[-2::-1], strict=True):
+            signal = _update(layer, above.mT, signal)
+        self.layers[-1] += signal
+        self._look()
+
+    def keep(self, copies: np.ndarray) -> None:
+        """Drop all the other copies."""
+        self.layers = [layer[copies] for layer in self.layers]
+        self._look()
+
+    def weights(self) -> Weights:
+        """The weights in the caller's coordinates."""
+        first, *others = _transposed(self.layers) if self.flipped else self.layers
+        return [first @ self.axes.T, *(layer.copy() for layer in others)]
+
+    def _look(self) -> None:
+        self._above = list(accumulate(reversed(self.layers), np.matmul))
+        self.error = self._cross - self._above[-1] * self._variances
+
+
+class Descent:
+    """Valid for any weights and inputs."""
+
+    name = "correlations"
+
+    def __init__(self, moments: Moments, modes: Modes, weights: Weights, rate: float) -> None:
+        self._chain = chain = Chain(moments, weights)
+        self._rate, self._s = rate, modes.s
+        u, v = modes.u, chain.axes.T @ modes.v
+        self._left, self._right = (v, u) if chain.flipped else (u, v)
+        start = [weights[0] @ chain.axes, *weights[1:]]
+        self._start = _transposed(start) if chain.flipped else start
+
+    def advance(self, steps: int) -> tuple[Array, Array]:
+        chain = self._chain
+        loss, unlearned = np.empty(steps), np.empty((steps, len(self._s)))
+        for step in range(steps):
+            chain.step(self._rate)
+            loss[step] = chain.loss()
+            unlearned[step] = np.vecdot(self._left, chain.error @ self._right, axis=0)
+        return loss, self._s - unlearned
+
+    def changes(self) -> Array:
+        return distances(self._chain.layers, self._start)[:: -1 if self._chain.flipped else 1]
+
+    def weights(self) -> Weights:
+        return self._chain.weights()
+
+
+def _transposed(layers: Weights) -> Weights:
+    return [layer.T for layer in reversed(layers)]
+
+
+def _update(layer: Array, above: Array, signal: Array) -> Array:
+    """Add above · signal to the layer, and return the signal as the old layer passes it on."""
+    if layer.ndim > 2 or layer.size <= 2 * _CACHED_WEIGHTS:
+        onward = signal @ layer.mT
+        layer += above @ signal
+        return onward
+    onward = np.empty((len(layer), len(signal)))
+    height = max(len(signal), _CACHED_WEIGHTS // layer.shape[1])
+    for top in range(0, len(layer), height):
+        band = slice(top, top + height)
+        np.matmul(layer[band], signal.T, out=onward[band])
+        layer[band] += above[band] @ signal
+    return onward.T

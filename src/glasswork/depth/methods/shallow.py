@@ -1,0 +1,49 @@
+"""One layer, in closed form. Along each eigenvector of Σx, with variance d, the error
+Σyx − WΣx shrinks by the factor ρ = 1 − ηd at every step.
+"""
+
+import numpy as np
+
+from glasswork.depth.arrays import Array
+from glasswork.depth.modes import Modes
+from glasswork.depth.moments import Moments
+from glasswork.depth.weights import Weights, distances
+
+
+class Shallow:
+    """Valid for one layer, with any weights and inputs."""
+
+    name = "closed form"
+
+    def __init__(self, moments: Moments, modes: Modes, weights: Weights, rate: float) -> None:
+        self._variances, self._axes = moments.spectrum
+        self._start, self._rate, self._s, self._done = weights[0], rate, modes.s, 0
+        self._loss = moments.loss(self._start)
+        self._error = (moments.cross - self._start @ moments.inputs) @ self._axes
+        self._shares = (self._error.T @ modes.u) * (self._axes.T @ modes.v)
+
+    def advance(self, steps: int) -> tuple[Array, Array]:
+        counts = self._done + np.arange(1.0, steps + 1)[:, None]
+        self._done += steps
+        travel = self._travel(counts)
+        left = 1 - travel * self._variances
+        fall = (travel * (1 + left)) @ np.vecdot(self._error, self._error, axis=0) / 2
+        return self._loss - fall, self._s - left @ self._shares
+
+    def after(self, steps: int) -> Array:
+        """The layer after this many steps from the start."""
+        return self._start + (self._error * self._travel(np.array(float(steps)))) @ self._axes.T
+
+    def changes(self) -> Array:
+        return distances(self.weights(), [self._start])
+
+    def weights(self) -> Weights:
+        return [self.after(self._done)]
+
+    def _travel(self, counts: Array) -> Array:
+        """η(1 + ρ + … + ρ^(k−1)) = (1 − ρ^k) / d, accurate down to d = 0."""
+        shrink = self._rate * self._variances
+        slow = -np.expm1(counts * np.log1p(-np.minimum(shrink, 0.5)))
+        gone = np.where(shrink < 0.5, slow, 1 - (1 - shrink) ** counts)
+        limit = np.broadcast_to(self._rate * counts, gone.shape).copy()
+        return np.divide(gone, self._variances, out=limit, where=shrink > 0)
