@@ -12,7 +12,7 @@ from glasswork.depth.methods.descent import Chain
 from glasswork.depth.stability import BLOW_UP
 from glasswork.depth.weights import count_weights, widths_of
 
-_SIDE_BY_SIDE = 2**18  # Copies of a network run together up to this many weights in all.
+_SIDE_BY_SIDE = 2**19  # Copies of a network run together up to this many weights in all.
 
 
 @attrs.frozen(eq=False)

@@ -1,0 +1,34 @@
+"""What the studies of deep networks share."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from glasswork.depth import Dataset, read_mnist
+from glasswork.depth.initialisation import random_orthogonal
+from glasswork.studies.catalogue import Request
+
+NO_FIGURE = "no figure given"
+MNIST_GOAL = 0.26  # The loss, a sample, that counts as having learned the digits.
+
+
+def mnist(request: Request, split: str = "train", rows: int | None = None) -> Dataset:
+    """Raw digits from the outside data."""
+    return read_mnist(request.need("mnist"), split=split, rows=rows)
+
+
+def white_task(singular_values: ArrayLike, seed: int, size: int = 5) -> Dataset:
+    """Whitened inputs, and modes of these strengths in random directions."""
+    s, rng = np.asarray(singular_values, float), np.random.default_rng(seed)
+    u, v = (random_orthogonal(size, len(s), rng) for _ in range(2))
+    x = np.sqrt(size) * np.eye(size)
+    return Dataset(x, x @ (v * s) @ u.T)
+
+
+def log_slope(x: ArrayLike, y: ArrayLike) -> float:
+    """The exponent of the power law that fits best."""
+    return float(np.polyfit(np.log(x), np.log(y), 1)[0])
+
+
+def listed(values: ArrayLike, form: str = ".3g") -> str:
+    """Numbers for a claim."""
+    return ", ".join(format(value, form) for value in np.ravel(values))
