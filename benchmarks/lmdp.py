@@ -43,6 +43,10 @@ def residuals():
         goal = {0: 0.0, 300: 5000.0, 600: -4000.0, 900: 2500.0}
         worst = max(lmdp.solve(random_world(s, 1000, cost), goal).residual for s in range(20))
         print(f"20 random    cost {cost:<5g} residual {worst:.1e}")
+        world, began = random_world(0, 100_000, cost), time.perf_counter()
+        residual = lmdp.solve(world, goal).residual
+        seconds = time.perf_counter() - began
+        print(f"1 large one  cost {cost:<5g} residual {residual:.1e} in {seconds:.1f} s")
 
 
 def scenarios():

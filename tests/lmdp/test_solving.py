@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 from glasswork import GlassworkError, InputError, lmdp
-from glasswork.lmdp import elimination, ordering
+from glasswork.lmdp import elimination, ordering, sweeps, wide
 from oracles import lmdp as oracle
 
 
@@ -166,6 +166,24 @@ def test_hubs_and_lone_states():
     assert lmdp.solve(star, 7).residual < 1e-12
     assert lmdp.solve(lmdp.World(np.full((80, 80), 1 / 80)), 7).residual < 1e-12
     assert lmdp.solve(lmdp.maze(".#."), "0,0").cost_to_go.tolist() == [0, np.inf]
+
+
+@pytest.mark.parametrize("scale", [0.1, 1, 1e6])
+def test_sweeps_match_a_high_precision_solve(scale):
+    for seed in range(6):
+        world, rewards = oracle.random_world(seed, scale=scale), {0: 0.0, 1: 3000.0, 2: -np.inf}
+        z = sweeps.iterate(world.passive, world.cost, np.arange(3), np.array([*rewards.values()]))
+        assert_allclose(wide.to_cost(z), oracle.cost_to_go(world, rewards), 1e-12, 1e-12)
+
+
+def test_a_large_random_world_needs_no_factors(monkeypatch):
+    monkeypatch.setattr(ordering, "MAX_FILL", 0)
+    size = 30_000
+    targets = np.random.default_rng(0).integers(size, size=3 * size)
+    passive = sparse.coo_array((np.full(3 * size, 1 / 3), (np.arange(3 * size) // 3, targets)))
+    passive.resize(size, size)
+    plan = lmdp.solve(lmdp.World(passive), {targets[0]: 0.0, targets[1]: -4000.0})
+    assert np.isfinite(plan.cost_to_go).all() and plan.residual < 1e-13
 
 
 def test_too_much_fill_is_refused(monkeypatch):

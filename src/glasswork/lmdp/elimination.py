@@ -156,30 +156,42 @@ def _eliminate(
 def _substitute(
     pattern: Pattern, values: _Values, terminals: Ints, given: Wides, rescale: bool
 ) -> Wides:
-    """Solve with the factors. With `rescale`, make the one terminal's z the given one."""
-    order, turn, _, lower_start, lower, upper_start, upper = pattern
-    lower_value, upper_value, inverse_pivot, _ = values
-    z = np.full(len(order), ZERO)
-    reached = np.zeros(len(order), np.bool_)
-    _mark_ancestors(pattern, terminals, reached)
-    for k in range(len(terminals)):
-        z[turn[terminals[k]]] = given[k]
-    for i in range(len(order)):
-        if reached[i]:
-            total = z[i]
-            for entry in range(lower_start[i], lower_start[i + 1]):
-                total = plus(total, times(lower_value[entry], z[lower[entry]]))
-            z[i] = tidy(times(tidy(total), inverse_pivot[i]))
-    for i in range(len(order) - 1, -1, -1):
-        total = z[i]
-        for entry in range(upper_start[i], upper_start[i + 1]):
-            total = plus(total, times(upper_value[entry], z[upper[entry]]))
-        z[i] = tidy(total)
+    """Solve with the factors. With `rescale`, make the one terminal's z the given one.
 
-    scale = tidy(times(given[0], inverse(z[turn[terminals[0]]]))) if rescale else ONE
-    by_state = np.empty_like(z)
-    for state in range(len(order)):
-        by_state[state] = tidy(times(z[turn[state]], scale))
+    Only the terminals' ancestors have a right-hand side, and they depend on no other row. So they
+    are solved and scaled first, and all the other states then take a single pass.
+    """
+    order, _, _, lower_start, lower, upper_start, upper = pattern
+    lower_value, upper_value, inverse_pivot, _ = values
+    z, is_ancestor = np.empty(len(order), np.complex128), np.zeros(len(order), np.bool_)
+    _mark_ancestors(pattern, terminals, is_ancestor)
+    ancestors = np.flatnonzero(is_ancestor)
+    for i in ancestors:
+        z[order[i]] = ZERO
     for k in range(len(terminals)):
-        by_state[terminals[k]] = given[k]
-    return by_state
+        z[terminals[k]] = given[k]
+
+    for i in ancestors:
+        total = z[order[i]]
+        for entry in range(lower_start[i], lower_start[i + 1]):
+            if is_ancestor[lower[entry]]:
+                total = plus(total, times(lower_value[entry], z[order[lower[entry]]]))
+        z[order[i]] = tidy(times(tidy(total), inverse_pivot[i]))
+    for i in ancestors[::-1]:
+        total = z[order[i]]
+        for entry in range(upper_start[i], upper_start[i + 1]):
+            total = plus(total, times(upper_value[entry], z[order[upper[entry]]]))
+        z[order[i]] = tidy(total)
+    if rescale:
+        scale = tidy(times(given[0], inverse(z[terminals[0]])))
+        for i in ancestors:
+            z[order[i]] = tidy(times(z[order[i]], scale))
+        z[terminals[0]] = given[0]
+
+    for i in range(len(order) - 1, -1, -1):
+        if not is_ancestor[i]:
+            total = ZERO
+            for entry in range(upper_start[i], upper_start[i + 1]):
+                total = plus(total, times(upper_value[entry], z[order[upper[entry]]]))
+            z[order[i]] = tidy(total)
+    return z

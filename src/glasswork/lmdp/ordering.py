@@ -11,9 +11,10 @@ from scipy.sparse.linalg import spilu
 
 from glasswork.core.errors import InputError
 from glasswork.core.jit import jit
-from glasswork.lmdp.arrays import Ints
+from glasswork.lmdp.arrays import Ints, rows_of
 
 MAX_FILL = 40_000_000
+_THIN, _SLOTS = 6, 12  # The most neighbours with which a state may be peeled, and may wait.
 
 
 class Pattern(NamedTuple):
@@ -31,8 +32,10 @@ class Pattern(NamedTuple):
 def analyse(moves: sparse.csr_array) -> Pattern:
     """Choose an order that keeps the factors sparse, and lay them out."""
     present = sparse.csr_array((np.ones(moves.nnz, bool), moves.indices, moves.indptr), moves.shape)
-    links = present + present.T
-    order = _minimum_degree(links).astype(np.uint32)
+    links = present + present.T + sparse.eye_array(moves.shape[0], dtype=bool, format="csr")
+    order = _peel(links.indptr, links.indices)
+    if len(order) < moves.shape[0]:
+        order = _minimum_degree(links).astype(np.uint32)
     turn = np.empty_like(order)
     turn[order] = np.arange(len(order))
     parent, lower_start = _tree(links.indptr, links.indices, order, turn)
@@ -49,6 +52,61 @@ def analyse(moves: sparse.csr_array) -> Pattern:
     return Pattern(order, turn, parent, *(part.astype(np.uint32) for part in layout))
 
 
+@jit()
+def _peel(indptr: Ints, indices: Ints) -> Ints:
+    """A quick order for thin worlds, such as mazes and puzzles. It comes back short for others.
+
+    States with few neighbours go first, and each one's neighbours then become each other's.
+    """
+    size = len(indptr) - 1
+    order, waiting = np.empty(size, np.uint32), np.arange(size, dtype=np.int32)
+    near, degree = np.empty((size, _SLOTS), np.int32), np.zeros(size, np.int32)
+    for state in range(size):
+        if indptr[state + 1] - indptr[state] > _SLOTS:
+            return order[:0]
+        for edge in range(indptr[state], indptr[state + 1]):
+            if indices[edge] != state:
+                near[state, degree[state]] = indices[edge]
+                degree[state] += 1
+    done = 0
+    for most in range(1, _THIN + 1):
+        while len(waiting):
+            for state in waiting:
+                while 0 <= degree[state] <= most:
+                    count = degree[state]
+                    if not _bypass(near, degree, state):
+                        return order[:0]
+                    order[done] = state
+                    done += 1
+                    if count == 1:  # Follow a dead end back to its junction.
+                        state = near[state, 0]
+            before, waiting = len(waiting), waiting[degree[waiting] >= 0]
+            if len(waiting) > 0.9 * before:
+                break
+    return order[:done]
+
+
+@jit(inline="always")
+def _bypass(near: Ints, degree: Ints, state: int) -> bool:
+    """Remove a state and link its neighbours. Returns whether their lists had room."""
+    for a in range(degree[state]):
+        one = near[state, a]
+        for b in range(degree[state]):
+            other, slot = (state if a == b else near[state, b]), 0
+            while slot < degree[one] and near[one, slot] != other:
+                slot += 1
+            if a == b:
+                degree[one] -= 1
+                near[one, slot] = near[one, degree[one]]
+            elif slot == _SLOTS:
+                return False
+            elif slot == degree[one]:
+                near[one, slot] = other
+                degree[one] += 1
+    degree[state] = -1
+    return True
+
+
 def _minimum_degree(links: sparse.csr_array) -> Ints:
     """Liu's multiple minimum degree order. Hubs would make it quadratic, and simply go last."""
     is_hub = np.diff(links.indptr) > max(64, 4 * np.sqrt(links.shape[0]))
@@ -58,7 +116,8 @@ def _minimum_degree(links: sparse.csr_array) -> Ints:
     if len(hubs):
         links = links[others][:, others]
     # SciPy offers the order only with a factorisation, so ask for one that drops every entry.
-    trivial = (links * 1e-9 + sparse.eye_array(len(others), format="csr")).T
+    trivial = links.T.astype(np.float64)
+    trivial.data[trivial.indices != rows_of(trivial.indptr)] = 1e-9
     turns = spilu(
         trivial,
         drop_tol=1.0,

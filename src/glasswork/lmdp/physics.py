@@ -31,10 +31,10 @@ Demonstrations = Iterable[tuple[Goal, Observed]]
 
 _ROUNDS, _SETTLED, _LISTED = 1000, 1e-3, 20
 _NOTES = {
-    "unvisited": "states were never left, so their rows are the prior's",
-    "forbidden": "moves led only where no goal can be reached, so an agent shuns them however easy "
+    "unvisited": "States that were never left, whose rows are the prior's",
+    "forbidden": "Moves that led only where no goal can be reached, so an agent shuns them however easy "
     "they are; their chances are the prior's, and the other estimates hold only given them",
-    "unseen": "moves were possible but never made, so the data bound their chances only from above",
+    "unseen": "Moves that were never made, whose chances the data bound only from above",
 }
 
 
@@ -107,11 +107,11 @@ class Physics(Result):
         rows = sorted(self.rows(), key=lambda row: -row[3])[:_LISTED]
         title = "Moves" if len(rows) == len(self._counts) else "The most observed moves"
         notes = [
-            f"Not identified: {len(items):,} {_NOTES[kind]}: {_some(items)}."
+            f"Not identified. {_NOTES[kind]} ({len(items):,}): {_some(items)}."
             for kind, items in self.unidentified.items()
             if items
         ]
-        notes.append("Not identified: the temperature. Costs and rewards are taken as given.")
+        notes.append("Not identified. The temperature: costs and rewards are taken as given.")
         listing = Listing(title, self.COLUMNS, rows)
         return Summary("Inferred physics", facts, listings=[listing], notes=notes)
 

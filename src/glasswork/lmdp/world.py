@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from glasswork.core.errors import InputError, check_limit, quote
-from glasswork.lmdp import queries
+from glasswork.lmdp import queries, sweeps
 from glasswork.lmdp.arrays import Floats, Ints, Mask, real_array, reduce_rows, rows_of
 from glasswork.lmdp.elimination import Diverges, Factors
 from glasswork.lmdp.ordering import Pattern, analyse
@@ -94,6 +94,10 @@ class World:
 
     def _desirability(self, terminals: Ints, rewards: Floats) -> Wides:
         """z = exp(−cost-to-go) of every state."""
+        if self._tangled:
+            z = sweeps.iterate(self.passive, self.cost, terminals, rewards)
+            if z is not None:
+                return z
         if self._factors.signed:  # A gainful cycle does no harm if it cannot reach a goal.
             moves = self.matrix(~np.isin(self.sources, terminals))
             idle = ~reaching(moves, terminals[rewards > -np.inf])
@@ -111,8 +115,13 @@ class World:
     def _with_passive(self, probabilities: Floats) -> "World":
         """The same moves and costs under other, positive probabilities."""
         other = World(self.matrix(probabilities), self.matrix(self.cost), names=self.states)
-        other._pattern = self._pattern
+        if not self._tangled:
+            other._pattern = self._pattern
         return other
+
+    @cached_property
+    def _tangled(self) -> bool:
+        return sweeps.suits(self.passive, self.cost)
 
     @cached_property
     def _pattern(self) -> Pattern:
