@@ -108,15 +108,17 @@ def compare(title, build, goal):
     print(title)
     world, random = build(), np.random.default_rng(0)
     goal = world.index(goal)
-    others = random.choice(len(world), 40, replace=False).tolist()
+    others = random.choice(len(world), 20, replace=False).tolist()
 
     def cost_to_go(world, goal):
         return lmdp.solve(world, goal).cost_to_go
 
-    fresh = (lmdp.World(world.passive, world.matrix(world.cost)) for _ in range(9))
-    first = median(timed(partial(cost_to_go, copy, goal))[0] for copy in fresh)
-    cost_to_go(world, goal)
-    further = median(timed(partial(cost_to_go, world, other))[0] for other in others)
+    firsts, furthers = [], []
+    for _ in range(15):
+        fresh = build()
+        firsts.append(timed(partial(cost_to_go, fresh, goal))[0])
+        furthers += [timed(partial(cost_to_go, fresh, other))[0] for other in others]
+    first, further = median(firsts), median(furthers)
     checking = median(timed(lambda: lmdp.solve(world, goal).residual)[0] for _ in range(5))
     basis = lmdp.solve_basis(world, others[:8])
     rewards = dict(zip(others[:8], random.uniform(-3000, 3000, 8), strict=True))

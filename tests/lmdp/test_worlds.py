@@ -167,9 +167,23 @@ def test_bad_edges_name_their_row(row, message, tmp_path):
         lmdp.read_world(file)
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("from,to\nhome,park\npark,home\nPark,cafe", "row 4: 'Park' is almost 'park'"),
+        ("from,to\ncaf\u00e9,a\na,cafe\u0301", "row 3: .* is almost"),
+        ("from,to,probability\na,A,1\nA,a,0.5\nA,b,0.4", "row 3: .* out of 'A' sum to 0.9"),
+    ],
+)
+def test_slips_in_an_edge_table(text, message, tmp_path):
+    (file := tmp_path / "edges.csv").write_text(text, encoding="utf-8")
+    with pytest.raises(InputError, match=message):
+        lmdp.read_world(file)
+
+
 def test_path_tables(tmp_path):
     world, file = lmdp.maze("..\n.."), tmp_path / "paths.csv"
-    file.write_text("rat,run,x,y\nA,1,0,0\nA,2,1,1\nB,1,1,1\nA,1,1,0\nA,2,0,1\n")
+    file.write_text("rat,run,x,y\nA,1,0,0\nA,2,1,1\nB,1,1,1\nA,1,1.0,0.0\nA,2,0,1\n")
     paths = lmdp.read_paths(file, world, episode="run", only={"rat": "A"})
     assert list(paths) == [["0,0", "1,0"], ["1,1", "0,1"]]
     assert paths[-1] == paths[1:][0] == ["1,1", "0,1"]

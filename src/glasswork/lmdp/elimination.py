@@ -16,7 +16,7 @@ positive means that no finite solution exists.
 
 import math
 import threading
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -165,7 +165,7 @@ def _substitute(
     lower_value, upper_value, inverse_pivot, _ = values
     z, is_ancestor = np.empty(len(order), np.complex128), np.zeros(len(order), np.bool_)
     _mark_ancestors(pattern, terminals, is_ancestor)
-    ancestors = np.flatnonzero(is_ancestor)
+    ancestors: Any = np.flatnonzero(is_ancestor)
     for i in ancestors:
         z[order[i]] = ZERO
     for k in range(len(terminals)):
@@ -192,6 +192,7 @@ def _substitute(
         if not is_ancestor[i]:
             total = ZERO
             for entry in range(upper_start[i], upper_start[i + 1]):
-                total = plus(total, times(upper_value[entry], z[order[upper[entry]]]))
+                term = times(upper_value[entry], z[order[upper[entry]]])
+                total = term if entry == upper_start[i] else plus(total, term)  # Saves a quarter.
             z[order[i]] = tidy(total)
     return z

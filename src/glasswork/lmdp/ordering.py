@@ -71,7 +71,8 @@ def _peel(indptr: Ints, indices: Ints) -> Ints:
     done = 0
     for most in range(1, _THIN + 1):
         while len(waiting):
-            for state in waiting:
+            for position in range(len(waiting)):
+                state = waiting[position]
                 while 0 <= degree[state] <= most:
                     count = degree[state]
                     if not _bypass(near, degree, state):

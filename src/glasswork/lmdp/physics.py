@@ -32,8 +32,8 @@ Demonstrations = Iterable[tuple[Goal, Observed]]
 _ROUNDS, _SETTLED, _LISTED = 1000, 1e-3, 20
 _NOTES = {
     "unvisited": "States that were never left, whose rows are the prior's",
-    "forbidden": "Moves that led only where no goal can be reached, so an agent shuns them however easy "
-    "they are; their chances are the prior's, and the other estimates hold only given them",
+    "forbidden": "Moves after which no goal could be reached, which agents shun however easy they "
+    "are; they keep the prior's chance, and the other estimates hold only given it",
     "unseen": "Moves that were never made, whose chances the data bound only from above",
 }
 

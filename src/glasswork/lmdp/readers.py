@@ -1,6 +1,8 @@
 """Worlds, paths, tasks and stored results from files."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -19,9 +21,10 @@ from glasswork.lmdp.learning import Learned
 from glasswork.lmdp.paths import Paths, checked
 from glasswork.lmdp.physics import Physics
 from glasswork.lmdp.plans import Plan
-from glasswork.lmdp.world import World
+from glasswork.lmdp.world import ROW_TOLERANCE, World
 
 _FROM, _TO = ("from", "source"), ("to", "target")
+_WEIGHT, _CHANCE = ("weight", "weights"), ("probability", "prob", "p")
 _TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 _KINDS: dict[str, type[Plan | Basis | Desires | Physics]] = {
     "lmdp.plan": Plan,
@@ -50,11 +53,12 @@ def read_world(
     if moves is not None:
         raise InputError(f"{path} is an edge table; the number of moves applies only to a grid")
     table = read_table(path, [_FROM, _TO])
-    ends = zip(*(_texts(table, table.column(*names)) for names in (_FROM, _TO)), strict=True)
-    numbers = _numbers(table, [("weight", "probability"), ("cost",)], 1.0)
-    return edges.connect(
-        list(ends), numbers, table.where, step_cost=step_cost, undirected=undirected
-    )
+    sources, targets = _labels(table, table.column(*_FROM), table.column(*_TO))
+    numbers = _numbers(table, [_WEIGHT + _CHANCE, ("cost", "costs")], 1.0)
+    if table.find(*_WEIGHT) is None and table.find(*_CHANCE) is not None:
+        _check_sums(table, numbers[:, 0])
+    ends = list(zip(sources, targets, strict=True))
+    return edges.connect(ends, numbers, table.where, step_cost=step_cost, undirected=undirected)
 
 
 def read_paths(
@@ -99,12 +103,10 @@ def read_demonstrations(
 def read_tasks(path: AnyPath) -> dict[str, dict[str, float]]:
     """Read a table with the columns task, state (or a query) and perhaps reward, by default 0."""
     table = read_table(path, [["task"], ["state", "goal"]])
-    names, states = (
-        _texts(table, table.column("task")),
-        _texts(table, table.column("state", "goal")),
-    )
+    (names,) = _labels(table, table.column("task"))
+    states = _texts(table, table.column("state", "goal"))
     tasks: dict[str, dict[str, float]] = {}
-    for row, (reward,) in enumerate(_numbers(table, [("reward",)], 0.0).tolist()):
+    for row, (reward,) in enumerate(_numbers(table, [("reward", "rewards")], 0.0).tolist()):
         if tasks.setdefault(names[row], {}).setdefault(states[row], reward) != reward:
             raise InputError(f"{table.where(row)}: {quote(states[row])} already has another reward")
     return tasks
@@ -125,6 +127,31 @@ def _texts(table: Table, column: int) -> list[str]:
     return cells
 
 
+def _labels(table: Table, *columns: int) -> list[list[str]]:
+    """Columns that introduce names. A near twin of another name, used once, is taken for a slip."""
+    cells = [_texts(table, column) for column in columns]
+    counts, spellings = Counter(name for column in cells for name in column), dict[str, str]()
+    for name, count in counts.most_common():
+        plain = unicodedata.normalize("NFKC", name)
+        twin = spellings.setdefault(plain.casefold().rstrip(".") if len(plain) > 2 else plain, name)
+        if twin != name and count == 1:
+            row = next(column.index(name) for column in cells if name in column)
+            raise InputError(
+                f"{table.where(row)}: {quote(name)} is almost {quote(twin)}; spell them alike, or "
+                "give them clearly different names"
+            )
+    return cells
+
+
+def _check_sums(table: Table, chances: Floats) -> None:
+    for name, rows in _groups(table, table.column(*_FROM)).items():
+        if abs((total := chances[rows].sum()) - 1) > ROW_TOLERANCE:
+            raise InputError(
+                f"{table.where(rows[0])}: the probabilities out of {quote(name)} sum to "
+                f"{total:.9g}, not to one; name the column weight to have them scaled"
+            )
+
+
 def _numbers(table: Table, columns: Sequence[Sequence[str]], default: float) -> Floats:
     """Optional columns. An absent one holds the default, but a present one has no gaps."""
     found = {i: c for i, names in enumerate(columns) if (c := table.find(*names)) is not None}
@@ -135,7 +162,7 @@ def _numbers(table: Table, columns: Sequence[Sequence[str]], default: float) -> 
 
 def _groups(table: Table, column: int) -> dict[str, list[int]]:
     groups: dict[str, list[int]] = {}
-    for row, label in enumerate(_texts(table, column)):
+    for row, label in enumerate(_labels(table, column)[0]):
         groups.setdefault(label, []).append(row)
     return groups
 
@@ -168,8 +195,9 @@ def _paths(table: Table, world: World, episode: str, state: str) -> Paths:
     positions: dict[str, int] = {}
     for row, name in enumerate(names):
         if name not in positions:
+            whole = re.sub(r"(?<=\d)\.0+\b", "", name)  # Data frames write 116 as 116.0.
             try:
-                positions[name] = world.index(name)
+                positions[name] = world.index(whole if world.states.find(name) is None else name)
             except InputError as error:
                 raise InputError(f"{table.where(row)}: {error}") from None
     groups = _groups(table, table.column(episode))

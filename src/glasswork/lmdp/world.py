@@ -19,7 +19,7 @@ from glasswork.lmdp.wide import Wides
 MAX_STATES = 5_000_000
 MAX_MOVES = 40_000_000
 MAX_MAGNITUDE = 1e100
-_ROW_TOLERANCE = 1e-6  # Wide enough for rows that were normalised in float32.
+ROW_TOLERANCE = 1e-6  # Wide enough for rows that were normalised in float32.
 
 
 class World:
@@ -187,7 +187,7 @@ def _stochastic(entries: sparse.coo_array, states: States, what: str) -> sparse.
     matrix = entries.tocsr()
     matrix.eliminate_zeros()
     sums = reduce_rows(np.add, matrix.data, matrix.indptr, 1.0)
-    for row in np.flatnonzero(np.abs(sums - 1) > _ROW_TOLERANCE)[:1]:
+    for row in np.flatnonzero(np.abs(sums - 1) > ROW_TOLERANCE)[:1]:
         raise InputError(
             f"the row of state {quote(states.name(row))} sums to {sums[row]:.9g}, not to one; "
             f"row x must hold each next state's {what}"

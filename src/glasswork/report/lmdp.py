@@ -92,14 +92,14 @@ def _draw_towers(
         ends = np.stack([x, y], axis=1)[np.stack([world.sources, world.targets], axis=1)]
         axes.add_collection(LineCollection(list(ends), colors=_GREY, linewidths=0.7, zorder=0))
     thinned = slice(None, None, 3 ** max(0, towers.discs - _DRAWN_DISCS))
-    size = min(260.0, max(1.5, 20_000 / 4**towers.discs))
+    size = min(130.0, max(1.5, 20_000 / 4**towers.discs))
     colours = colormaps[_HEAT].with_extremes(bad=_GREY)
     heat = axes.scatter(
         x[thinned], y[thinned], size, costs[thinned], cmap=colours, linewidths=0, plotnonfinite=True
     )
     for state in range(len(world)) if len(world) <= _LABELLED else ():
         where = (x[state], y[state])
-        axes.annotate(towers.name(state), where, (10, 5), textcoords="offset points", fontsize=7)
+        axes.annotate(towers.name(state), where, (5, 6), textcoords="offset points", fontsize=7)
     axes.set_aspect("equal")
     axes.set_axis_off()
     return x, y, heat
