@@ -71,10 +71,11 @@ def steps():
         (x, y), weights = data.rows(), depth.Init(kind, hidden).weights(data)
         seconds, forecast = timed(depth.predict, x, y, weights, rate=0.002, steps=count)
         plain, losses = plain_descent(x, y, weights, 0.002)
+        gap = np.abs(forecast.loss[:PLAIN_STEPS] - losses).max()
         print(
             f"{'whitened' if whiten else 'raw'}, {kind}, {len(weights)} | {forecast.method} | "
             f"{count} | {plain:.2f} s | {1e3 * seconds / count:.3f} ms | "
-            f"{plain * count / seconds:.0f} | {np.abs(forecast.loss[:PLAIN_STEPS] - losses).max():.0e}",
+            f"{plain * count / seconds:.0f} | {gap:.0e}",
             flush=True,
         )
 
@@ -113,7 +114,7 @@ def tables():
         )
         print(
             f"{name}: {seconds:.2f} s; {len(actual)} half-times within {exact.max():.0e} of "
-            f"simulation; flow formula: median {np.nanmedian(flow):.2%}, worst {np.nanmax(flow):.2%}"
+            f"simulation; formula: median {np.nanmedian(flow):.2%}, worst {np.nanmax(flow):.2%}"
         )
 
 

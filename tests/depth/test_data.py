@@ -125,6 +125,14 @@ def test_repeated_names_are_separate_items(read):
         assert "'frog'" in data.notes[0]
 
 
+def test_labels_that_look_alike(read):
+    data = read("size,kind\n1,caf\u00e9\n2,cafe\u0301\n3,Tea\n4,tea.\n", targets="kind")
+    assert data.target_names == ["kind=Tea", "kind=café", "kind=tea."]
+    assert "'Tea' and 'tea.' in 'kind' count as different" in data.notes[-1]
+    with pytest.raises(InputError, match="'OAK' and 'oak' in 'item' count as different"):
+        read(LONG.replace("oak", "OAK", 1))
+
+
 def test_names_stay_text(read):
     assert read("id,a\n007,1\n1e3,2\n").input_names == ["007", "1e3"]
     assert read("country,a\nNA,1\nZA,2\n").input_names == ["NA", "ZA"]

@@ -187,14 +187,13 @@ def _data(table: str, digits: int | None, download: bool, **options: Any) -> "Da
     from glasswork import depth
 
     shared = {name: options[name] for name in ("centre", "whiten")}
-    columns = {name: options[name] or () for name in ("targets", "inputs", "categorical", "ignore")}
-    reading = columns | {name: options[name] for name in ("layout", "fill")}
+    reading = {name: options[name] for name in ("layout", "fill")}
+    for name in ("targets", "inputs", "categorical", "ignore"):
+        reading[name] = _names(options[name] or [])
     if not (download or Path(table).is_dir() or Path(table).suffix == ".npz"):
         if digits is not None:
             raise InputError("--digits applies to MNIST, not to a table")
-        return depth.read_data(
-            table, **reading | {k: _names(v) for k, v in columns.items()}, **shared
-        )
+        return depth.read_data(table, **reading, **shared)
     if used := [name for name, value in reading.items() if value]:
         raise InputError(f"--{used[0]} applies to a table, not to MNIST")
     if download:

@@ -1,5 +1,6 @@
 """Advice on how to start a network: forecast each initialisation, and keep the fastest."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -21,7 +22,11 @@ from glasswork.depth.stability import default_rate, limit
 from glasswork.depth.storage import pack
 from glasswork.depth.weights import widths_of
 
-_CANDIDATES = ("orthogonal", "pretrained", "glorot", "small")
+_CANDIDATES = {
+    "linear": ["orthogonal", "pretrained", "glorot", "small"],
+    "tanh": ["orthogonal"],
+    "shallow": ["small", "orthogonal"],
+}
 _MARGIN = 0.5  # The advised rate, as a share of the stable one.
 _PATIENCE = 4  # A candidate is dropped once it has taken this many times the best one's steps.
 _GROWTH, _HIGHEST_GAIN = 4 / 3, 1.1  # The Jacobian's mean square at 30 layers and gain 1.1.
@@ -104,10 +109,9 @@ def advise(
     check_run(data, None, steps)
     widths = [data.x.shape[1], *recipe.hidden, data.y.shape[1]]
     most = automatic_steps(widths) if steps is None else steps
-    kinds = _CANDIDATES if activation == "linear" and recipe.hidden else _CANDIDATES[:1]
-    kinds = kinds if recipe.hidden else ("small", "orthogonal")
+    kinds = _CANDIDATES[activation if recipe.hidden else "shallow"]
     trials: list[dict[str, Any]] = []
-    best: tuple[tuple[int, float], Init, Forecast] | None = None
+    best: tuple[tuple[float, float], Init, Forecast] | None = None
     for number, kind in enumerate(kinds):
         progress(number / len(kinds), kind)
         init = attrs.evolve(recipe, kind=kind)
@@ -115,7 +119,7 @@ def advise(
         needed = forecast.steps_to(goal)
         tried = int(forecast.steps[-1])
         trials.append({"init": kind, "rate": forecast.rate, "steps": needed, "tried": tried})
-        score = (0, needed) if needed is not None else (1, float(forecast.loss[-1]))
+        score = (math.inf if needed is None else needed, float(forecast.loss[-1]))
         if best is None or score < best[0]:
             best = score, init, forecast
         if needed is not None:

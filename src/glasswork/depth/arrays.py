@@ -23,6 +23,11 @@ def negligible(residue: Array, source: Array) -> bool:
     return bool(np.linalg.norm(residue) <= ROUNDING * np.linalg.norm(source))
 
 
+def column_dots(a: Array, b: Array) -> Array:
+    """The dot product of each column of `a` with the same column of `b`."""
+    return np.vecdot(a.T, b.T)
+
+
 def as_matrix(name: str, values: ArrayLike) -> NDArray[Any]:
     """Real numbers in rows and columns. A numeric array is not copied; a vector is one column."""
     try:
@@ -48,7 +53,7 @@ def check_cells(name: str, block: Array, first_row: int = 0, *, missing: bool = 
     bad = np.isinf(block) if missing else ~np.isfinite(block)
     if bad.any():
         row, column = np.argwhere(bad)[0]
-        fault = "missing" if np.isnan(block[row, column]) else "infinite"
+        fault = "missing (NaN)" if np.isnan(block[row, column]) else "infinite"
         raise InputError(f"{name}[{first_row + row}, {column}] is {fault}")
 
 

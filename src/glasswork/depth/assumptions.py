@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from glasswork.depth import theory
-from glasswork.depth.arrays import Array
+from glasswork.depth.arrays import Array, column_dots
 from glasswork.depth.data import Dataset
 from glasswork.depth.methods import Method
 from glasswork.depth.methods.decoupled import Decoupled, mode_variances
@@ -76,7 +76,7 @@ def _balanced(weights: Weights) -> bool:
 def _small(data: Dataset, weights: Weights, variance: float) -> np.ndarray:
     modes = data.modes
     first, second = weights[0] @ modes.v, weights[1].T @ modes.u
-    size = max(np.vecdot(layer, layer, axis=0).max(initial=0) for layer in (first, second))
+    size = max(column_dots(layer, layer).max(initial=0) for layer in (first, second))
     return size <= _SMALL * modes.s / variance
 
 

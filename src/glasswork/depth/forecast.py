@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 import attrs
 import numpy as np
@@ -25,6 +26,10 @@ _AUTOMATIC_STEPS = (200, 50_000)  # The range within which the work below sets a
 _AUTOMATIC_WORK = 1e10  # Steps times weights times the width of the network's narrower end.
 
 
+def _unbounded_if_none(rate: float | None) -> float:
+    return math.inf if rate is None else rate  # JSON stores infinity as null.
+
+
 @attrs.frozen(eq=False, kw_only=True, repr=False)
 class Forecast(Curves):
     """The course of learning at every step, and how it was found.
@@ -35,7 +40,7 @@ class Forecast(Curves):
 
     method: str
     assumptions: Mapping[str, bool]
-    stable_rate: float = attrs.field(converter=lambda rate: math.inf if rate is None else rate)
+    stable_rate: float = attrs.field(converter=_unbounded_if_none)
     least_loss: float
     formula: str | None
     formula_half_times: Array
@@ -112,10 +117,8 @@ def predict(
     for done, new_loss, new_strengths in _blocks(method, most):
         if not (tame := np.abs(new_loss) <= ceiling).all():
             step = change_steps[-1] + int(tame.argmin()) + 1
-            trial = min(most, 4 * step) + 100
-            raise stability.divergence(
-                rate, step, stable, lambda r, n=trial: _holds(data, start, r, n, ceiling)
-            )
+            holds = partial(_holds, data, start, steps=min(most, 4 * step) + 100, ceiling=ceiling)
+            raise stability.divergence(rate, step, stable, holds)
         loss.append(np.maximum(new_loss, 0))
         strengths.append(new_strengths)
         change_steps.append(done)
@@ -126,7 +129,10 @@ def predict(
 
     notes = [*data.notes, *_tie_notes(data)]
     if rate > stable:
-        notes.append(f"The rate is above the largest stable rate, about {stable:.6g}.")
+        notes.append(
+            f"The rate is above the largest stable rate, about {stable:.6g}, so the loss may "
+            "oscillate or diverge before learning is complete."
+        )
     if steps is None and until is not None and loss[-1].min() > until:
         notes.append(_unfinished_note(data, most))
     formula, times = formula_times(data, start, method)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
-from glasswork.depth.arrays import Array
+from glasswork.depth.arrays import Array, column_dots
 from glasswork.depth.moments import Moments
 
 _TIE = 1e-12  # Singular values this close, as a share of the largest, count as equal.
@@ -56,7 +56,7 @@ class Modes:
 
     def along(self, matrix: Array) -> Array:
         """uᵢᵀ · matrix · vᵢ for every mode."""
-        return np.vecdot(self.u, matrix @ self.v, axis=0)
+        return column_dots(self.u, matrix @ self.v)
 
     def within(self, basis: Array) -> "Modes":
         """The same modes, for the inputs `x @ basis`."""

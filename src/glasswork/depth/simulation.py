@@ -38,7 +38,9 @@ class Simulation(Curves):
     @property
     def gap(self) -> float | None:
         """The largest difference between the measured and the forecast loss."""
-        return self.forecast and float(np.abs(self.loss - self.forecast.loss[self.steps]).max())
+        if self.forecast is None:
+            return None
+        return float(np.abs(self.loss - self.forecast.loss[self.steps]).max())
 
     def summary(self) -> Summary:
         facts = self._facts() | {

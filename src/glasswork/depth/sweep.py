@@ -19,8 +19,8 @@ _SIDE_BY_SIDE = 2**19  # Copies of a network run together up to this many weight
 class RateSweep:
     """For each rate, the steps until the loss first reached the goal (inf if it did not).
 
-    A rate is `stable` if the loss never rose in the second half of the run. The fastest rate
-    need not be: it may touch the goal and then oscillate or diverge.
+    A rate is `stable` if the loss never rose. The fastest rate need not be: it may oscillate on
+    the way to the goal, or diverge after touching it.
     """
 
     rates: Array
@@ -75,8 +75,7 @@ def _race(chain: Chain, sweep: RateSweep, running: np.ndarray, goal: float, step
         last, loss = loss, chain.loss()
         tame = np.abs(loss) <= BLOW_UP * size
         sweep.steps[running[tame & (loss <= goal) & np.isinf(sweep.steps[running])]] = step
-        if 2 * step > steps:
-            sweep.stable[running[loss > last + 1e-12 * size]] = False
+        sweep.stable[running[loss > last + 1e-12 * size]] = False
         if not tame.all():
             sweep.stable[running[~tame]] = False
             running, loss = running[tame], loss[tame]

@@ -1,5 +1,6 @@
 """Data sets from users' tables: items by features, wide or long, or samples by chosen columns."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -9,10 +10,11 @@ import numpy as np
 
 from glasswork.core.errors import InputError, check_limit, quote
 from glasswork.core.files import AnyPath
-from glasswork.core.numbers import MISSING, parse_number
+from glasswork.core.numbers import MISSING
 from glasswork.core.settings import check_choice
 from glasswork.core.tables import Table, read_table
 from glasswork.depth.arrays import Array
+from glasswork.depth.cells import is_amount, is_number, lookalikes, looks_like_data, numbered
 from glasswork.depth.data import Dataset, check_shape
 
 MAX_CODED_CELLS = 100_000_000
@@ -51,39 +53,16 @@ def read_data(
     table = read_table(path, [[name] for name in (*inputs, *targets)])
     reader = _Reader(table, fill is not None, {*map(table.column, categorical)})
     reader.prepare({*map(table.column, ignore)})
-    options = {"fill": fill, "centre": centre, "whiten": whiten, "notes": reader.notes}
+    options: dict[str, Any] = {
+        "fill": fill,
+        "centre": centre,
+        "whiten": whiten,
+        "notes": reader.notes,
+    }
     if targets:
         return reader.samples([*map(table.column, inputs)], [*map(table.column, targets)], options)
     long = None if layout == "wide" else reader.long_columns(certain=layout == "long")
     return Dataset.of_items(*(reader.long(*long) if long else reader.wide()), **options)
-
-
-def _is_number(text: str) -> bool:
-    return any(parse_number(text, mark) is not None for mark in ".,")
-
-
-def _is_amount(text: str) -> bool:
-    """Whether a cell was meant as a number, although it may not be readable as one."""
-    return _is_number(text) or _is_number(text.strip("$€£¥%()- \u00a0"))
-
-
-def _looks_like_data(header: Sequence[str]) -> bool:
-    """Numbers can name columns, as years do, but only if they are whole and rise."""
-    titles = header[1:]
-    if not titles or not all(map(_is_number, titles)):
-        return False
-    whole = [int(title) for title in titles if title.isdecimal() and len(title) < 19]
-    return len(whole) < len(titles) or whole != sorted({*whole})
-
-
-def _numbered(names: Sequence[str]) -> list[str]:
-    """Tell repeated names apart: frog, frog (2)."""
-    seen: Counter[str] = Counter()
-    result = []
-    for name in names:
-        seen[name] += 1
-        result.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return result
 
 
 @attrs.define
@@ -98,12 +77,12 @@ class _Reader:
     def prepare(self, ignored: set[int]) -> None:
         """Sort the columns into text and numbers, and drop a closing row of totals."""
         table = self.table
-        if _looks_like_data(table.header):
+        if looks_like_data(table.header):
             raise InputError(f"{table.source}: the first row holds data; add a row of column names")
         for column, title in enumerate(table.header):
             values = Counter(cell for cell in self._cells(column) if cell.lower() not in MISSING)
             if column not in ignored and (values or title):
-                amounts = sum(n for cell, n in values.items() if _is_amount(cell))
+                amounts = sum(n for cell, n in values.items() if is_amount(cell))
                 # A rare number among words is a name, such as 007. Any more, and words are slips.
                 (self.text if 4 * amounts < values.total() else self.numeric).append(column)
         if len(table.rows) > 1 and any(
@@ -114,7 +93,7 @@ class _Reader:
     def _drop_totals(self) -> None:
         table = self.table
         values = table.numbers(
-            [column for column in self.numeric if _is_number(table.rows[-1][column])], missing=True
+            [column for column in self.numeric if is_number(table.rows[-1][column])], missing=True
         )
         if values.size and np.allclose(np.nansum(values[:-1], axis=0), values[-1], rtol=1e-3):
             self.notes.append(f"Row {table.lines[-1]} holds totals, and was left out.")
@@ -160,8 +139,9 @@ class _Reader:
     ) -> tuple[Array, list[str], list[str]]:
         """A pair's second row belongs to a second item of that name, as in a wide table."""
         table = self.table
-        self._check_present(item)
-        self._check_present(feature)
+        for column in (item, feature):
+            self._check_present(column)
+            self._check_spelling(column)
         numbers = np.ones(len(table.rows)) if value is None else self._numbers([value])[:, 0]
         items: dict[tuple[str, int], int] = {}
         features: dict[str, int] = {}
@@ -179,7 +159,8 @@ class _Reader:
             row, column = np.argwhere(np.isnan(values))[0]
             raise InputError(
                 f"{table.source}: no row gives {quote([*features][column])} for "
-                f"{quote(names[row])}; add it, or use --fill zero or --fill mean"
+                f"{quote(names[row])}; add it, or use --fill zero or --fill mean."
+                + "".join(f" {note}" for note in self.notes)
             )
         return values, names, [*features]
 
@@ -214,6 +195,8 @@ class _Reader:
             if not self.fill:
                 self._check_present(column)
             levels[column] = sorted({c for c in self._cells(column) if c.lower() not in MISSING})
+            self.notes.append(f"{self._titles([column])} has {len(levels[column])} categories.")
+            self._check_spelling(column)
         width = len(columns) + sum(map(len, levels.values()))
         check_limit("the number of coded cells", width * len(self.table.rows), MAX_CODED_CELLS)
         plain = iter(self._numbers([column for column in columns if column not in levels]).T)
@@ -226,7 +209,7 @@ class _Reader:
             else:
                 blocks.append(next(plain))
                 names.append(header[column])
-        return np.column_stack(blocks), _numbered(names)
+        return np.column_stack(blocks), numbered(names)
 
     def _numbers(self, columns: Sequence[int]) -> Array:
         values = self.table.numbers(columns, missing=True)
@@ -242,14 +225,22 @@ class _Reader:
         if "" in (cells := self._cells(column)):
             raise InputError(f"{self.table.where(cells.index(''), column)}: the value is missing")
 
+    def _check_spelling(self, column: int) -> None:
+        """Labels such as Aa and AA may be a slip or a real difference, so say what was done."""
+        if pair := lookalikes(self._cells(column)):
+            self.notes.append(
+                f"{quote(pair[0])} and {quote(pair[1])} in {self._titles([column])} count as "
+                "different; spell them alike if they are one."
+            )
+
     def _distinct(self, items: Sequence[str]) -> list[str]:
         if repeated := [name for name, count in Counter(items).items() if count > 1]:
             shown = quote(", ".join(repeated))
             self.notes.append(f"Repeated names are kept as separate items: {shown}.")
-        return _numbered(items)
+        return numbered(items)
 
     def _cells(self, column: int) -> list[str]:
-        return [row[column] for row in self.table.rows]
+        return [unicodedata.normalize("NFC", row[column]) for row in self.table.rows]
 
     def _titles(self, columns: Sequence[int]) -> str:
         return ", ".join(quote(self.table.header[column]) for column in columns)

@@ -64,8 +64,10 @@ class Trainer:
         weights = [layer.copy() for layer in self.start]
         rng = np.random.default_rng(self.seed)
         batches = self._batches(rng)
-        # Measuring takes a pass over all the rows, and should not cost more than learning does.
-        every = max(1, steps // 2000, len(self.data) // (4 * self.batch)) if self.batch else 1
+        # Measuring takes a pass over all the rows, and should not cost much more than learning.
+        every = 1
+        if self.batch:
+            every = max(1, steps // 2000, min(steps // 25, len(self.data) // (4 * self.batch)))
         records: list[Record] = []
         ceiling, next_change = math.inf, 0
         with np.errstate(over="ignore", invalid="ignore", divide="ignore"):

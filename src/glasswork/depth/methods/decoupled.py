@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from glasswork.depth.arrays import ROUNDING, Array, negligible
+from glasswork.depth.arrays import ROUNDING, Array, column_dots, negligible
 from glasswork.depth.modes import Modes
 from glasswork.depth.moments import Moments
 from glasswork.depth.weights import Weights, product
@@ -18,7 +18,7 @@ from glasswork.depth.weights import Weights, product
 def mode_variances(moments: Moments, modes: Modes) -> Array | None:
     """The input variance along each mode, if every mode is an eigenvector of Σx."""
     image = moments.inputs @ modes.v
-    variances = np.vecdot(modes.v, image, axis=0)
+    variances = column_dots(modes.v, image)
     return variances if negligible(image - modes.v * variances, moments.inputs) else None
 
 
@@ -38,7 +38,7 @@ class Decoupled:
     ) -> None:
         self._energy, self._s, self._rate = moments.energy, modes.s, rate
         self._weights, self._frames, self._now = weights, frames, layers.copy()
-        self.variances = np.vecdot(modes.v, moments.inputs @ modes.v, axis=0)
+        self.variances = column_dots(modes.v, moments.inputs @ modes.v)
         self.start = layers
         """The initial strength of each layer (a row) in each mode (a column)."""
 
@@ -53,7 +53,7 @@ class Decoupled:
             sizes = np.linalg.norm(image, axis=0)
             used = sizes > ROUNDING * np.linalg.norm(layer)
             frame = modes.u if number == len(weights) else image * used / np.where(used, sizes, 1)
-            b = np.vecdot(frame, image, axis=0)
+            b = column_dots(frame, image)
             strays = (image - frame * b, layer.T @ frame - frames[-1] * b)
             if not all(negligible(stray, layer) for stray in strays):
                 return None

@@ -9,7 +9,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from glasswork.depth.arrays import Array
+from glasswork.depth.arrays import Array, column_dots
 from glasswork.depth.modes import Modes
 from glasswork.depth.moments import Moments
 from glasswork.depth.weights import Weights, distances
@@ -81,7 +81,7 @@ class Descent:
         for step in range(steps):
             chain.step(self._rate)
             loss[step] = chain.loss()
-            unlearned[step] = np.vecdot(self._left, chain.error @ self._right, axis=0)
+            unlearned[step] = column_dots(self._left, chain.error @ self._right)
         return loss, self._s - unlearned
 
     def changes(self) -> Array:

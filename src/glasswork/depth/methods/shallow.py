@@ -4,7 +4,7 @@
 
 import numpy as np
 
-from glasswork.depth.arrays import Array
+from glasswork.depth.arrays import Array, column_dots
 from glasswork.depth.modes import Modes
 from glasswork.depth.moments import Moments
 from glasswork.depth.weights import Weights, distances
@@ -27,7 +27,7 @@ class Shallow:
         self._done += steps
         travel = self._travel(counts)
         left = 1 - travel * self._variances
-        fall = (travel * (1 + left)) @ np.vecdot(self._error, self._error, axis=0) / 2
+        fall = (travel * (1 + left)) @ column_dots(self._error, self._error) / 2
         return self._loss - fall, self._s - left @ self._shares
 
     def after(self, steps: int) -> Array:

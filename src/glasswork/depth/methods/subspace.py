@@ -29,6 +29,11 @@ _WORTHWHILE = 0.5  # The largest share of the weights that a narrow network may 
 class Subspace:
     """Valid where the weights keep small subspaces. It turns into `Descent` if those fill up."""
 
+    _start: Weights
+    _now: Weights
+    _coupling: Array  # The part of Σx that leads out of the first subspace.
+    _descent: Descent
+
     def __init__(
         self, moments: Moments, modes: Modes, weights: Weights, rate: float, bases: list[Array]
     ) -> None:

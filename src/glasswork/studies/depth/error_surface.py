@@ -1,5 +1,7 @@
 """The error surface: saddles but no false minima, and the loss along the line to the solution."""
 
+from statistics import correlation
+
 import numpy as np
 
 from glasswork.depth import Dataset, Init, Rule, predict, simulate, theory
@@ -44,7 +46,7 @@ def study(request: Request) -> Findings:
         line.set(xlabel="from start (0) to solution (1)", ylabel="loss", title="Along a line")
         line.legend()
     rises = [max(np.diff(curve).max(), 0) / curve[0] for curve in lines.values()]
-    likeness = np.corrcoef(*lines.values())[0, 1]
+    likeness = correlation(lines["linear"].tolist(), lines["tanh"].tolist())
     claims = [
         Claim(
             "Every fixed point is a global minimum or a saddle",
@@ -97,7 +99,8 @@ def _curvatures(data: Dataset, weights: Weights, size: float = 1e-5) -> Array:
         return -np.concatenate(moves, axis=None) / len(x)
 
     shifts = size * np.eye(cuts[-1])
-    return np.linalg.eigvalsh([(gradient(h) - gradient(-h)) / (2 * size) for h in shifts])
+    hessian = np.array([gradient(h) - gradient(-h) for h in shifts]) / (2 * size)
+    return np.linalg.eigvalsh(hessian)
 
 
 def _line(data: Dataset, activation: str, seed: int) -> Array:

@@ -58,7 +58,8 @@ def study(request: Request) -> Findings:
     ]
     notes = [
         f"The fastest rate was not stable at {np.sum(fastest > stable)} of {len(LAYERS)} depths: "
-        "it reached the criterion and then oscillated or diverged. The slides treat the optimal "
+        "its loss rose at some step, and its time can shift by a few steps with rounding. The "
+        "slides treat the optimal "
         "and the largest stable rate as one.",
         "Decoupled weights have rank 10, so 10 hidden units learn exactly as the slides' 1,000 do. "
         f"At 5 layers the two losses differed by {np.abs(narrow - wide).max():.1g}.",

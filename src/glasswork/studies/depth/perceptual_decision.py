@@ -10,13 +10,14 @@ from glasswork.depth import Dataset, Init, Rule, simulate
 from glasswork.depth.arrays import Array
 from glasswork.depth.weights import Weights, product
 from glasswork.report.canvas import canvas, png
+from glasswork.report.depth import FORECAST
 from glasswork.report.findings import Claim, Findings
 from glasswork.studies.catalogue import Request
 from glasswork.studies.depth._common import NO_FIGURE, listed
 
 COHERENCES = np.array([0.032, 0.064, 0.128, 0.256, 0.512])
 SIGNAL = 2 * np.cos(np.linspace(0, 2 * np.pi, 16, endpoint=False))  # At full coherence.
-TRIALS, BATCH, RATE = 20_000, 20, 0.02
+TRIALS, BATCH, RATE = 20_000, 20, 0.015
 
 
 def study(request: Request) -> Findings:
@@ -29,7 +30,7 @@ def study(request: Request) -> Findings:
             data,
             weights=Init("small", hidden, strength=1e-3, seed=request.seed),
             rate=RATE,
-            steps=3 * TRIALS // BATCH,
+            steps=TRIALS // BATCH,
             batch=BATCH,
             rule=Rule(kind, loss="cross-entropy"),
             seed=request.seed,
@@ -48,9 +49,11 @@ def study(request: Request) -> Findings:
             left.plot(run.steps * BATCH, run.loss, label=name)
         left.set(xlabel="trials", ylabel="cross-entropy", title="Learning")
         left.legend()
-        for name, curve in (("before", before), ("after reward", after), ("ideal", ideal)):
-            right.semilogx(100 * COHERENCES, curve, "o-", label=name)
+        right.semilogx(100 * COHERENCES, np.c_[before, after], "o-", label=["before", "after"])
+        right.semilogx(100 * COHERENCES, ideal, **FORECAST, label="ideal")
         right.set(xlabel="coherence (%)", ylabel="share correct", title="On new trials")
+        right.set_xticks(100 * COHERENCES, [f"{100 * c:g}" for c in COHERENCES])
+        right.minorticks_off()
         right.legend()
     claims = [
         Claim(
@@ -77,7 +80,7 @@ def study(request: Request) -> Findings:
         "Gaussian noise, a linear hidden layer and a softmax choice of two directions. Accuracy "
         "is that of the likelier choice."
     ]
-    settings = {"trials": TRIALS, "passes": 3, "batch": BATCH, "rate": RATE}
+    settings = {"trials": TRIALS, "batch": BATCH, "rate": RATE}
     return Findings(
         "A decision learned from reward", claims, {"decision": png(figure)}, settings, notes
     )

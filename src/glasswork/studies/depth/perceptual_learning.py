@@ -37,8 +37,8 @@ def study(request: Request) -> Findings:
             left.semilogx(run.steps[1:], run.loss[1:], label=f"±{offset}°")
         left.set(xlabel="step", ylabel="loss", title="Finer tasks take longer")
         left.legend()
-        changes = [run.changes[-1] for run in runs]
-        middle.plot(OFFSETS, changes, "o-", label=["first layer", "second layer", "readout"])
+        changes = [run.changes[-1, [0, 2]] for run in runs]
+        middle.plot(OFFSETS, changes, "o-", label=["each sensory layer", "readout"])
         middle.set(xlabel="offset (°)", ylabel="change", title="By layer")
         middle.legend()
         right.plot(PREFERRED, by_neuron)

@@ -10,7 +10,7 @@ from glasswork.studies.catalogue import Request
 from glasswork.studies.depth._common import listed, log_slope
 
 S, B0, A0, ERROR = 3.0, 0.3, 0.001, 0.01
-DEPTHS, GREAT_DEPTHS = np.arange(2, 9), np.array([2, 3, 9, 30, 100, 300, 1000])
+DEPTHS, GREAT_DEPTHS = range(2, 9), (2, 3, 9, 30, 100, 300, 1000)
 
 
 def study(request: Request) -> Findings:
