@@ -1,7 +1,165 @@
-"""`glasswork nvm`."""
+"""`glasswork nvm learn` and `run`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-app = typer.Typer(
-    no_args_is_help=True, help="Learn readable programs, and run them on a neural machine."
-)
+from glasswork.cli.options import Json, Out, Overwrite, Seed
+from glasswork.cli.output import check_out, deliver, progress_bar, say, say_json, say_listing, tell
+from glasswork.core.errors import GlassworkError, InputError
+
+if TYPE_CHECKING:
+    from glasswork.nvm.model import Model
+
+app = typer.Typer(no_args_is_help=True, help="Learn readable programs for a neural machine.")
+
+Reading = Annotated[
+    Literal["separated", "characters"] | None,
+    typer.Option(
+        "--symbols", help="How to split text into symbols. By default, as the text shows."
+    ),
+]
+MachineFile = Annotated[
+    Path | None, typer.Option("--machine", metavar="TOML", help="In place of the general machine.")
+]
+Learner = Literal["auto", "search", "merging", "reinforce", "ppo", "tuned"]
+
+
+@app.command()
+def learn(
+    file: Annotated[Path, typer.Argument(help="CSV, TSV, xlsx, JSON or JSON Lines examples.")],
+    out: Out = None,
+    seed: Seed = 0,
+    time_limit: Annotated[float, typer.Option(metavar="SECONDS", help="For the search.")] = 60,
+    test: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Examples to score on, not to learn from.")
+    ] = None,
+    errors: Annotated[
+        int, typer.Option(metavar="N", help="How many examples may be mistakes.")
+    ] = 0,
+    learner: Annotated[Learner, typer.Option(help="auto runs search and merging.")] = "auto",
+    reward: Annotated[
+        Literal["graded", "all-or-nothing"], typer.Option(help="How the search scores an episode.")
+    ] = "graded",
+    machine: MachineFile = None,
+    symbols: Reading = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Learn a program from a file with an input and an output for each example."""
+    from glasswork import nvm
+    from glasswork.nvm.example_files import read_like
+    from glasswork.nvm.scored import Scored
+
+    check_out(out, overwrite)
+    examples = nvm.read_examples(file, symbols=symbols)
+    tests = read_like(test, symbols, examples.style) if test else None
+    if examples.style.characters:
+        reading = "each character is a symbol (--symbols separated reads whole cells)"
+    else:
+        reading = "symbols are listed, or separated by spaces or commas"
+    tell(f"Read {len(examples.pairs):,} examples; {reading}.")
+    model: Any
+    interrupted = False
+    try:
+        with progress_bar("Learning") as progress:
+            model = nvm.learn(
+                examples,
+                seed=seed,
+                time_limit=time_limit,
+                errors=errors,
+                learner=learner,
+                reward=reward,
+                machine=nvm.Machine.read(machine) if machine else None,
+                progress=progress,
+            )
+    except nvm.Interrupted as interrupt:
+        model, interrupted = interrupt.model, True
+    result = Scored.of(model, tests)
+    deliver(result, result.fields(), as_json=as_json, out=out, overwrite=overwrite, plots=False)
+    if interrupted or not model.fits:
+        raise typer.Exit(1)
+
+
+@app.command(context_settings={"ignore_unknown_options": True})  # -3 is a symbol.
+def run(
+    model_path: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A run folder, or a program's text file.")
+    ],
+    words: Annotated[list[str] | None, typer.Argument(metavar="[SYMBOL]...")] = None,
+    file: Annotated[
+        Path | None,
+        typer.Option(help="An example file, or a .txt file with an input on each line."),
+    ] = None,
+    engine: Annotated[
+        Literal["neural", "symbolic"], typer.Option(help="The symbolic twin is faster.")
+    ] = "neural",
+    trace: Annotated[bool, typer.Option("--trace", help="Print a table of every tick.")] = False,
+    symbols: Reading = None,
+    machine: MachineFile = None,
+    max_ticks: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="When to give up on a program.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Run a model on one input, or on each input of a file."""
+    model = _open(model_path, machine, max_ticks)
+    outputs, traces = [], []
+    for place, given in _inputs(model, words or [], file, symbols):
+        try:
+            outputs.append(model.output(given, engine))
+            traces += [model.trace(given, engine).listing()] if trace else []
+        except GlassworkError as error:
+            raise type(error)(f"{place}: {error}" if place else str(error)) from error
+        if not as_json:
+            if trace:
+                say_listing(traces[-1])
+                say("")
+            fused = model.style.characters and len(words or ()) < 2 and _letters(given, outputs[-1])
+            say(("" if fused else " ").join(outputs[-1]))
+    if as_json:
+        tables = [[dict(zip(t.header, row, strict=True)) for row in t.rows] for t in traces]
+        say_json({"outputs": outputs, "engine": engine} | ({"traces": tables} if trace else {}))
+
+
+def _letters(*sequences: Sequence[str]) -> bool:
+    return all(len(symbol) == 1 for symbols in sequences for symbol in symbols)
+
+
+def _open(path: Path, machine: Path | None, max_ticks: int | None) -> "Model":
+    import attrs
+
+    from glasswork import nvm
+    from glasswork.nvm.program_model import PROGRAM_FILE, ProgramModel
+
+    if machine and not path.is_file():
+        raise InputError("--machine goes with a program's text file; a run folder has its own")
+    model = nvm.load(path, machine=nvm.Machine.read(machine) if machine else None)
+    if not isinstance(model, nvm.Model):
+        raise InputError(f"{path} holds no model to run")
+    if not isinstance(model, ProgramModel):
+        return model
+    if model.learner == "edited":
+        tell(f"Running the edited {path / PROGRAM_FILE}.")
+    if model.checked and not model.fits:
+        tell("Warning: this program does not fit its examples.")
+    return attrs.evolve(model, max_ticks=max_ticks)
+
+
+def _inputs(
+    model: "Model", words: list[str], file: Path | None, reading: str | None
+) -> list[tuple[str, tuple[str, ...]]]:
+    from glasswork.nvm.cells import split_cells
+    from glasswork.nvm.example_files import read_inputs
+
+    if option := next((word for word in words if word[:2] == "--" and word[2:3].isalpha()), None):
+        raise InputError(f"there is no option {option}; a symbol like that needs --file")
+    if file and words:
+        raise InputError("give either symbols or --file, not both")
+    if file:
+        return read_inputs(file, reading, model.style)
+    usual = "characters" if model.style.characters else "separated"
+    [given], _ = split_cells([" ".join(words).strip()], lambda _: "the input", reading, usual)
+    return [("", given)]

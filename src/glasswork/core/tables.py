@@ -85,7 +85,7 @@ class Table:
         return value
 
 
-def read_table(path: AnyPath, required: Sequence[Names] = ()) -> Table:
+def read_table(path: AnyPath, required: Sequence[Names] = (), max_rows: int = MAX_CELLS) -> Table:
     """Read CSV (commas, semicolons or tabs) or xlsx, skipping titles and empty rows.
 
     `required` lists the columns that must be present. They also single out the header row, the
@@ -104,12 +104,15 @@ def read_table(path: AnyPath, required: Sequence[Names] = ()) -> Table:
         text = read_text(path)
         delimiter = max("\t;,", key=lambda mark: _fit(text, mark, required))
         check_limit(f"{source}: the number of cells", text.count(delimiter), MAX_CELLS)
-        rows = list(delimited_rows(text, delimiter, source))
+        rows = list(islice(delimited_rows(text, delimiter, source), max_rows + _SAMPLE + 1))
+    if len(rows) > max_rows + _SAMPLE:
+        raise InputError(f"{source}: the number of rows is past the limit of {max_rows:,}")
     if not rows:
         raise InputError(f"{source}: the file is empty")
     table = _under_header(source, rows, required)
     for names in required:
         table.column(*names)
+    check_limit(f"{source}: the number of rows", len(table.rows), max_rows)
     if not table.rows:
         raise InputError(f"{source}: there are no rows below the header")
     return table

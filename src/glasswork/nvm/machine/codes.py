@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glasswork.core.errors import InputError, check_limit
-from glasswork.nvm.machine.description import MAX_UNITS
+from glasswork.nvm.machine.description import MAX_UNITS, Layer, Machine
 from glasswork.nvm.machine.wiring import Wiring
 
 Signs = NDArray[np.int8]
@@ -22,47 +22,40 @@ _RANDOM_UNITS_PER_VALUE = 32  # Random codes interfere, so they need many more n
 def make_codes(wiring: Wiring, rng: np.random.Generator) -> list[NDArray[np.float32]]:
     """For each layer, a (values, neurons) array."""
     machine = wiring.machine
-    draw = orthogonal_signs if machine.codes == "hadamard" else random_signs
-    codes = []
-    for layer, values, size in zip(machine.layers, wiring.values, sizes(wiring), strict=True):
-        try:
-            codes.append(np.float32(machine.rho) * draw(len(values), size, rng))
-        except InputError as error:
-            raise InputError(f"the layer {layer.name}: {error}") from error
-    return codes
+    draw = _orthogonal_signs if machine.codes == "hadamard" else _random_signs
+    return [
+        np.float32(machine.rho) * draw(len(values), check_size(machine, layer, len(values)), rng)
+        for layer, values in zip(machine.layers, wiring.values, strict=True)
+    ]
 
 
-def sizes(wiring: Wiring) -> list[int]:
-    """The number of neurons in each layer: as described, or else enough for its values."""
-    found = []
-    for layer, values in zip(wiring.machine.layers, wiring.values, strict=True):
-        check_limit(f"the number of patterns in the layer {layer.name}", len(values), MAX_UNITS)
-        if wiring.machine.codes == "random":
-            enough = min(_RANDOM_UNITS_PER_VALUE * len(values), MAX_UNITS)
-        else:
-            enough = next(filter(_is_order, count(max(len(values), 4))))
-        found.append(layer.size or enough)
-    return found
+def check_size(machine: Machine, layer: Layer, patterns: int) -> int:
+    """A layer's number of neurons: its own if that can hold the patterns, or else enough."""
+    check_limit(f"the number of patterns in the layer {layer.name}", patterns, MAX_UNITS)
+    if machine.codes == "random":
+        size = layer.size or min(_RANDOM_UNITS_PER_VALUE * patterns, MAX_UNITS)
+        if size <= patterns.bit_length():
+            raise InputError(f"the layer {layer.name} is too small for {patterns} random patterns")
+        return size
+    size = layer.size or next(filter(_is_order, count(max(patterns, 4))))
+    if not _order_within(size, patterns):
+        nearby = (n for gap in count(1) for n in (size + gap, size - gap))
+        raise InputError(
+            f"the layer {layer.name} cannot hold {patterns} orthogonal patterns in {size} neurons; "
+            f"the nearest size that can is {next(n for n in nearby if _order_within(n, patterns))}"
+        )
+    return size
 
 
-def orthogonal_signs(patterns: int, size: int, rng: np.random.Generator) -> Signs:
+def _orthogonal_signs(patterns: int, size: int, rng: np.random.Generator) -> Signs:
     """Random rows of a Hadamard matrix whose columns are shuffled and flipped at random."""
     order = _order_within(size, patterns)
-    if order is None:
-        nearby = (n for gap in count(1) for n in (size + gap, size - gap))
-        nearest = next(n for n in nearby if _order_within(n, patterns))
-        raise InputError(
-            f"{size} neurons cannot hold {patterns} orthogonal patterns; "
-            f"the nearest size that can is {nearest}"
-        )
     rows = _hadamard(order)[rng.permutation(order)[:patterns]]
     return rows[:, rng.permutation(size) % order] * rng.choice(np.array([-1, 1], np.int8), size)
 
 
-def random_signs(patterns: int, size: int, rng: np.random.Generator) -> Signs:
+def _random_signs(patterns: int, size: int, rng: np.random.Generator) -> Signs:
     """Distinct patterns of independent signs."""
-    if size < 64 and 2**size < 2 * patterns:
-        raise InputError(f"{size} neurons are too few for {patterns} distinct random patterns")
     rows: dict[bytes, Signs] = {}
     while len(rows) < patterns:
         row = rng.choice(np.array([-1, 1], np.int8), size)
@@ -70,9 +63,9 @@ def random_signs(patterns: int, size: int, rng: np.random.Generator) -> Signs:
     return np.array(list(rows.values()))
 
 
-def _order_within(size: int, patterns: int) -> int | None:
-    """The largest Hadamard order that divides `size` and has room for the patterns."""
-    return next((n for n in range(size, patterns - 1, -1) if size % n == 0 and _is_order(n)), None)
+def _order_within(size: int, patterns: int) -> int:
+    """The largest Hadamard order that divides `size` and has room for the patterns, or 0."""
+    return next((n for n in range(size, patterns - 1, -1) if size % n == 0 and _is_order(n)), 0)
 
 
 def _is_prime(number: int) -> bool:

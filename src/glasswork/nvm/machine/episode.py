@@ -68,7 +68,7 @@ def record(
     machine: Machine, engine: Engine, policy: Policy, symbols: Sequence[str]
 ) -> Iterator[Tick]:
     """Like `play`, with everything that a trace shows."""
-    keys: dict[int, dict[Value, None]] = {
+    memories: dict[int, dict[Value, Value | None]] = {
         p: {} for p, pathway in enumerate(machine.pathways) if pathway.plastic
     }
     seen: list[Tick] = []
@@ -82,7 +82,7 @@ def record(
     for output in play(machine, engine, observe, symbols):
         tick = seen.pop()
         for p in tick.gates.learn:
-            if (key := tick.registers[machine.index[machine.pathways[p].source]]) is not None:
-                keys[p][key] = None
-        memories = {p: {key: engine.peek(p, key) for key in keys[p]} for p in keys}
-        yield attrs.evolve(tick, output=output, memories=memories)
+            key = tick.registers[machine.index[machine.pathways[p].source]]
+            disturbed = [key, *(memories[p] if machine.codes == "random" else ())]
+            memories[p] = memories[p] | {k: engine.peek(p, k) for k in disturbed if k is not None}
+        yield attrs.evolve(tick, output=output, memories=dict(memories))

@@ -6,7 +6,6 @@ layers need codes for. A neural run takes nothing else from it.
 
 from collections.abc import Callable, Sequence
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,27 +14,20 @@ from glasswork.core.settings import check_choice
 from glasswork.nvm.machine.codes import make_codes
 from glasswork.nvm.machine.controller import Controller
 from glasswork.nvm.machine.description import MAX_UNITS
-from glasswork.nvm.machine.episode import Policy, Tick, controller_policy, play, record
-from glasswork.nvm.machine.gates import Engine, Gates, RunError
+from glasswork.nvm.machine.episode import controller_policy, play, record
+from glasswork.nvm.machine.gates import Gates, RunError
 from glasswork.nvm.machine.maps import Scope
 from glasswork.nvm.machine.neural import NeuralEngine
 from glasswork.nvm.machine.symbolic import SymbolicEngine
 from glasswork.nvm.machine.wiring import wire
 from glasswork.nvm.programs.compiler import compile_controller
-from glasswork.nvm.programs.lowering import Microcode, Step, lower
+from glasswork.nvm.programs.lowering import Microcode, lower
 from glasswork.nvm.programs.program import SIGNS, Program, Test
 from glasswork.nvm.symbols import Order, Value, alphabet_of
+from glasswork.nvm.trace import Trace
 
 ENGINES = ("neural", "symbolic")
 MAX_INPUT, MAX_NEURAL_TAPE, MAX_TRACE = 10_000_000, MAX_UNITS - 1, 5_000
-
-
-class Trace(NamedTuple):
-    """The ticks of a run, and the step of the microcode that each one took."""
-
-    code: Microcode
-    ticks: list[Tick]
-    steps: list[Step]
 
 
 class Runner:
@@ -69,22 +61,18 @@ class Runner:
         check_limit("the length of a traced input", len(symbols), MAX_TRACE)
         twin, emitted = self._rehearse(symbols, ticks)
         check_limit("the number of ticks in a trace", len(emitted), MAX_TRACE)
-        machine = self.code.machine
-        fresh = SymbolicEngine(machine, self._scope(symbols))
-        interpreter = _Interpreter(self.code, fresh, self.program.order, len(symbols), watch=False)
-        steps = [
-            interpreter.last for _ in islice(play(machine, fresh, interpreter, symbols), ticks)
-        ]
-        running: Engine
-        policy: Policy
+        machine, order = self.code.machine, self.program.order
+        symbolic = SymbolicEngine(machine, self._scope(symbols))
+        interpreter = _Interpreter(self.code, symbolic, order, len(symbols), watch=False)
+        recorded, states = [], []
+        for tick in islice(record(machine, symbolic, interpreter, symbols), ticks):
+            recorded.append(tick)
+            states.append(0 if interpreter.last.state is None else interpreter.last.state + 1)
         if engine == "neural":
-            running, controller = self._network(symbols, twin)
-            policy = controller_policy(controller, running)
-        else:
-            running = SymbolicEngine(machine, self._scope(symbols))
-            policy = _Interpreter(self.code, running, self.program.order, len(symbols), watch=False)
-        recorded = list(islice(record(machine, running, policy, symbols), len(steps)))
-        return Trace(self.code, recorded, steps[: len(recorded)])
+            network, controller = self._network(symbols, twin)
+            policy = controller_policy(controller, network)
+            recorded = list(islice(record(machine, network, policy, symbols), len(states)))
+        return Trace(machine, recorded, states[: len(recorded)])
 
     def network(self, symbols: Sequence[str]) -> tuple[NeuralEngine, Controller]:
         """The neural machine for this input, before its first tick."""

@@ -1,0 +1,95 @@
+"""Checking a model against examples, and saying how it did."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Self
+
+import attrs
+
+from glasswork.core.errors import GlassworkError
+from glasswork.core.results import Listing
+from glasswork.nvm.examples import Examples, Pair, Word, spaced
+
+_CONFIRMED, _CONFIRMED_SYMBOLS, _LISTED = 100, 10_000, 20
+Output = Callable[[Sequence[str], str], list[str]]
+
+
+@attrs.frozen
+class Miss:
+    """An example that a model gets wrong. `got` is None if the run did not finish."""
+
+    place: str
+    input: Word = attrs.field(converter=lambda symbols: tuple(symbols))
+    wanted: Word = attrs.field(converter=lambda symbols: tuple(symbols))
+    got: Word | None = attrs.field(converter=attrs.converters.optional(tuple))
+
+
+@attrs.frozen
+class Check:
+    """How many examples were run, how long their inputs were, and which were missed.
+
+    All run on the symbolic engine. `neural` of them, the longest included, run on the neural one too.
+    """
+
+    count: int
+    shortest: int
+    longest: int
+    neural: int
+    misses: tuple[Miss, ...]
+
+    @classmethod
+    def from_table(cls, table: Mapping[str, Any]) -> Self:
+        """The inverse of `attrs.asdict`."""
+        fields: dict[str, Any] = {**table, "misses": tuple(Miss(**m) for m in table["misses"])}
+        return cls(**fields)
+
+    def __str__(self) -> str:
+        lengths = f"lengths {self.shortest} to {self.longest}"
+        right = f"{self.count - len(self.misses):,} of {self.count:,} right, at {lengths}"
+        return f"{right} ({self.neural} run on the neural engine too)"
+
+
+def check(output: Output, examples: Examples, known_misses: Sequence[int] | None = None) -> Check:
+    """Run a model's `output` on examples. If the misses are known, the others are not run again."""
+    pairs = examples.pairs
+    suspects = range(len(pairs)) if known_misses is None else known_misses
+    got = {pairs[k]: _attempt(output, pairs[k][0], "symbolic") for k in suspects}
+    sample = _spread([pair for pair in set(pairs) if got.get(pair, pair[1]) == pair[1]])
+    got |= {pair: _attempt(output, pair[0], "neural") for pair in sample}
+    misses = tuple(
+        Miss(place, *pair, got[pair])
+        for place, pair in zip(examples.places, pairs, strict=True)
+        if got.get(pair, pair[1]) != pair[1]
+    )
+    lengths, confirmed = [len(given) for given, _ in pairs], set(sample)
+    neural = sum(pair in confirmed for pair in pairs)
+    return Check(len(pairs), min(lengths), max(lengths), neural, misses)
+
+
+def misses_listing(title: str, misses: Sequence[Miss]) -> Listing:
+    """The first few misses as a table."""
+    rows = [
+        (
+            m.place,
+            spaced(m.input),
+            spaced(m.wanted),
+            "(no result)" if m.got is None else spaced(m.got),
+        )
+        for m in misses[:_LISTED]
+    ]
+    more = f" (the first {_LISTED} of {len(misses):,}; --json has all)" * (len(misses) > _LISTED)
+    return Listing(title + more, ("where", "input", "wanted", "got"), rows)
+
+
+def _attempt(output: Output, symbols: Word, engine: str) -> Word | None:
+    try:
+        return tuple(output(symbols, engine))
+    except GlassworkError:
+        return None
+
+
+def _spread(pairs: Sequence[Pair]) -> list[Pair]:
+    """Examples from the longest down to the shortest, few enough for the neural engine."""
+    fitting = [pair for pair in pairs if len(pair[0]) < 2_000]
+    ordered = sorted(fitting, key=lambda pair: (len(pair[0]), pair), reverse=True)
+    symbols = sum(len(given) for given, _ in ordered)
+    return ordered[:: 1 + max((len(ordered) - 1) // _CONFIRMED, symbols // _CONFIRMED_SYMBOLS, 0)]

@@ -1,0 +1,1 @@
+"""The default learner: simulated annealing over programs, scored by episode reward."""

@@ -1,0 +1,1 @@
+"""The compiled part of the search. It works on integers alone, and never allocates."""

@@ -1,0 +1,36 @@
+"""How the kernel's functions are compiled."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from numba.extending import register_jitable
+
+from glasswork.core.jit import jit
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}  # No reference counts, and no zero checks.
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+
+
+def entry(function: F) -> F:
+    """For functions that Python calls.
+
+    Numba names a cache after its function, and would miss edits to the other files here.
+    """
+    function.__qualname__ += "_" + hashlib.sha256(_SOURCES).hexdigest()[:8]
+    return jit(**_OPTIONS)(function)
+
+
+def compiled(function: F) -> F:
+    """For functions that only compiled code calls."""
+    register_jitable(**_OPTIONS)(function)
+    return function
+
+
+def inlined(function: F) -> F:
+    """Like `compiled`, for functions that are small or in the innermost loop."""
+    register_jitable(forceinline=True, **_OPTIONS)(function)
+    return function

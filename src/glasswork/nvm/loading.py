@@ -1,0 +1,22 @@
+"""Opening a saved model, or a program in a text file."""
+
+from pathlib import Path
+from typing import Any
+
+from glasswork.core.files import AnyPath, read_text
+from glasswork.core.runs import load_run
+from glasswork.nvm.machine.description import Machine
+from glasswork.nvm.program_model import KIND, ProgramModel
+from glasswork.nvm.programs.parser import parse_program
+
+
+def load(path: AnyPath, *, machine: Machine | None = None) -> Any:
+    """Open a run folder of `nvm`, or a program's text file for `machine` or else the general one."""
+    if Path(path).is_file():
+        return ProgramModel(parse_program(read_text(path, limit=2**20), machine, str(path)))
+    run = load_run(path, "nvm")
+    if run.kind == KIND:
+        return ProgramModel.from_run(run, path)
+    from glasswork.nvm import training
+
+    return training.load(path)
