@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from glasswork.cli import train
 from glasswork.cli.options import Json, Out, Overwrite, Seed
 from glasswork.cli.output import check_out, deliver, progress_bar, say, say_json, say_listing, tell
 from glasswork.core.errors import GlassworkError, InputError
@@ -163,3 +164,8 @@ def _inputs(
     usual = "characters" if model.style.characters else "separated"
     [given], _ = split_cells([" ".join(words).strip()], lambda _: "the input", reading, usual)
     return [("", given)]
+
+
+app.command()(train.train)
+app.command()(train.extract)
+app.command()(train.lengths)

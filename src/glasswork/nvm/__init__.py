@@ -9,14 +9,23 @@ from glasswork.nvm.learning import Interrupted, learn
 from glasswork.nvm.loading import load
 from glasswork.nvm.machine.description import Layer, Machine, Pathway
 from glasswork.nvm.model import Model
+from glasswork.nvm.tasks import Clock, Task, paper_task
+from glasswork.nvm.training import TrainedModel, Training, length_test, train
 
 __all__ = [
+    "Clock",
     "Interrupted",
     "Layer",
     "Machine",
     "Model",
     "Pathway",
+    "Task",
+    "TrainedModel",
+    "Training",
     "learn",
+    "length_test",
     "load",
+    "paper_task",
     "read_examples",
+    "train",
 ]

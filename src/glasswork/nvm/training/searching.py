@@ -1,0 +1,63 @@
+"""Program search as a learner of tasks: the same machine, data and reward as the others have."""
+
+import time
+
+import numpy as np
+
+from glasswork.core.errors import InputError
+from glasswork.core.progress import Progress
+from glasswork.nvm.learners.found import Episode
+from glasswork.nvm.learners.gradient.policy import from_controller
+from glasswork.nvm.learners.search.driver import search
+from glasswork.nvm.programs.compiler import compile_controller
+from glasswork.nvm.programs.lowering import lower
+from glasswork.nvm.tasks import Task
+from glasswork.nvm.training.arena import Arena
+from glasswork.nvm.training.model import TrainedModel
+from glasswork.nvm.training.results import Trial
+
+SECONDS = 60.0
+_AT_A_TIME = 64
+
+
+def search_trial(arena: Arena, number: int, seconds: float, progress: Progress) -> Trial:
+    """Search on a few training examples, and add those that the result misses, until none is left.
+
+    Each program is compiled to the paper's controller, and it is the controller that is judged.
+    """
+    task, (train, _) = arena.task, arena.split(number)
+    if callable(task.reward):
+        raise InputError("search needs the reward exact or dense; it cannot call a function")
+    rng, deadline = np.random.default_rng(arena.key(number)), time.monotonic() + seconds
+    episodes: list[Episode] = []
+    missed = train
+    while True:
+        episodes += [_episode(task, row[0]) for row in rng.permutation(missed)[:_AT_A_TIME]]
+        found = search(
+            task.machine,
+            episodes,
+            seed=int(rng.integers(2**31)),
+            time_limit=max(deadline - time.monotonic(), 0.01),
+            graded=task.reward == "dense",
+            progress=progress,
+        )
+        code = lower(found.program)
+        judge = arena.on(code.machine)
+        codes = judge.codes(number)
+        controller = compile_controller(code, judge.circuit.wiring, codes, found.program.order)
+        weights = from_controller(judge.circuit, controller, codes)
+        missed = train[~judge.right(weights, train)]
+        if found.misses or not len(missed) or time.monotonic() >= deadline:
+            break
+    fits = not len(missed)
+    model = TrainedModel(
+        arena.habitat, code.machine, codes, controller, "search", fits, found.program
+    )
+    return Trial(*judge.score(number, weights), None, 0, model)
+
+
+def _episode(task: Task, place: int) -> Episode:
+    given, wanted = task.everything[place]
+    window = task.clock.window(len(given))
+    fed = tuple("" if symbol == task.blank else symbol for symbol in task.clock.feed(given))
+    return Episode(fed, wanted, ticks=window.stop, first_scored=window.start)
