@@ -133,6 +133,13 @@ def test_labels_that_look_alike(read):
         read(LONG.replace("oak", "OAK", 1))
 
 
+def test_only_a_long_table_may_have_more_rows_than_the_item_limit(read):
+    with pytest.raises(InputError, match=r"past the limit of 5,000.*--targets"):
+        read("a,b\n" + "1,2\n" * 6000)
+    rows = (f"thing {i},trait {j},1\n" for j in range(60) for i in range(100))
+    assert read("thing,trait,score\n" + "".join(rows)).y.shape == (100, 60)
+
+
 def test_names_stay_text(read):
     assert read("id,a\n007,1\n1e3,2\n").input_names == ["007", "1e3"]
     assert read("country,a\nNA,1\nZA,2\n").input_names == ["NA", "ZA"]

@@ -213,6 +213,7 @@ def test_targets_of_zero():
         ({"weights": [np.ones((4, 3)), np.ones((2, 5))]}, "W2 .* takes 5 inputs, but W1 gives 4"),
         ({"weights": [np.ones((4, 3))]}, "gives 4 outputs, but the data has 2 targets"),
         ({"weights": [np.full((2, 3), np.nan)]}, r"W1\[0, 0\] is missing"),
+        ({"weights": [[[1, 2, 3], [4]]]}, "the rows of W1 differ in length"),
         ({"weights": np.ones((2, 3))}, "a list of matrices"),
         ({"weights": Init(hidden=[3] * 400, gain=50)}, "overflows"),
         ({"weights": Init(hidden=[10**6] * 2)}, "number of weights .* past the limit"),

@@ -9,7 +9,7 @@ from glasswork.core.numbers import parse_number
 
 def is_number(text: str) -> bool:
     """Whether a cell is a number under either decimal mark."""
-    return any(parse_number(text, mark) is not None for mark in ".,")
+    return text.isdecimal() or any(parse_number(text, mark) is not None for mark in ".,")
 
 
 def is_amount(text: str) -> bool:

@@ -134,7 +134,7 @@ def predict(
             "oscillate or diverge before learning is complete."
         )
     if steps is None and until is not None and loss[-1].min() > until:
-        notes.append(_unfinished_note(data, most))
+        notes.append(_unfinished_note(data, most, len(start)))
     formula, times = formula_times(data, start, method)
     return Forecast(
         modes=modes,
@@ -206,8 +206,10 @@ def _tie_notes(data: Dataset) -> list[str]:
     ]
 
 
-def _unfinished_note(data: Dataset, steps: int) -> str:
+def _unfinished_note(data: Dataset, steps: int, depth: int) -> str:
     note = f"Learning is not complete after {steps:,} steps; ask for more with --steps."
     if data.moments.white_variance is None:
         note += " Inputs of unequal variance are slow to learn, and --whiten evens them."
+    if depth > 2:
+        note += " In a deep network the start matters greatly: see depth advise."
     return note

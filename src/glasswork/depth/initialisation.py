@@ -15,8 +15,6 @@ from glasswork.depth.data import Dataset
 from glasswork.depth.moments import Moments
 from glasswork.depth.weights import MAX_WEIGHTS, Weights, as_weights, check_size
 
-_SMALL = 1e-5  # The default strength, as a share of the strongest mode's final strength.
-
 
 def _widths(hidden: int | Iterable[int]) -> tuple[int, ...]:
     return tuple(hidden) if isinstance(hidden, Iterable) else (hidden,)
@@ -34,7 +32,8 @@ class Init:
     pretrained  each hidden layer as a linear autoencoder of the one below ends up
     ==========  ===================================================================================
 
-    `gain` multiplies every layer. `strength` defaults to 1e-5 of the first mode's final strength.
+    `gain` multiplies every layer. `strength` defaults to a share of the first mode's final
+    strength: 1e-5, or 1e-3 at depth 3 and 1e-2 beyond, where plateaus are far longer.
     """
 
     kind: str = "small"
@@ -60,7 +59,8 @@ class Init:
         check_size(widths)
         factor = self.gain
         if self.kind in ("small", "decoupled"):
-            factor *= (self.strength or _default_strength(data)) ** (1 / (len(widths) - 1))
+            depth = len(widths) - 1
+            factor *= (self.strength or _default_strength(data, depth)) ** (1 / depth)
         layers = _KINDS[self.kind](data, widths, np.random.default_rng(self.seed))
         return [np.multiply(factor, layer, order="C") for layer in layers]
 
@@ -82,11 +82,11 @@ def random_orthogonal(rows: int, columns: int, rng: Generator) -> Array:
     return q if rows >= columns else q.T
 
 
-def _default_strength(data: Dataset) -> float:
-    modes = data.modes
+def _default_strength(data: Dataset, depth: int) -> float:
+    modes, share = data.modes, {1: 1e-5, 2: 1e-5, 3: 1e-3}.get(depth, 1e-2)
     if not len(modes):
-        return _SMALL
-    return _SMALL * float(modes.s[0] / (modes.v[:, 0] @ data.moments.inputs @ modes.v[:, 0]))
+        return share
+    return share * float(modes.s[0] / (modes.v[:, 0] @ data.moments.inputs @ modes.v[:, 0]))
 
 
 def _small(data: Dataset, widths: Sequence[int], rng: Generator) -> Iterable[Array]:

@@ -15,8 +15,9 @@ from glasswork.core.settings import check_choice
 from glasswork.core.tables import Table, read_table
 from glasswork.depth.arrays import Array
 from glasswork.depth.cells import is_amount, is_number, lookalikes, looks_like_data, numbered
-from glasswork.depth.data import Dataset, check_shape
+from glasswork.depth.data import MAX_INPUTS, Dataset, check_shape
 
+MAX_ROWS = 500_000
 MAX_CODED_CELLS = 100_000_000
 _ITEM = ("item", "items", "name", "id")
 _FEATURE = ("feature", "attribute", "property", "variable")
@@ -50,7 +51,9 @@ def read_data(
         check_choice("layout", layout, ("wide", "long"))
     if inputs and not targets:
         raise InputError("input columns are chosen but no target columns are; choose those too")
-    table = read_table(path, [[name] for name in (*inputs, *targets)])
+    table = read_table(path, [[name] for name in (*inputs, *targets)], MAX_ROWS)
+    if not targets and len(table.rows) > MAX_INPUTS + 1:
+        _check_long(table, layout)
     reader = _Reader(table, fill is not None, {*map(table.column, categorical)})
     reader.prepare({*map(table.column, ignore)})
     options: dict[str, Any] = {
@@ -63,6 +66,17 @@ def read_data(
         return reader.samples([*map(table.column, inputs)], [*map(table.column, targets)], options)
     long = None if layout == "wide" else reader.long_columns(certain=layout == "long")
     return Dataset.of_items(*(reader.long(*long) if long else reader.wide()), **options)
+
+
+def _check_long(table: Table, layout: str | None) -> None:
+    """Only a long table can have more rows than there may be items. Its top rows can tell."""
+    top = _Reader(attrs.evolve(table, rows=table.rows[:100]), True, set())
+    top.prepare(set())
+    if layout == "wide" or (not layout and len(top.text) < 2 and table.find(*_FEATURE) is None):
+        raise InputError(
+            f"{table.source}: the number of items is past the limit of {MAX_INPUTS:,}; if the rows "
+            "are samples, choose target columns with --targets"
+        )
 
 
 @attrs.define
@@ -113,7 +127,7 @@ class _Reader:
         names = [""] * len(self.table.rows) if column is None else self._cells(column)
         items = [name or f"row {line}" for name, line in zip(names, self.table.lines, strict=True)]
         columns = self._features({column})
-        check_shape(len(items), len(columns), inputs_are="items (rows, with no targets chosen)")
+        check_shape(len(items), len(columns), inputs_are="items")
         values, features = self._coded(columns)
         return values, self._distinct(items), features
 
@@ -195,10 +209,11 @@ class _Reader:
             if not self.fill:
                 self._check_present(column)
             levels[column] = sorted({c for c in self._cells(column) if c.lower() not in MISSING})
-            self.notes.append(f"{self._titles([column])} has {len(levels[column])} categories.")
-            self._check_spelling(column)
         width = len(columns) + sum(map(len, levels.values()))
         check_limit("the number of coded cells", width * len(self.table.rows), MAX_CODED_CELLS)
+        for column in sorted(levels):
+            self.notes.append(f"{self._titles([column])} has {len(levels[column])} categories.")
+            self._check_spelling(column)
         plain = iter(self._numbers([column for column in columns if column not in levels]).T)
         blocks, names = [], []
         for column in columns:

@@ -38,9 +38,9 @@ def widths_of(weights: Sequence[Array]) -> list[int]:
 def as_weights(weights: Iterable[ArrayLike], ends: tuple[int, int] | None = None) -> Weights:
     """A float64 copy of weights that chain together. `ends` counts the inputs and targets."""
     layers = list(weights) if isinstance(weights, Iterable) else []
+    matrices = [as_matrix(f"W{number}", layer) for number, layer in enumerate(layers, 1)]
     if not layers or any(np.ndim(layer) != 2 for layer in layers):
         raise InputError("the weights must be a list of matrices [W1, ..., WD], each (out, in)")
-    matrices = [as_matrix(f"W{number}", layer) for number, layer in enumerate(layers, 1)]
     check_size(widths_of(matrices))
     arriving, source = (ends[0] if ends else matrices[0].shape[1]), "the data has"
     for number, layer in enumerate(matrices, 1):

@@ -61,6 +61,8 @@ def study(request: Request) -> Findings:
         "its loss rose at some step, and its time can shift by a few steps with rounding. The "
         "slides treat the optimal "
         "and the largest stable rate as one.",
+        f"The fastest rate peaks at {LAYERS[np.argmax(fastest)]} layers, whereas 1/depth would "
+        "fall from the start.",
         "Decoupled weights have rank 10, so 10 hidden units learn exactly as the slides' 1,000 do. "
         f"At 5 layers the two losses differed by {np.abs(narrow - wide).max():.1g}.",
     ]
