@@ -78,6 +78,9 @@ def train(
 def extract(
     folder: Folder,
     trial: Annotated[int | None, _option("N", "Which trial; by default the best.", min=1)] = None,
+    search: Annotated[
+        float | None, _option("SECONDS", "Match its outputs by search, not its gates.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Print a program that acts like a trained controller, and how often the two agree."""
@@ -85,13 +88,14 @@ def extract(
 
     loaded = nvm.load(folder)
     if isinstance(loaded, nvm.Training) and (trial or 1) <= len(loaded.trials):
-        found = (loaded.trials[trial - 1] if trial else loaded.best).model.extraction
+        model = (loaded.trials[trial - 1] if trial else loaded.best).model
     elif isinstance(loaded, nvm.TrainedModel) and trial in (None, 1):
-        found = loaded.extraction
+        model = loaded
     else:
         raise InputError(
             f"{folder} holds no trained controller" + (f" for trial {trial}" if trial else "")
         )
+    found = model.extract(search=search)
     if as_json:
         say_json(
             {"program": str(found.program), "agreement": found.agreement, "inputs": found.inputs}

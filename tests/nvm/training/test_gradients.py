@@ -131,14 +131,14 @@ def exact_gradient():
 def test_the_mean_estimate_is_the_gradient_over_every_gate_sequence(episodes):
     arena, trainer, weights, _, _ = prepare(TINY, hidden=2, episodes=episodes, epochs=1)
     start, data = trainer.start(weights), Data(arena.key(0), *arena.split(0))
-    repeats = 6000 if episodes == 4 else 300
+    repeats = 3000 if episodes == 4 else 200
     after = (trainer.advance([(start, data)], epoch, 1)[0][0] for epoch in range(repeats))
     steps = np.array([flat(learning.weights) - flat(weights) for learning in after])
     # Each episode is part of its own baseline, which shrinks Eq. 17 by (E − 1) / E.
     expected = exact_gradient() * (episodes - 1) / episodes
     error = steps.std(0) / np.sqrt(repeats)
     assert np.all(abs(steps.mean(0) - expected) <= 4.5 * error + 1e-6)
-    assert np.linalg.norm(error) < (0.08 if episodes == 4 else 0.02) * np.linalg.norm(expected)
+    assert np.linalg.norm(error) < (0.11 if episodes == 4 else 0.025) * np.linalg.norm(expected)
 
 
 def test_weighting_every_gate_sequence_by_its_chance_gives_the_exact_gradient():

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
-from attrs.validators import ge, instance_of
+from attrs.validators import instance_of
 from numpy.typing import NDArray
 
 from glasswork.core.errors import InputError, check_limit, quote
@@ -51,12 +51,15 @@ class Clock:
     blank follows the input. After that, the input layer is a free register.
     """
 
-    pace: int = attrs.field(default=1, validator=[instance_of(int), ge(1)])
-    extra: int = attrs.field(default=0, validator=[instance_of(int), ge(0)])
-    wait: int | None = attrs.field(
-        default=None, validator=attrs.validators.optional(instance_of(int))
-    )
+    pace: int = 1
+    extra: int = 0
+    wait: int | None = None
     end_mark: bool = False
+
+    def __attrs_post_init__(self) -> None:
+        whole = all(isinstance(number, int) for number in (self.pace, self.extra, self.wait or 0))
+        if not whole or self.pace < 1 or self.extra < 0:
+            raise InputError("a clock takes whole numbers; pace must be from 1, and extra from 0")
 
     def window(self, length: int) -> range:
         """The scored ticks for an input of this length. The episode ends with them."""
@@ -68,11 +71,12 @@ class Clock:
         return (*symbols, BLANK) if self.end_mark else tuple(symbols)
 
     def __str__(self) -> str:
-        ticks = f"{self.pace if self.pace > 1 else ''}n" + (
-            f" + {self.extra}" if self.extra else ""
-        )
-        start = "0" if self.wait is None else f"n {self.wait:+}".replace(" +0", "")
-        return f"{ticks} ticks, scored from tick {start.replace('-', '- ').replace('+', '+ ')}"
+        def plus(number: int) -> str:
+            return f" {'-' if number < 0 else '+'} {abs(number)}" if number else ""
+
+        start = "0" if self.wait is None else f"n{plus(self.wait)}"
+        pace = self.pace if self.pace > 1 else ""
+        return f"{pace}n{plus(self.extra)} ticks for n symbols, scored from tick {start}"
 
 
 def as_examples(pairs: Iterable[Any]) -> tuple[Example, ...]:
@@ -134,7 +138,7 @@ class Task:
 
     >>> task = Task([([a, b], [b]) for a in "xyz" for b in "xyz"], name="last")
     >>> str(task.clock)
-    'n + 2 ticks, scored from tick 0'
+    'n + 2 ticks for n symbols, scored from tick 0'
     """
 
     examples: tuple[Example, ...] = attrs.field(converter=as_examples)
@@ -170,6 +174,8 @@ class Task:
         for number, (given, wanted) in enumerate(self.everything, 1):
             if self.blank in wanted or BLANK in wanted:
                 raise InputError(f"example {number}: an output cannot hold the blank")
+            if self.clock.end_mark and given[-1:] in ((self.blank,), (BLANK,)):
+                raise InputError(f"example {number}: leave out the last blank; the clock adds it")
             if len(wanted) > (scored := len(self.clock.window(len(given)))):
                 raise InputError(
                     f"example {number} has {len(wanted)} output symbols, "

@@ -53,8 +53,8 @@ def train(
         raise InputError("the time limit must be a positive number of seconds")
     task = paper_task(task) if isinstance(task, str) else task
     if learner == "search":
-        if settings:
-            raise InputError(f"search has no setting {next(iter(settings))}; it takes a time limit")
+        if unknown := set(settings) - {"epochs"}:  # So one command line serves every learner.
+            raise InputError(f"search has no setting {min(unknown)}; it takes a time limit")
         arena, used = Arena(task, Settings(episodes=1), seed), {"learner": learner}
         done = _search(arena, trials, time_limit, progress)
     else:

@@ -12,12 +12,14 @@ from typing import TYPE_CHECKING
 import attrs
 import numpy as np
 
-from glasswork.core.errors import GlassworkError
+from glasswork.core.errors import GlassworkError, InputError
+from glasswork.nvm.learners.found import Episode
 from glasswork.nvm.machine.description import Machine
 from glasswork.nvm.programs.program import Program, Rule, State, Test
 from glasswork.nvm.programs.running import Runner
 from glasswork.nvm.programs.tidy import tidy
 from glasswork.nvm.symbols import BLANK, order_of
+from glasswork.nvm.tasks import Clock
 from glasswork.nvm.training.needs import Needs, needs
 
 if TYPE_CHECKING:
@@ -47,8 +49,9 @@ class Extraction:
         if self.agreement >= 0.9:
             return f"{text} ({self.agreement:.1%})."
         return (
-            f"{text} ({self.agreement:.1%}). The controller decides by more than one test of its "
-            "layers a tick, such as by symbols that it keeps in its hidden state."
+            f"{text} ({self.agreement:.1%}). One test of the layers a tick does not explain its "
+            "gates; it may keep symbols in its hidden state. `nvm extract --search` looks for a "
+            "program with the same outputs."
         )
 
 
@@ -77,6 +80,25 @@ def extract(model: "TrainedModel", inputs: Inputs) -> Extraction:
         if (misses := _misses(model, program, studied, answers, fewest)) < fewest:
             best, fewest = program, misses
     return compare(model, best, inputs)
+
+
+def distil(model: "TrainedModel", inputs: Inputs, seconds: float) -> Extraction:
+    """Search for a program that gives the controller's outputs on the first inputs."""
+    from glasswork.nvm.learners.search.driver import search  # Numba is slow to import.
+
+    if not 0 < seconds < 1e9:
+        raise InputError("the time to search must be a positive number of seconds")
+    studied, clock = inputs[:_STUDIED], model.habitat.clock
+    pairs = zip(studied, _answers(model, studied), strict=True)
+    episodes = [clocked(clock, symbols, answer or ()) for symbols, answer in pairs]
+    found = search(model.habitat.machine, episodes, seed=0, time_limit=seconds)
+    return compare(model, found.program, inputs)
+
+
+def clocked(clock: Clock, symbols: Sequence[str], output: Sequence[str]) -> Episode:
+    """An example as search takes it."""
+    window = clock.window(len(symbols))
+    return Episode(clock.feed(symbols), tuple(output), ticks=window.stop, first_scored=window.start)
 
 
 def _answers(model: "TrainedModel", inputs: Inputs) -> list[list[str] | None]:

@@ -26,7 +26,7 @@ from glasswork.nvm.programs.parser import parse_program
 from glasswork.nvm.programs.program import Program
 from glasswork.nvm.programs.running import ENGINES
 from glasswork.nvm.trace import Trace
-from glasswork.nvm.training.extraction import Extraction, compare, extract
+from glasswork.nvm.training.extraction import Extraction, compare, distil, extract
 from glasswork.nvm.training.habitat import Habitat
 
 KIND = "nvm.controller"
@@ -52,7 +52,7 @@ class TrainedModel(Model):
     @cached_property
     def extraction(self) -> Extraction:
         """A program that acts like the greedy controller, and how often the two agree."""
-        return self.extract(self.habitat.probes)
+        return self.extract()
 
     @property
     def program(self) -> Program:
@@ -68,10 +68,18 @@ class TrainedModel(Model):
         """The faster engine, where it is exact."""
         return "symbolic" if self.machine.codes == "hadamard" else "neural"
 
-    def extract(self, inputs: Sequence[Sequence[object]]) -> Extraction:
-        """Like `extraction`, from other inputs."""
-        if not (held := [self.habitat.read([*map(str, symbols)]) for symbols in inputs]):
+    def extract(
+        self, inputs: Sequence[Sequence[object]] | None = None, *, search: float | None = None
+    ) -> Extraction:
+        """Like `extraction`, from other inputs if they are given.
+
+        With `search` seconds, look for any program with the same outputs, whatever its gates.
+        """
+        given = self.habitat.probes if inputs is None else inputs
+        if not (held := [self.habitat.read([*map(str, symbols)]) for symbols in given]):
             raise InputError("extraction needs at least one input")
+        if search is not None:
+            return distil(self, held, search)
         return compare(self, self.source, held) if self.source else extract(self, held)
 
     def output(self, symbols: Sequence[str], engine: str) -> list[str]:
@@ -95,8 +103,10 @@ class TrainedModel(Model):
             "hidden units": len(self.controller.bias),
             "clock": str(self.habitat.clock),
         }
-        found = self.extraction
-        return Summary("A trained controller", facts, str(found.program), notes=[found.verdict])
+        title = "A trained controller" + (
+            "" if self.fits else ", which misses some of its examples"
+        )
+        return Summary(title, facts, str(self.program), notes=[self.extraction.verdict])
 
     def fields(self) -> dict[str, Any]:
         """The result as plain data."""

@@ -11,8 +11,8 @@ from glasswork.nvm.learners.gradient.policy import from_controller
 from glasswork.nvm.learners.search.driver import search
 from glasswork.nvm.programs.compiler import compile_controller
 from glasswork.nvm.programs.lowering import lower
-from glasswork.nvm.tasks import Task
 from glasswork.nvm.training.arena import Arena
+from glasswork.nvm.training.extraction import clocked
 from glasswork.nvm.training.model import TrainedModel
 from glasswork.nvm.training.results import Trial
 
@@ -32,7 +32,9 @@ def search_trial(arena: Arena, number: int, seconds: float, progress: Progress) 
     episodes: list[Episode] = []
     missed = train
     while True:
-        episodes += [_episode(task, row[0]) for row in rng.permutation(missed)[:_AT_A_TIME]]
+        for place in rng.permutation(missed[:, 0])[:_AT_A_TIME]:
+            given, wanted = task.everything[place]
+            episodes.append(clocked(task.clock, arena.habitat.read(given), wanted))
         found = search(
             task.machine,
             episodes,
@@ -54,10 +56,3 @@ def search_trial(arena: Arena, number: int, seconds: float, progress: Progress) 
         arena.habitat, code.machine, codes, controller, "search", fits, found.program
     )
     return Trial(*judge.score(number, weights), None, 0, model)
-
-
-def _episode(task: Task, place: int) -> Episode:
-    given, wanted = task.everything[place]
-    window = task.clock.window(len(given))
-    fed = tuple("" if symbol == task.blank else symbol for symbol in task.clock.feed(given))
-    return Episode(fed, wanted, ticks=window.stop, first_scored=window.start)

@@ -70,12 +70,19 @@ class Settings:
             raise InputError("only the neural engine has codes to train")
 
 
-_MODERN = {"activation": "relu", "init": "orthogonal", "test_curve": False, "stop_early": True}
+_MODERN = {
+    "episodes": 256,
+    "activation": "relu",
+    "init": "orthogonal",
+    "decay": 5e-4,
+    "test_curve": False,
+    "stop_early": True,
+    "review": True,
+}
 _DEFAULTS: dict[str, dict[str, Any]] = {
-    "ppo": _MODERN | {"episodes": 256, "rate": 0.002, "entropy": 0.01},
+    "ppo": _MODERN | {"rate": 0.002, "entropy": 0.01},
     "tuned": _MODERN
-    | {"episodes": 256, "group": 16, "rate": 0.003, "entropy": 0.04, "variance": 0.5}
-    | {"patience": 600_000, "review": True, "decay": 5e-4},
+    | {"rate": 0.003, "entropy": 0.04, "variance": 0.5, "group": 16, "patience": 600_000},
 }
 
 
