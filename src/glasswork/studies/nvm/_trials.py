@@ -1,6 +1,10 @@
-"""What the studies of the NVM-RL paper share: running its learner, and reading its curves."""
+"""What the studies of the NVM-RL paper share: running its learner, and reading its curves.
+
+The authors' code drew the figures, so they use the preset `authors`. Table I is the paper's text.
+"""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,21 +19,24 @@ PUBLISHED_TRIALS = 30
 DURATIONS = (3, 4, 5, 6)
 
 
+task = partial(paper_task, preset="authors")
+
+
 def run(
     request: Request, jobs: Sequence[tuple[Task, dict[str, Any]]], quick: int
 ) -> list[Training]:
     """Train on each task with its settings: `quick` trials, or the published number."""
     results = []
-    for place, (task, settings) in enumerate(jobs):
+    for place, (chosen, settings) in enumerate(jobs):
 
-        def tell(done: float, status: str, place: int = place, name: str = task.name) -> None:
+        def tell(done: float, status: str, place: int = place, name: str = chosen.name) -> None:
             request.progress((place + done) / len(jobs), f"{name}, {status}")
 
-        folder = request.checkpoints and request.checkpoints / f"{place + 1}-{task.name}"
+        folder = request.checkpoints and request.checkpoints / f"{place + 1}-{chosen.name}"
         trials = PUBLISHED_TRIALS if request.full else quick
         results.append(
             train(
-                task,
+                chosen,
                 trials=trials,
                 seed=request.seed,
                 checkpoints=folder,
@@ -42,19 +49,19 @@ def run(
 
 def echoes(request: Request) -> dict[int, Training]:
     """Echo at each duration."""
-    jobs: list[Any] = [(paper_task("echo", duration=ticks), {}) for ticks in DURATIONS]
+    jobs: list[Any] = [(task("echo", duration=ticks), {}) for ticks in DURATIONS]
     return dict(zip(DURATIONS, run(request, jobs, quick=12), strict=True))
 
 
 def reverse(request: Request) -> Training:
     """Reverse. Success is rare, so the quick size keeps more trials and has smaller epochs."""
     settings = {} if request.full else {"episodes": 1000}
-    return run(request, [(paper_task("reverse"), settings)], quick=10)[0]
+    return run(request, [(task("reverse"), settings)], quick=10)[0]
 
 
 def size(training: Training) -> dict[str, int]:
     """For a study's settings."""
-    return {"trials": len(training.trials)} | {
+    return {"trials": len(training.trials), "preset": "authors"} | {
         k: training.settings[k] for k in ("epochs", "episodes")
     }
 

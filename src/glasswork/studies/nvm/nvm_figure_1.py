@@ -1,16 +1,15 @@
 """NVM-RL, Figure 1: learning to swap two symbols."""
 
-from glasswork.nvm.tasks import paper_task
 from glasswork.report.canvas import png
 from glasswork.report.findings import Claim, Findings
 from glasswork.report.training import curves
 from glasswork.studies.catalogue import Request
-from glasswork.studies.nvm._trials import PUBLISHED_TRIALS, finals, run, size
+from glasswork.studies.nvm._trials import PUBLISHED_TRIALS, finals, run, size, task
 
 
 def study(request: Request) -> Findings:
     """Even the quick size is the published one."""
-    [training] = run(request, [(paper_task("swap"), {})], quick=PUBLISHED_TRIALS)
+    [training] = run(request, [(task("swap"), {})], quick=PUBLISHED_TRIALS)
     train, test = finals(training)
     gap = train.mean() - test.mean()
     claims = [

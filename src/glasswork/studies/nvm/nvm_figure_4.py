@@ -1,7 +1,7 @@
 """NVM-RL, Figure 4: max and the two filters.
 
-The authors published the 30 trials behind this figure. Their code made them, so this study uses the
-preset `authors`, and compares with those trials where the outside data holds `nvm-curves`.
+The authors published the 30 trials behind this figure. This study compares with them if the
+outside data holds `nvm-curves`.
 """
 
 import json
@@ -11,12 +11,11 @@ import numpy as np
 
 from glasswork.core.errors import InputError
 from glasswork.core.files import read_text
-from glasswork.nvm.tasks import paper_task
 from glasswork.report.canvas import COLOURS, canvas, png
 from glasswork.report.findings import Claim, Findings
 from glasswork.report.training import draw_trials
 from glasswork.studies.catalogue import Request
-from glasswork.studies.nvm._trials import curve, rise, run
+from glasswork.studies.nvm._trials import curve, rise, run, task
 
 _FILES = {"max": "max", "filter": "filter", "filter-repeats": "rfilter"}
 
@@ -25,8 +24,8 @@ def study(request: Request) -> Findings:
     """Branching on the input is learned, and max sooner than the filters."""
     folder = request.find("nvm-curves")
     theirs = {name: _read(folder / f"{stem}avggen.json") for name, stem in _FILES.items() if folder}
-    tasks = [paper_task(name, preset="authors") for name in _FILES]
-    jobs = [*((task, {}) for task in tasks), (tasks[0], {"episodes": 100})]
+    tasks = [*map(task, _FILES)]
+    jobs = [*((each, {}) for each in tasks), (tasks[0], {"episodes": 100})]
     *results, noisy = (curve(training, "test_reward") for training in run(request, jobs, quick=9))
     ours = dict(zip(_FILES, results, strict=True))
 

@@ -14,9 +14,14 @@ def study(request: Request) -> Findings:
     training = reverse(request)
     rewards, variance = curve(training, "train_reward"), curve(training, "variance")
     scaled = variance / variance.max(1, keepdims=True)
-    collapsed = scaled[rewards[:, -10:].mean(1) > 0.9, -10:].mean(1) < 0.25
+    succeeded = rewards[:, -1] > 0.9
+    leaps = (rewards[succeeded] > 0.5).argmax(1)
+    pairs = zip(variance[succeeded], leaps, strict=True)
+    collapsed = np.array(
+        [d[-1] < d[max(leap - 20, 0) : leap + 1].mean() / 4 for d, leap in pairs], bool
+    )
     claim = Claim(
-        "In most trials that pass 0.9, D ends below a quarter of its peak",
+        "In most trials that pass 0.9, D falls to a quarter of its level before the leap",
         "many, though not all",
         count(collapsed),
         2 * collapsed.sum() > len(collapsed),

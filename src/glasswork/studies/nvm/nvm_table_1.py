@@ -34,7 +34,7 @@ _PUBLISHED = {
     "key-value": Row((5000, 64, 0.5), 27 * 60, 2.7),
     "reverse": Row((5000, 64, 0.5), 19 * 60, 1.7),
 }
-_QUICK_EPOCHS = 20
+_QUICK_EPISODES = 300_000
 
 
 def study(request: Request) -> Findings:
@@ -80,7 +80,7 @@ def study(request: Request) -> Findings:
         "Published times are from an 8-core Intel i7. Ours leave out compiling, which trials share."
     ]
     if not request.full:
-        notes.append(f"Times are scaled up from {_QUICK_EPOCHS} epochs.")
+        notes.append(f"Longer trials are scaled up from their first {_QUICK_EPISODES:,} episodes.")
     settings = {"trials": PUBLISHED_TRIALS if request.full else 2}
     return Findings(
         "NVM-RL, Table I: configurations and costs",
@@ -96,7 +96,8 @@ def _measure(name: str, full: bool, seed: int) -> Row:
 
     task, marks = paper_task(name), []
     planned = task.settings["epochs"]
-    trials, epochs = (PUBLISHED_TRIALS, planned) if full else (2, _QUICK_EPOCHS)
+    quick = min(planned, _QUICK_EPISODES // task.settings["episodes"])
+    trials, epochs = (PUBLISHED_TRIALS, planned) if full else (2, quick)
     settings = train(
         task,
         trials=trials,
