@@ -127,8 +127,8 @@ def test_bad_input(line, message, cli):
 @pytest.mark.parametrize(
     "name", ["two-step", "latent-learning", "hanoi", "three-goals", "social-causal"]
 )
-def test_studies(name, cli):
-    claims = cli("reproduce", name, "--json").json["claims"]
+def test_studies(name, cli, tmp_path):
+    claims = cli("reproduce", name, "--out", tmp_path, "--json").json["claims"]
     assert claims and all(claim["holds"] for claim in claims)
 
 

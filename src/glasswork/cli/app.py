@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import glasswork
-from glasswork.cli import depth, folders, lmdp, nvm, reproduce
+from glasswork.cli import depth, folders, lmdp, nvm, reproduce, sweep
 from glasswork.cli.output import say, tell
 from glasswork.core.errors import GlassworkError, InputError
 
@@ -20,7 +20,9 @@ app.add_typer(nvm.app, name="nvm")
 app.add_typer(lmdp.app, name="lmdp")
 app.add_typer(depth.app, name="depth")
 app.command()(folders.show)
+app.command()(folders.report)
 app.command()(reproduce.reproduce)
+app.command()(sweep.sweep)
 
 
 def _print_version(asked: bool) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from glasswork.cli.options import Json, Out, Overwrite, Seed
+from glasswork.cli.options import Json, Out, Overwrite, Seed, option
 from glasswork.cli.output import check_out, deliver, progress_bar, tell
 from glasswork.core.errors import InputError, check_limit, quote
 
@@ -18,37 +18,32 @@ if TYPE_CHECKING:
 
 app = typer.Typer(no_args_is_help=True, help="Predict what a deep network learns, and when.")
 
-
-def _option(metavar: str, text: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=text, show_default=False)
-
-
 Source = Annotated[
     Path, typer.Argument(metavar="TABLE", help="A CSV or xlsx table, or an MNIST folder or npz.")
 ]
-Targets = Annotated[list[str] | None, _option("A,B", "Target columns. Rows are then samples.")]
-Inputs = Annotated[list[str] | None, _option("A,B", "Input columns. [default: all other numbers]")]
-Categorical = Annotated[list[str] | None, _option("A,B", "Columns to code as one unit a value.")]
-Ignore = Annotated[list[str] | None, _option("A,B", "Columns to leave out.")]
-Layout = Annotated[str | None, _option("wide|long", "An item table's layout. [default: detected]")]
-Fill = Annotated[str | None, _option("mean|zero", "What to put in missing cells.")]
+Targets = Annotated[list[str] | None, option("A,B", "Target columns. Rows are then samples.")]
+Inputs = Annotated[list[str] | None, option("A,B", "Input columns. [default: all other numbers]")]
+Categorical = Annotated[list[str] | None, option("A,B", "Columns to code as one unit a value.")]
+Ignore = Annotated[list[str] | None, option("A,B", "Columns to leave out.")]
+Layout = Annotated[str | None, option("wide|long", "An item table's layout. [default: detected]")]
+Fill = Annotated[str | None, option("mean|zero", "What to put in missing cells.")]
 Centre = Annotated[bool, typer.Option("--centre", "--center", help="Take off every column's mean.")]
 Whiten = Annotated[bool, typer.Option("--whiten", help="Give the inputs equal variances.")]
-Digits = Annotated[int | None, _option("N", "Use only the first N digits of MNIST.")]
+Digits = Annotated[int | None, option("N", "Use only the first N digits of MNIST.")]
 Download = Annotated[bool, typer.Option("--download", help="Fetch MNIST into the folder TABLE.")]
 Hidden = Annotated[
-    str | None, _option("64,64", "Hidden widths: 64x30 repeats, and 0 is none. [default: 64]")
+    str | None, option("64,64", "Hidden widths: 64x30 repeats, and 0 is none. [default: 64]")
 ]
 Kind = Annotated[
-    str | None, _option("NAME", "small (default), glorot, orthogonal, decoupled or pretrained.")
+    str | None, option("NAME", "small (default), glorot, orthogonal, decoupled or pretrained.")
 ]
-Gain = Annotated[float | None, _option("G", "Multiply every initial layer by this.")]
-Strength = Annotated[float | None, _option("A0", "Initial mode strength, if small or decoupled.")]
-Given = Annotated[Path | None, _option("FILE", "Start from a safetensors or npz file of weights.")]
-Rate = Annotated[float | None, _option("R", "Learning rate. [default: a tenth of the stable one]")]
-Steps = Annotated[int | None, _option("N", "Number of steps. [default: until learned, or a cap]")]
+Gain = Annotated[float | None, option("G", "Multiply every initial layer by this.")]
+Strength = Annotated[float | None, option("A0", "Initial mode strength, if small or decoupled.")]
+Given = Annotated[Path | None, option("FILE", "Start from a safetensors or npz file of weights.")]
+Rate = Annotated[float | None, option("R", "Learning rate. [default: a tenth of the stable one]")]
+Steps = Annotated[int | None, option("N", "Number of steps. [default: until learned, or a cap]")]
 Activation = Annotated[str, typer.Option(metavar="linear|tanh", help="Of the hidden units.")]
-Export = Annotated[Path | None, _option("FILE", "Write the weights to a safetensors file.")]
+Export = Annotated[Path | None, option("FILE", "Write the weights to a safetensors file.")]
 
 
 @app.command()
@@ -98,12 +93,12 @@ def simulate(
     hidden: Hidden = None,
     rate: Rate = None,
     steps: Steps = None,
-    batch: Annotated[int | None, _option("N", "Rows in each step. [default: all]")] = None,
+    batch: Annotated[int | None, option("N", "Rows in each step. [default: all]")] = None,
     activation: Activation = "linear",
     rule: Annotated[
         str, typer.Option(metavar="NAME", help="gradient, generec or agrel.")
     ] = "gradient",
-    loss: Annotated[str | None, _option("NAME", "squared (default) or cross-entropy.")] = None,
+    loss: Annotated[str | None, option("NAME", "squared (default) or cross-entropy.")] = None,
     feedback: Annotated[float, typer.Option(metavar="F", help="GeneRec's feedback.")] = 0.01,
     init: Kind = None,
     gain: Gain = None,
@@ -150,7 +145,7 @@ def advise(
     tolerance: Annotated[
         float, typer.Option(metavar="SHARE", help="The share of the removable loss that may stay.")
     ] = 0.05,
-    steps: Annotated[int | None, _option("N", "The most steps to give a candidate.")] = None,
+    steps: Annotated[int | None, option("N", "The most steps to give a candidate.")] = None,
     targets: Targets = None,
     inputs: Inputs = None,
     categorical: Categorical = None,

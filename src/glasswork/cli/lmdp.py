@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from glasswork.cli.options import Json, Out, Overwrite, Seed
+from glasswork.cli.options import Json, Out, Overwrite, Seed, option
 from glasswork.cli.output import check_out, deliver, progress_bar, say
 from glasswork.core.errors import InputError, quote
 
@@ -18,42 +18,37 @@ app = typer.Typer(
     help="Linearly solvable control: from two of physics, desires and actions, infer the third.",
 )
 
-
-def _option(metavar: str, text: str, *names: str, **more: Any) -> Any:
-    return typer.Option(*names, metavar=metavar, help=text, **more)
-
-
 WorldName = Annotated[
     str,
     typer.Argument(metavar="WORLD", help="An edge table, a maze, a MovingAI map, or hanoi:DISCS."),
 ]
 PathsFile = Annotated[Path, typer.Argument(metavar="PATHS", help="A table of observed paths.")]
-StepCost = Annotated[float, _option("Q", "The cost of a step; on a grid, of a unit of length.")]
-Moves = Annotated[int | None, _option("4|8", "Moves on a grid. [default: 4 in a maze, 8 on a map]")]
+StepCost = Annotated[float, option("Q", "The cost of a step; on a grid, of a unit of length.")]
+Moves = Annotated[int | None, option("4|8", "Moves on a grid. [default: 4 in a maze, 8 on a map]")]
 Undirected = Annotated[bool, typer.Option("--undirected", help="A table's edges go both ways.")]
 Terminals = Annotated[
     list[str] | None,
-    _option("STATE", "A state or a query, perhaps with =REWARD. Repeat it for more.", "--goal"),
+    option("STATE", "A state or a query, perhaps with =REWARD. Repeat it for more.", "--goal"),
 ]
 Candidates = Annotated[
-    list[str] | None, _option("STATE", "One task's goal: a state or a query. Repeat it.", "--goal")
+    list[str] | None, option("STATE", "One task's goal: a state or a query. Repeat it.", "--goal")
 ]
-TasksFile = Annotated[Path | None, _option("FILE", "A table with columns task, state and reward.")]
-EpisodeColumn = Annotated[str, _option("NAME", "The column that names each path.")]
-StateColumn = Annotated[str, _option("NAME", "The column of states.")]
-Only = Annotated[list[str] | None, _option("COLUMN=VALUE", "Use only these rows of the paths.")]
-HeldOut = Annotated[Path | None, _option("FILE", "Also give the log-likelihood of these paths.")]
+TasksFile = Annotated[Path | None, option("FILE", "A table with columns task, state and reward.")]
+EpisodeColumn = Annotated[str, option("NAME", "The column that names each path.")]
+StateColumn = Annotated[str, option("NAME", "The column of states.")]
+Only = Annotated[list[str] | None, option("COLUMN=VALUE", "Use only these rows of the paths.")]
+HeldOut = Annotated[Path | None, option("FILE", "Also give the log-likelihood of these paths.")]
 
 
 @app.command()
 def solve(
     world_name: WorldName,
     goal: Terminals = None,
-    start: Annotated[str | None, _option("STATE", "Give the most probable path from here.")] = None,
+    start: Annotated[str | None, option("STATE", "Give the most probable path from here.")] = None,
     step_cost: StepCost = 1.0,
     moves: Moves = None,
     undirected: Undirected = False,
-    samples: Annotated[int, _option("N", "Also draw N paths from --start.", min=0)] = 0,
+    samples: Annotated[int, option("N", "Also draw N paths from --start.", min=0)] = 0,
     seed: Seed = 0,
     out: Out = None,
     overwrite: Overwrite = False,
@@ -80,9 +75,9 @@ def learn(
     world_name: WorldName,
     goal: Candidates = None,
     tasks: TasksFile = None,
-    steps: Annotated[int, _option("N", "How many moves to learn from.", min=1)] = 1_000_000,
-    paths: Annotated[Path | None, _option("FILE", "Replay these paths; else simulate.")] = None,
-    rate: Annotated[float | None, _option("R", "A constant rate. [default: falling]")] = None,
+    steps: Annotated[int, option("N", "How many moves to learn from.", min=1)] = 1_000_000,
+    paths: Annotated[Path | None, option("FILE", "Replay these paths; else simulate.")] = None,
+    rate: Annotated[float | None, option("R", "A constant rate. [default: falling]")] = None,
     shared: Annotated[bool, typer.Option(help="Every goal ends every task, for blending.")] = True,
     check: Annotated[
         bool, typer.Option("--check", help="Compare with the exact solution.")
@@ -106,11 +101,13 @@ def learn(
     columns = _columns(episode_column, state_column, only)
     seen = lmdp.read_paths(paths, world, **columns) if paths else None
     options: dict[str, Any] = {"steps": steps, "rate": rate, "shared": shared, "seed": seed}
-    with progress_bar("learning") as progress:
+    with progress_bar("Learning") as progress:
         learned = lmdp.learn(world, _tasks(goal, tasks), paths=seen, progress=progress, **options)
     fields = {"tasks": learned.names, "steps": steps, "residuals": learned.residuals}
+    fields["residual"] = max(learned.residuals)
     if check:
-        fields["errors"] = errors = learned.errors()
+        errors = learned.errors()
+        fields |= {"errors": errors, "largest_error": errors.max()}
     deliver(learned, fields, as_json=as_json, out=out, overwrite=overwrite)
     if check and not as_json:
         say(f"\nThe largest error in a cost-to-go is {errors.max():.3g}.")
@@ -126,7 +123,7 @@ def goals(
         Literal["fixed", "blend", "changing"] | None,
         typer.Option(help="Fit task weights under this model. [default: an even prior]"),
     ] = None,
-    switch: Annotated[float, _option("P", "The chance of a new goal before each step.")] = 0.0,
+    switch: Annotated[float, option("P", "The chance of a new goal before each step.")] = 0.0,
     shared: Annotated[
         bool | None, typer.Option(help="Every goal ends every task. [default: with --fit blend]")
     ] = None,
@@ -155,7 +152,7 @@ def goals(
     unseen = lmdp.read_paths(held_out, world, **columns) if held_out else None
     together = fit == "blend" if shared is None else shared
     basis = lmdp.solve_basis(world, _tasks(goal, tasks), shared=together)
-    with progress_bar("fitting") as progress:
+    with progress_bar("Fitting") as progress:
         if fit:
             found = lmdp.fit_goals(basis, seen, model=fit, progress=progress)
         else:
@@ -180,8 +177,8 @@ def physics(
     paths: PathsFile,
     goal: Terminals = None,
     tasks: TasksFile = None,
-    task_column: Annotated[str, _option("NAME", "With --tasks, each path's task.")] = "task",
-    prior: Annotated[float, _option("N", "The prior's worth, in steps from each state.")] = 1.0,
+    task_column: Annotated[str, option("NAME", "With --tasks, each path's task.")] = "task",
+    prior: Annotated[float, option("N", "The prior's worth, in steps from each state.")] = 1.0,
     held_out: HeldOut = None,
     step_cost: StepCost = 1.0,
     moves: Moves = None,
@@ -211,7 +208,7 @@ def physics(
         return [(_rewards(world, goal), lmdp.read_paths(file, world, **columns))]
 
     seen, unseen = read(paths), held_out and read(held_out)
-    with progress_bar("fitting") as progress:
+    with progress_bar("Fitting") as progress:
         found = lmdp.infer_physics(world, seen, prior=prior, progress=progress)
     if unseen:
         found = attrs.evolve(found, held_out=found.score(unseen))

@@ -1,20 +1,33 @@
 """Results to standard output, progress to standard error. Users' text is never read as markup."""
 
 import json
-import shlex
 import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from glasswork.core.progress import Progress
+from glasswork.core.progress import Progress, silent
 
 if TYPE_CHECKING:
     from glasswork.core.results import Listing, Result, Summary
 
 _LOG_SECONDS = 10  # Between lines of progress, where standard error is not a terminal.
+Delivered = list[tuple["Result", Mapping[str, Any]]]
+_captured: ContextVar[Delivered | None] = ContextVar("captured", default=None)
+
+
+@contextmanager
+def captured() -> Iterator[Delivered]:
+    """Collect what commands in this thread deliver, and let them print nothing."""
+    delivered: Delivered = []
+    token = _captured.set(delivered)
+    try:
+        yield delivered
+    finally:
+        _captured.reset(token)
 
 
 def printable(text: str) -> str:
@@ -31,7 +44,8 @@ def say(text: str) -> None:
 
 def tell(text: str) -> None:
     """Print a line that is not part of the result."""
-    sys.stderr.write(printable(text) + "\n")
+    if _captured.get() is None:
+        sys.stderr.write(printable(text) + "\n")
 
 
 def say_json(fields: Mapping[str, Any]) -> None:
@@ -70,13 +84,19 @@ def say_listing(listing: "Listing") -> None:
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in listing.rows:
         table.add_row(*(Text(printable(display(cell))) for cell in row))
+    console = Console(width=None if sys.stdout.isatty() else 400)
+    with console.capture() as drawn:
+        console.print(table)
     say("\n" + listing.title)
-    Console(width=None if sys.stdout.isatty() else 400).print(table)
+    sys.stdout.writelines(line.rstrip() + "\n" for line in drawn.get().splitlines())
 
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Progress]:
     """Yield a callback that draws a bar on a terminal, and writes an occasional line to a log."""
+    if _captured.get() is not None:
+        yield silent
+        return
     if not sys.stderr.isatty():
         last = time.monotonic()
 
@@ -121,6 +141,9 @@ def deliver(
     plots: bool = True,
 ) -> None:
     """End a command: save the result with its plots, and print its summary or its JSON `fields`."""
+    if (delivered := _captured.get()) is not None:
+        delivered.append((result, fields))
+        return
     try:
         if out is not None:
             _save(result, out, overwrite, plots)
@@ -134,15 +157,14 @@ def deliver(
 def _save(result: "Result", out: Path, overwrite: bool, plots: bool) -> None:
     import attrs
 
+    from glasswork.cli.commands import recorded
     from glasswork.core.runs import save_run
+    from glasswork.report.kinds import pictures
 
-    run = result.to_run()
-    attachments = dict(run.attachments)
-    if plots:
-        from glasswork.report.canvas import png
-        from glasswork.report.kinds import figures
-
-        attachments |= {f"{name}.png": png(figure) for name, figure in figures(result).items()}
-    command = shlex.join(["glasswork", *sys.argv[1:]])
-    save_run(out, attrs.evolve(run, attachments=attachments, command=command), overwrite=overwrite)
+    run, (command, options) = result.to_run(), recorded(sys.argv[1:])
+    drawn = {f"{name}.png": plot for name, plot in (pictures(result) if plots else {}).items()}
+    run = attrs.evolve(
+        run, attachments={**run.attachments, **drawn}, command=command, options=options
+    )
+    save_run(out, run, overwrite=overwrite)
     tell(f"Saved to {out}")

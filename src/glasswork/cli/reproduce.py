@@ -1,40 +1,76 @@
 """`glasswork reproduce`."""
 
 import shutil
+from itertools import count
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from glasswork.cli.options import Json, Out, Overwrite, Seed
-from glasswork.cli.output import check_out, deliver, progress_bar
+from glasswork.cli.options import Json, Overwrite, Seed, Workers, option
+from glasswork.cli.output import check_out, deliver, progress_bar, say_json, say_listing, tell
 
 
 def reproduce(
-    name: Annotated[str, typer.Argument(help="A study.")],
+    name: Annotated[str, typer.Argument(help="A study, all, or list.")] = "list",
     full: Annotated[bool, typer.Option("--full", help="Run at the published size.")] = False,
     data: Annotated[
-        Path | None,
-        typer.Option(envvar="GLASSWORK_DATA", metavar="DIR", help="A folder of outside data."),
+        Path | None, option("DIR", "A folder of outside data.", envvar="GLASSWORK_DATA")
     ] = None,
     seed: Seed = 0,
-    out: Out = None,
+    workers: Workers = None,
+    out: Annotated[
+        Path | None, option("DIR", "The run folder. [default: a new one in runs/]")
+    ] = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """Repeat a published experiment, and check its claims."""
+    """Repeat published experiments, check their claims, and write a page with their plots."""
     import attrs
 
+    from glasswork.core.settings import check_choice
+    from glasswork.report.page import write_page
     from glasswork.studies import catalogue
+    from glasswork.studies.survey import reproduce_all
+    from glasswork.studies.workers import cores
 
+    check_choice("study", name, ["all", "list", *catalogue.studies()])
+    if name == "list":
+        _list(as_json)
+        return
+    out = out or _new_folder(name)
     check_out(out, overwrite)
-    checkpoints = out and out.with_name(out.name + ".checkpoints")
+    checkpoints = out.with_name(out.name + ".checkpoints")
+    found: Any
     with progress_bar(name) as progress:
         request = catalogue.Request(full, seed, data, checkpoints, progress)
-        findings = catalogue.reproduce(name, request)
-    fields = {"claims": [attrs.asdict(claim) for claim in findings.claims]}
-    deliver(findings, fields, as_json=as_json, out=out, overwrite=overwrite)
-    if checkpoints:
+        if name == "all":
+            found = reproduce_all(request, workers or (1 if full else cores()))
+            fields = {"claims": found.claims(), "skipped": found.skipped, "failed": found.failed}
+        else:
+            found = catalogue.reproduce(name, request)
+            fields = {"claims": [attrs.asdict(claim) for claim in found.claims]}
+    deliver(found, fields | {"folder": out}, as_json=as_json, out=out, overwrite=overwrite)
+    tell(f"Wrote {write_page(out)}")
+    if not fields.get("failed"):
         shutil.rmtree(checkpoints, ignore_errors=True)
-    if not all(claim.holds for claim in findings.claims):
+    if fields.get("failed") or not all(claim["holds"] for claim in fields["claims"]):
         raise typer.Exit(1)
+
+
+def _list(as_json: bool) -> None:
+    from glasswork.core.results import Listing
+    from glasswork.studies.catalogue import describe, studies
+
+    rows = [(name, *describe(name)) for name in studies()]
+    listing = Listing("Studies", ("study", "part", "about"), rows)
+    if as_json:
+        say_json({"studies": listing.records()})
+    else:
+        say_listing(listing)
+
+
+def _new_folder(name: str) -> Path:
+    """The same again after a kill, which leaves only checkpoints, so that the study resumes."""
+    folders = (Path("runs", name if k == 1 else f"{name}-{k}") for k in count(1))
+    return next(folder for folder in folders if not folder.exists())

@@ -41,7 +41,8 @@ def read_text(path: AnyPath, limit: int = MAX_FILE_BYTES) -> str:
 
 def read_toml(path: AnyPath) -> dict[str, Any]:
     """The table in a TOML file."""
+    text = read_text(path, limit=2**20)
     try:
-        return tomllib.loads(read_text(path, limit=2**20))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: this is not valid TOML: {error}") from error

@@ -19,6 +19,10 @@ class Listing:
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
 
+    def records(self) -> list[dict[str, object]]:
+        """Each row as a mapping from the header."""
+        return [dict(zip(self.header, row, strict=True)) for row in self.rows]
+
 
 @attrs.frozen
 class Summary:

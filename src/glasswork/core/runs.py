@@ -13,6 +13,7 @@ import shutil
 import sys
 import uuid
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,8 @@ from glasswork.core.errors import InputError
 from glasswork.core.files import AnyPath
 
 FORMAT_VERSION = 1
-MANIFEST, ARRAYS = "manifest.json", "arrays.safetensors"
+MANIFEST, ARRAYS, PAGE = "manifest.json", "arrays.safetensors", "report.html"
+STORED = ("kind", "settings", "seed", "metrics", "data", "command", "options", "versions")
 _LIBRARIES = ("numpy", "scipy", "numba", "jax", "optax", "aalpy", "safetensors")
 
 
@@ -35,7 +37,8 @@ class Run:
 
     `settings` went in, `metrics` are the headline figures that came out, and `data` is whatever
     else the result needs to be rebuilt. All three are JSON. `attachments` are files for people:
-    they are written but never read back. `command` repeats the run.
+    they are written but never read back. `command` repeats the run, and `options` are the values
+    that it ran with, defaults included.
     """
 
     kind: str
@@ -46,6 +49,7 @@ class Run:
     arrays: Mapping[str, np.ndarray] = attrs.Factory(dict)
     attachments: Mapping[str, bytes] = attrs.Factory(dict)
     command: str | None = None
+    options: Mapping[str, Any] = attrs.Factory(dict)
     versions: Mapping[str, str] = attrs.Factory(dict)
 
 
@@ -65,11 +69,12 @@ def plain(value: Any) -> Any:
 def check_writable(folder: AnyPath, *, overwrite: bool = False) -> None:
     """Raise now what `save_run` would raise later, so that no long computation is lost."""
     path = Path(folder).resolve()
+    if Path.cwd().is_relative_to(path):
+        raise InputError(f"{folder} is the current folder, or holds it; choose a new folder")
+    _recover(path)
     parent = next(parent for parent in path.parents if parent.exists())
     if not parent.is_dir() or not os.access(parent, os.W_OK | os.X_OK):
         raise InputError(f"{folder}: cannot create a folder in {parent}")
-    if Path.cwd().is_relative_to(path):
-        raise InputError(f"{folder} is the current folder, or holds it; choose a new folder")
     if not path.exists() or (path.is_dir() and not any(path.iterdir())):
         return
     if not ((path / MANIFEST).is_file() and (path / ARRAYS).is_file()):
@@ -89,7 +94,7 @@ def save_run(folder: AnyPath, run: Run, *, overwrite: bool = False) -> None:
     manifest |= {"versions": _versions(), "arrays_sha256": _sha256(files[ARRAYS])}
     files[MANIFEST] = json.dumps(manifest | {"sha256": _digest(manifest)}, indent=1).encode()
     path = Path(folder).resolve()
-    draft, old = (path.with_name(f".{uuid.uuid4().hex}.{end}") for end in ("draft", "old"))
+    draft, old = path.with_name(f".{uuid.uuid4().hex}.draft"), _aside(path)
     try:
         draft.mkdir(parents=True)
         for name, content in files.items():
@@ -99,6 +104,7 @@ def save_run(folder: AnyPath, run: Run, *, overwrite: bool = False) -> None:
                 os.fsync(file.fileno())
         if overwrite and path.exists():
             _carry_over(path, draft)
+            shutil.rmtree(old, ignore_errors=True)
             path.rename(old)
         elif path.exists():
             path.rmdir()
@@ -106,15 +112,15 @@ def save_run(folder: AnyPath, run: Run, *, overwrite: bool = False) -> None:
     except OSError as error:
         raise InputError(f"{folder}: cannot write the result: {error.strerror}") from error
     finally:
-        if old.exists() and not path.exists():
-            old.rename(path)
+        _recover(path)
         shutil.rmtree(draft, ignore_errors=True)
-        shutil.rmtree(old, ignore_errors=True)
+    shutil.rmtree(old, ignore_errors=True)
 
 
 def load_run(folder: AnyPath, kind: str = "") -> Run:
     """Open a run folder whose kind starts with `kind`."""
     path = Path(folder)
+    _recover(path)
     if not (path / MANIFEST).is_file():
         cause = f"it has no {MANIFEST}" if path.exists() else "it does not exist"
         raise InputError(f"{folder} is not a run folder: {cause}")
@@ -138,17 +144,29 @@ def load_run(folder: AnyPath, kind: str = "") -> Run:
         raise InputError(f"{folder} is damaged: {ARRAYS} does not match its checksum")
     if not manifest["kind"].startswith(kind):
         raise InputError(f"{folder} holds a result of kind {manifest['kind']}, not {kind}")
-    names = ("kind", "settings", "seed", "metrics", "data", "command", "versions")
-    return Run(**{name: manifest[name] for name in names}, arrays=safetensors.numpy.load(content))
+    fields = {name: manifest[name] for name in STORED if name in manifest}
+    return Run(**fields, arrays=safetensors.numpy.load(content))
+
+
+def _aside(path: Path) -> Path:
+    """Where an earlier result lies for the moment in which it is replaced."""
+    return path.with_name(f".{path.name[:200]}.old")
+
+
+def _recover(path: Path) -> None:
+    """Put back a result whose replacement was killed in that moment."""
+    with suppress(OSError, ValueError):
+        if not path.exists():
+            _aside(path).rename(path)
 
 
 def _carry_over(old: Path, new: Path) -> None:
-    """Copy what the earlier result did not itself write."""
+    """Copy what the earlier result did not itself write, except its page, which is now stale."""
     try:
         written = list(json.loads((old / MANIFEST).read_bytes())["attachments"])
     except (ValueError, LookupError, TypeError):
         written = []
-    skipped = {*written, *(entry.name for entry in new.iterdir())}
+    skipped = {PAGE, *written, *(entry.name for entry in new.iterdir())}
     shutil.copytree(
         old,
         new,

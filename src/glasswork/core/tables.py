@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 
 from glasswork.core.errors import InputError, check_limit, quote
 from glasswork.core.files import AnyPath, read_text
-from glasswork.core.grids import Row, delimited_rows, workbook_sheets
+from glasswork.core.grids import SAMPLE, Row, Workbook, delimited_rows, filled_lines
 from glasswork.core.numbers import MISSING, decimal_marks, parse_number
 
-MAX_CELLS = 20_000_000
-_SAMPLE = 50  # The header and the delimiter are judged from this many rows.
+MAX_CELLS, MAX_ROWS = 20_000_000, 2_000_000
 Names = Sequence[str]
 """The names that one column may go by."""
 
@@ -85,34 +84,55 @@ class Table:
         return value
 
 
-def read_table(path: AnyPath, required: Sequence[Names] = (), max_rows: int = MAX_CELLS) -> Table:
+Screen = Callable[[Table, int], None]
+"""Sees the top of a long table and about how many rows it has, and may refuse it unread."""
+
+
+def read_table(
+    path: AnyPath,
+    required: Sequence[Names] = (),
+    max_rows: int = MAX_ROWS,
+    screen: Screen | None = None,
+) -> Table:
     """Read CSV (commas, semicolons or tabs) or xlsx, skipping titles and empty rows.
 
     `required` lists the columns that must be present. They also single out the header row, the
     delimiter and the sheet. Without them, the header is the first row that is as wide as the data.
     """
-    source = str(path)
-    suffix = Path(path).suffix.lower()
+    source, suffix = str(path), Path(path).suffix.lower()
     if suffix in (".xls", ".ods", ".numbers"):
         raise InputError(f"{source}: {suffix} files are not read; save it as xlsx or CSV")
+    most = max_rows + SAMPLE + 1
+    padded: Callable[[list[Row]], list[Row]] = list
     if suffix in (".xlsx", ".xlsm"):
-        sheets = workbook_sheets(path, MAX_CELLS)
-        tabular = [rows for rows in sheets if len(rows) > 1 and len(rows[0].cells) > 1]
-        sheets = sheets if required else tabular or sheets  # A cover sheet is one column or row.
-        rows = max(sheets, key=lambda rows: _named(rows[:_SAMPLE], required), default=[])
+        book = Workbook(path, MAX_CELLS, most)
+        count, padded = book.fewest_rows, book.padded
+        sheets = [(padded([*islice(rows, SAMPLE + 1)]), rows) for rows in book.sheets()]
+        top, rest = max(sheets, key=lambda sheet: _rank(sheet[0], required), default=([], iter(())))
     else:
         text = read_text(path)
         delimiter = max("\t;,", key=lambda mark: _fit(text, mark, required))
         check_limit(f"{source}: the number of cells", text.count(delimiter), MAX_CELLS)
-        rows = list(islice(delimited_rows(text, delimiter, source), max_rows + _SAMPLE + 1))
-    if len(rows) > max_rows + _SAMPLE:
-        raise InputError(f"{source}: the number of rows is past the limit of {max_rows:,}")
-    if not rows:
+        count, rest = filled_lines(text, most), delimited_rows(text, delimiter, source)
+        top = [*islice(rest, SAMPLE + 1)]
+    if not top:
         raise InputError(f"{source}: the file is empty")
+    if len(top) > SAMPLE:
+        table = _table(source, top, required)
+        count -= len(top) - len(table.rows)
+        if count > max_rows:
+            raise InputError(f"{source}: the number of rows is past the limit of {max_rows:,}")
+        if screen:
+            screen(table, count)
+    table = _table(source, padded([*top, *islice(rest, most)]), required)
+    check_limit(f"{source}: the number of rows", len(table.rows), max_rows)
+    return table
+
+
+def _table(source: str, rows: Sequence[Row], required: Sequence[Names]) -> Table:
     table = _under_header(source, rows, required)
     for names in required:
         table.column(*names)
-    check_limit(f"{source}: the number of rows", len(table.rows), max_rows)
     if not table.rows:
         raise InputError(f"{source}: there are no rows below the header")
     return table
@@ -131,6 +151,11 @@ def _named(rows: Sequence[Row], required: Sequence[Names]) -> int:
     return max((_matches(row.cells, required) for row in rows), default=0)
 
 
+def _rank(rows: Sequence[Row], required: Sequence[Names]) -> tuple[int, bool, bool]:
+    """How well a sheet suits. A cover sheet is one column or one row."""
+    return _named(rows, required), len(rows) > 1 and len(rows[0].cells) > 1, bool(rows)
+
+
 def _filled(cells: Sequence[str]) -> int:
     """The width of a row without its trailing empty cells."""
     return max((i + 1 for i, cell in enumerate(cells) if cell), default=0)
@@ -138,8 +163,9 @@ def _filled(cells: Sequence[str]) -> int:
 
 def _fit(text: str, delimiter: str, required: Sequence[Names]) -> tuple[int, int]:
     """How well a delimiter suits: the required names found, then the rows of one width."""
-    rows = list(islice(delimited_rows(text, delimiter, "", strict=False), _SAMPLE))
-    widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
+    rows = list(islice(delimited_rows(text, delimiter, "", strict=False), SAMPLE))
+    alone = any(len(row.cells) == 1 == len(required) == _named([row], required) for row in rows)
+    widths = Counter(len(row.cells) for row in rows if (len(row.cells) == 1) == alone)
     return _named(rows, required), max(widths.values(), default=0)
 
 
@@ -153,7 +179,7 @@ def _header_index(rows: Sequence[Row], required: Sequence[Names]) -> int:
 
 
 def _under_header(source: str, rows: Sequence[Row], required: Sequence[Names]) -> Table:
-    start = _header_index(rows[:_SAMPLE], required)
+    start = _header_index(rows[:SAMPLE], required)
     header = rows[start].cells[: _filled(rows[start].cells)]
     body = [row for row in rows[start + 1 :] if row.cells != rows[start].cells]
     width = len(header)

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import attrs
@@ -51,9 +52,11 @@ def read_data(
         check_choice("layout", layout, ("wide", "long"))
     if inputs and not targets:
         raise InputError("input columns are chosen but no target columns are; choose those too")
-    table = read_table(path, [[name] for name in (*inputs, *targets)], MAX_ROWS)
-    if not targets and len(table.rows) > MAX_INPUTS + 1:
-        _check_long(table, layout)
+    if targets:
+        screen = partial(_screen_samples, inputs=inputs, others=[*targets, *ignore])
+    else:
+        screen = partial(_screen_items, layout=layout, ignore=ignore)
+    table = read_table(path, [[name] for name in (*inputs, *targets)], MAX_ROWS, screen)
     reader = _Reader(table, fill is not None, {*map(table.column, categorical)})
     reader.prepare({*map(table.column, ignore)})
     options: dict[str, Any] = {
@@ -68,10 +71,20 @@ def read_data(
     return Dataset.of_items(*(reader.long(*long) if long else reader.wide()), **options)
 
 
-def _check_long(table: Table, layout: str | None) -> None:
+def _screen_samples(table: Table, rows: int, inputs: list[str], others: list[str]) -> None:
+    """Too many inputs show in the first row. One column of numbers may be the rows' names."""
+    if not inputs and len(table.header) > MAX_INPUTS:
+        count = sum(map(is_number, table.rows[0])) - len(others)
+        named = not table.header[0] or table.find(*_ITEM) is not None
+        check_limit(f"{table.source}: the number of inputs", count - named, MAX_INPUTS)
+
+
+def _screen_items(table: Table, rows: int, layout: str | None, ignore: list[str]) -> None:
     """Only a long table can have more rows than there may be items. Its top rows can tell."""
-    top = _Reader(attrs.evolve(table, rows=table.rows[:100]), True, set())
-    top.prepare(set())
+    if rows <= MAX_INPUTS:
+        return
+    top = _Reader(table, True, set())
+    top.prepare({*map(table.column, ignore)})
     if layout == "wide" or (not layout and len(top.text) < 2 and table.find(*_FEATURE) is None):
         raise InputError(
             f"{table.source}: the number of items is past the limit of {MAX_INPUTS:,}; if the rows "

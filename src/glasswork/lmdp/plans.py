@@ -155,7 +155,8 @@ class Plan(Result):
         if path := metrics.pop("path", None):
             tables["path.csv"] = csv_bytes(["step", "state"], enumerate(path))
         arrays = {"z": storage.packed(self._z), **self._task._asdict()}
-        run = Run("lmdp.plan", {"start": self.start}, None, metrics, {}, arrays, tables)
+        settings = {"start": None if self.start is None else names[self.start]}
+        run = Run("lmdp.plan", settings, None, metrics, {"start": self.start}, arrays, tables)
         if self.samples:
             run = storage.with_paths(run, self.samples)
             run = storage.extended(run, attachments={"samples.csv": self.samples.csv()})
@@ -166,7 +167,7 @@ class Plan(Result):
         task = Task(run.arrays["terminals"], run.arrays["rewards"])
         world, z = storage.stored_world(run), storage.unpacked(run.arrays["z"])
         samples = storage.stored_paths(run, world) if "episodes" in run.data else None
-        return cls(world, task, z, start=run.settings["start"], samples=samples, **more)
+        return cls(world, task, z, start=run.data["start"], samples=samples, **more)
 
     @cached_property
     def _log_policy(self) -> Floats:

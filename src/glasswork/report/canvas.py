@@ -38,6 +38,12 @@ def literal(text: object) -> str:
     return (" " if shown.startswith("_") else "") + shown.replace("$", r"\$")
 
 
+def short(text: object, longest: int = 40) -> str:
+    """Like `literal`, cut to a length that leaves room for the plot."""
+    shown = str(text)
+    return literal(shown if len(shown) <= longest else shown[: longest - 1] + "…")
+
+
 def png(figure: Figure) -> bytes:
     """The figure as a PNG file's content."""
     content = io.BytesIO()

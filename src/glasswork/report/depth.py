@@ -9,7 +9,7 @@ from glasswork.core.results import Result
 from glasswork.depth import Advice, Simulation
 from glasswork.depth.curves import Curves, thinned
 from glasswork.depth.modes import Modes
-from glasswork.report.canvas import COLOURS, canvas, literal
+from glasswork.report.canvas import COLOURS, canvas, short
 
 _DRAWN_MODES = len(COLOURS)
 _DRAWN_NAMES = 35
@@ -30,7 +30,7 @@ def draw_modes(axes: Any, curves: Curves, **style: Any) -> None:
     """Draw the leading modes' strengths, each as a share of its singular value."""
     kept = thinned(len(curves.steps), _POINTS)
     for mode in range(min(len(curves.modes), _DRAWN_MODES)):
-        label = f"{mode + 1}: {_short(curves.modes.items(mode).brief(2), 44)}"
+        label = f"{mode + 1}: {short(curves.modes.items(mode).brief(2), 44)}"
         share = curves.strengths[kept, mode] / curves.modes.s[mode]
         axes.plot(curves.steps[kept], share, **(style or {"label": label, "linewidth": 2}))
     axes.set(xlabel="step", ylabel="share of the mode learned")
@@ -47,7 +47,7 @@ def loadings(modes: Modes) -> Figure:
             rows = np.argsort(-np.abs(shown).max(axis=1), kind="stable")[:_DRAWN_NAMES]
             rows = rows[np.argsort(-shown[rows, min(1, count - 1)].round(6), kind="stable")]
             image = axes.imshow(shown[rows], cmap="RdBu_r", vmin=-1, vmax=1, aspect="auto")
-            axes.set_yticks(range(len(rows)), [_short(names[row], 28) for row in rows], size=8)
+            axes.set_yticks(range(len(rows)), [short(names[row], 28) for row in rows], size=8)
             axes.set_xticks(range(count), range(1, count + 1))
             axes.set(title=title, xlabel="mode")
         figure.colorbar(image, ax=panels, label="loading, as a share of the largest", shrink=0.8)
@@ -100,7 +100,3 @@ def _draw_loss(axes: Any, curves: Curves, **style: Any) -> None:
     kept = thinned(len(curves.steps), _POINTS)
     axes.plot(curves.steps[kept], curves.loss[kept], **style)
     axes.set(xlabel="step", ylabel="loss")
-
-
-def _short(text: str, longest: int) -> str:
-    return literal(text if len(text) <= longest else text[: longest - 1] + "…")

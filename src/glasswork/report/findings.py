@@ -1,4 +1,4 @@
-"""What a reproduction study found: claims checked against their source, and plots."""
+"""What the reproduction studies found: claims checked against their source, and plots."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
@@ -10,6 +10,7 @@ from glasswork.core.export import csv_bytes
 from glasswork.core.files import AnyPath
 from glasswork.core.results import Listing, Result, Summary
 from glasswork.core.runs import Run, load_run
+from glasswork.report.embedding import images
 
 
 @attrs.frozen
@@ -41,6 +42,7 @@ class Findings(Result):
         return Run(
             "study",
             settings=self.settings,
+            seed=self.settings.get("seed"),
             metrics={"claims": len(claims), "holding": sum(claim.holds for claim in self.claims)},
             data={
                 "title": self.title,
@@ -56,11 +58,87 @@ class Findings(Result):
     @classmethod
     def load(cls, folder: AnyPath) -> Self:
         """Open a study's run folder."""
-        run = load_run(folder, "study")
+        return cls.from_run(load_run(folder, "study"))
+
+    @classmethod
+    def from_run(cls, run: Run) -> Self:
+        """The inverse of `to_run`."""
         claims = [Claim(**claim) for claim in run.data["claims"]]
         plots = {name: run.arrays[name].tobytes() for name in run.data["plots"]}
         return cls(run.data["title"], claims, plots, run.settings, run.data["notes"])
 
+    def _repr_html_(self) -> str:
+        return self.summary().html() + images(self.plots)
+
     def _listing(self) -> Listing:
         header = [field.name for field in attrs.fields(Claim)]
         return Listing("Claims", header, [attrs.astuple(claim) for claim in self.claims])
+
+
+@attrs.frozen(eq=False)
+class Survey(Result):
+    """The findings of all studies by name, and why any were `skipped` or have `failed`."""
+
+    studies: Mapping[str, Findings]
+    skipped: Mapping[str, str]
+    failed: Mapping[str, str]
+    settings: Mapping[str, Any]
+
+    def claims(self) -> list[dict[str, Any]]:
+        """Every claim, with the name of its study."""
+        return [
+            {"study": name, **attrs.asdict(claim)}
+            for name, findings in self.studies.items()
+            for claim in findings.claims
+        ]
+
+    def summary(self) -> Summary:
+        counts = self._counts()
+        facts = {
+            "claims that hold": f"{counts['holding']} of {counts['claims']}",
+            "studies run": len(self.studies),
+            "size": "published" if self.settings["full"] else "quick (--full is the published one)",
+        }
+        listings = [
+            self._listing(),
+            Listing("Skipped for want of data", ("study", "reason"), [*self.skipped.items()]),
+            Listing("Could not finish", ("study", "error"), [*self.failed.items()]),
+        ]
+        return Summary("Every claim", facts, listings=[each for each in listings if each.rows])
+
+    def to_run(self) -> Run:
+        runs = {name: findings.to_run() for name, findings in self.studies.items()}
+        plots = {
+            f"{name}.{plot}": content
+            for name, findings in self.studies.items()
+            for plot, content in findings.plots.items()
+        }
+        stored = {name: {"settings": run.settings, "data": run.data} for name, run in runs.items()}
+        listing = self._listing()
+        return Run(
+            "survey",
+            settings=self.settings,
+            seed=self.settings["seed"],
+            metrics=self._counts(),
+            data={"studies": stored, "skipped": self.skipped, "failed": self.failed},
+            arrays={name: np.frombuffer(plot, np.uint8) for name, plot in plots.items()},
+            attachments={f"{name}.png": plot for name, plot in plots.items()}
+            | {"claims.csv": csv_bytes(listing.header, listing.rows)},
+        )
+
+    @classmethod
+    def load(cls, folder: AnyPath) -> Self:
+        """Open the run folder of `reproduce all`."""
+        run, studies = load_run(folder, "survey"), {}
+        for name, stored in run.data["studies"].items():
+            arrays = {plot: run.arrays[f"{name}.{plot}"] for plot in stored["data"]["plots"]}
+            studies[name] = Findings.from_run(Run("study", **stored, arrays=arrays))
+        return cls(studies, run.data["skipped"], run.data["failed"], run.settings)
+
+    def _counts(self) -> dict[str, int]:
+        holds = [claim["holds"] for claim in self.claims()]
+        return {"claims": len(holds), "holding": sum(holds)}
+
+    def _listing(self) -> Listing:
+        header = ["study", *attrs.fields_dict(Claim)]
+        return Listing("Claims", header, [[*claim.values()] for claim in self.claims()])

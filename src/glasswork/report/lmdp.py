@@ -14,7 +14,7 @@ from glasswork import lmdp
 from glasswork.core.results import Result
 from glasswork.lmdp.grids import Cells
 from glasswork.lmdp.towers import Towers
-from glasswork.report.canvas import COLOURS, canvas, literal
+from glasswork.report.canvas import COLOURS, canvas, short
 
 _HEAT, _PATH, _GREY = "viridis_r", COLOURS[1], "#bbbbbb"
 _LABELLED, _PANELS, _DRAWN_DISCS = 30, 4, 8
@@ -65,8 +65,8 @@ def draw_posterior(axes: Axes, desires: lmdp.Desires, episode: int) -> None:
     posterior, names = desires.posteriors[episode], desires.basis.names
     leading = np.sort(np.argsort(-posterior.mean(axis=0))[: len(COLOURS)])
     for k in leading:
-        axes.plot(posterior[:, k], label=_short(names[k]))
-    title = f"episode {_short(desires.paths.episodes[episode])}"
+        axes.plot(posterior[:, k], label=short(names[k]))
+    title = f"episode {short(desires.paths.episodes[episode])}"
     axes.set(xlabel="step", ylabel="posterior", ylim=(-0.03, 1.03), title=title)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), handlelength=1)
@@ -93,9 +93,9 @@ def _draw_towers(
         axes.add_collection(LineCollection(list(ends), colors=_GREY, linewidths=0.7, zorder=0))
     thinned = slice(None, None, 3 ** max(0, towers.discs - _DRAWN_DISCS))
     size = min(130.0, max(1.5, 20_000 / 4**towers.discs))
-    colours = colormaps[_HEAT].with_extremes(bad=_GREY)
+    colours, plain = colormaps[_HEAT].with_extremes(bad=_GREY), np.ma.filled(costs, np.nan)
     heat = axes.scatter(
-        x[thinned], y[thinned], size, costs[thinned], cmap=colours, linewidths=0, plotnonfinite=True
+        x[thinned], y[thinned], size, plain[thinned], cmap=colours, linewidths=0, plotnonfinite=True
     )
     for state in range(len(world)) if len(world) <= _LABELLED else ():
         where = (x[state], y[state])
@@ -113,7 +113,7 @@ def _draw_scale(axes: Axes, plan: lmdp.Plan) -> None:
     axes.plot(plan.cost_to_go[plan.route], ranks[plan.route], color=_PATH)
     axes.set_xlabel("cost-to-go")
     if len(order) <= _LABELLED:
-        axes.set_yticks(range(len(order)), [_short(plan.world.states.name(s)) for s in order])
+        axes.set_yticks(range(len(order)), [short(plan.world.states.name(s)) for s in order])
     else:
         axes.set_ylabel("states, nearest to the goal first")
 
@@ -127,7 +127,7 @@ def _basis(basis: lmdp.Basis) -> Figure:
     with canvas(*_panels(count), squeeze=False) as (figure, grid):
         for k, axes in enumerate(grid.flat[:count]):
             draw_plan(axes, basis[k])
-            axes.set_title(_short(basis.names[k]))
+            axes.set_title(short(basis.names[k]))
         for spare in grid.flat[count:]:
             spare.remove()
     return figure
@@ -146,7 +146,7 @@ def _ranking(desires: lmdp.Desires) -> Figure:
     values = desires.weights if desires.fitted else desires.shares
     lengths = values[[desires.basis.names.index(name) for name in names]]
     label = "weight" if desires.fitted else "share of steps"
-    return _bars(list(map(_short, names)), {label: lengths}, label)
+    return _bars(list(map(short, names)), {label: lengths}, label)
 
 
 def _physics(physics: lmdp.Physics) -> Figure:
@@ -154,7 +154,7 @@ def _physics(physics: lmdp.Physics) -> Figure:
     shown = np.sort(np.argsort(-counts, stable=True)[:_LABELLED])
     observed = counts / np.bincount(world.sources, counts).clip(1)[world.sources]
     ends = (map(world.states.name, end[shown]) for end in (world.sources, world.targets))
-    labels = [f"{_short(source)} → {_short(target)}" for source, target in zip(*ends, strict=True)]
+    labels = [f"{short(source)} → {short(target)}" for source, target in zip(*ends, strict=True)]
     series = {"inferred physics": world.passive.data[shown], "observed actions": observed[shown]}
     return _bars(labels, series, "probability of the move")
 
@@ -169,8 +169,3 @@ def _bars(labels: Sequence[str], series: dict[str, np.ndarray], scale: str) -> F
         if len(series) > 1:
             figure.legend(loc="outside upper center", ncols=len(series))
     return figure
-
-
-def _short(name: object) -> str:
-    text = str(name)
-    return literal(text if len(text) <= 40 else text[:39] + "…")

@@ -4,8 +4,9 @@ A study is a module `studies/PART/NAME.py` with a function `study(request) -> Fi
 the command line is NAME with hyphens. Modules whose names start with an underscore are helpers.
 """
 
+import ast
 import pkgutil
-from importlib import import_module
+from importlib import import_module, resources
 from pathlib import Path
 
 import attrs
@@ -50,6 +51,14 @@ def studies() -> dict[str, str]:
         for module in pkgutil.iter_modules(import_module(f"glasswork.studies.{part}").__path__)
         if not module.name.startswith("_")
     }
+
+
+def describe(name: str) -> tuple[str, str]:
+    """A study's part, and the first line of its docstring. It is not imported."""
+    package, _, module = studies()[name].rpartition(".")
+    source = (resources.files(package) / f"{module}.py").read_text(encoding="utf-8")
+    about = ast.get_docstring(ast.parse(source)) or ""
+    return package.rpartition(".")[2], about.partition("\n")[0]
 
 
 def reproduce(name: str, request: Request) -> Findings:

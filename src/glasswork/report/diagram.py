@@ -1,0 +1,131 @@
+"""The layout of a program's state diagram.
+
+States are boxes in a column, with a line for each rule. A rule's arrow leaves from its own line:
+to the right if it leads down the column or back to its own state, and to the left if it leads up.
+Arrows to one state share a lane, so no label is ever crossed, however many states there are.
+"""
+
+import unicodedata
+from collections.abc import Mapping
+
+import attrs
+
+from glasswork.nvm.programs.program import Program, Rule
+from glasswork.nvm.programs.text import condition_text, rule_text
+
+LINE, LETTER = 22, 7.9  # The height of a line, and the width of a letter at the page's size.
+_PADDING, _NUMBER, _GAP, _LANE, _TOP, _ENTRY = 8, 38, 22, 11, 34, 7
+_LONGEST = 110
+
+
+@attrs.frozen
+class Line:
+    """One rule. `y` is its middle."""
+
+    y: int
+    condition: str
+    actions: str
+    halts: bool
+
+
+@attrs.frozen
+class Box:
+    """One state."""
+
+    top: int
+    height: int
+    lines: list[Line]
+
+
+@attrs.frozen
+class Arrow:
+    """A rule's `goto`, between states that count from 1, as an SVG path."""
+
+    source: int
+    target: int
+    path: str
+
+
+@attrs.frozen
+class Diagram:
+    """Boxes span from `left` to `right`, and their rules start at `text`."""
+
+    width: int
+    height: int
+    left: int
+    text: int
+    right: int
+    boxes: list[Box]
+    arrows: list[Arrow]
+
+
+def lay_out(program: Program) -> Diagram:
+    """Place the states and route the arrows."""
+    boxes, top = [], _TOP
+    for state in program.states:
+        first = top + _ENTRY + _PADDING + LINE // 2
+        lines = [_line(program, rule, k, first + k * LINE) for k, rule in enumerate(state)]
+        boxes.append(Box(top, _ENTRY + 2 * _PADDING + LINE * len(state), lines))
+        top += boxes[-1].height + _GAP
+    jumps = [
+        (source, rule.goto, line.y)
+        for source, (state, box) in enumerate(zip(program.states, boxes, strict=True))
+        for rule, line in zip(state, box.lines, strict=True)
+        if not rule.halt
+    ]
+    entries = [box.top + _ENTRY + 3 for box in boxes]
+    ups = _lanes([jump for jump in jumps if jump[1] < jump[0]], entries)
+    downs = _lanes([jump for jump in jumps if jump[1] >= jump[0]], entries)
+    letters = max(_width(f"{line.condition} {line.actions}") for box in boxes for line in box.lines)
+    left = _margin(ups)
+    right = left + _NUMBER + round(LETTER * letters) + 4 * _PADDING
+    arrows = []
+    for source, target, y in jumps:
+        side, lanes, sign = (left, ups, -1) if target < source else (right, downs, 1)
+        arrows.append(
+            Arrow(source + 1, target + 1, _path(side, sign, lanes[target], y, entries[target]))
+        )
+    return Diagram(right + _margin(downs), top, left, left + _NUMBER, right, boxes, arrows)
+
+
+def _line(program: Program, rule: Rule, place: int, y: int) -> Line:
+    if rule.test:
+        condition = f"{'elif' if place else 'if'} {condition_text(rule.test)}:"
+    else:
+        condition = "else:" if place else ""
+    return Line(y, _cut(condition), _cut(rule_text(program.machine, rule)), rule.halt)
+
+
+def _lanes(jumps: list[tuple[int, int, int]], entries: list[int]) -> dict[int, int]:
+    """A lane for each target, such that spans which overlap differ. Short spans lie innermost."""
+    spans: dict[int, tuple[int, int]] = {}
+    for _, target, y in jumps:
+        low, high = spans.get(target, (entries[target], entries[target]))
+        spans[target] = min(low, y), max(high, y)
+    lanes: dict[int, int] = {}
+    for target, (low, high) in sorted(spans.items(), key=lambda item: item[1][1] - item[1][0]):
+        taken = {
+            lanes[other] for other in lanes if spans[other][0] <= high and low <= spans[other][1]
+        }
+        lanes[target] = min(set(range(len(taken) + 1)) - taken)
+    return lanes
+
+
+def _path(side: int, sign: int, lane: int, start: int, end: int) -> str:
+    """Out from a box's side, along a lane and in again, with rounded corners."""
+    x, dx, dy = side + sign * (_LANE * lane + 24), 6 * sign, 6 if end > start else -6
+    return (
+        f"M{side} {start}H{x - dx}q{dx} 0 {dx} {dy}V{end - dy}q0 {dy} {-dx} {dy}H{side + 2 * sign}"
+    )
+
+
+def _margin(lanes: Mapping[int, int]) -> int:
+    return _LANE * max(lanes.values()) + 30 if lanes else 4
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
+
+
+def _width(text: str) -> int:
+    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)

@@ -1,0 +1,13 @@
+"""Pictures inside HTML, so that a page or a notebook needs no other file."""
+
+from base64 import b64encode
+from collections.abc import Mapping
+from html import escape
+
+
+def images(plots: Mapping[str, bytes]) -> str:
+    """An `img` element for each PNG file's content."""
+    return "".join(
+        f'<img alt="Plot: {escape(name)}" src="data:image/png;base64,{b64encode(plot).decode()}">'
+        for name, plot in plots.items()
+    )

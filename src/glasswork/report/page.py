@@ -1,0 +1,99 @@
+"""One offline HTML page for a run folder of any kind."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from glasswork.core.errors import InputError
+from glasswork.core.files import AnyPath
+from glasswork.core.results import Result, display
+from glasswork.core.runs import PAGE, Run, load_run
+from glasswork.report.embedding import images
+from glasswork.report.findings import Findings, Survey
+from glasswork.report.kinds import open_result, pictures
+from glasswork.report.sweep import Sweep
+
+_LISTED_ITEMS, _LISTED_TRIALS = 12, 500
+
+
+def write_page(folder: AnyPath, file: Path | None = None, inputs: Sequence[str] = ()) -> Path:
+    """Write the page, by default into the folder. A model of `nvm` is traced on `inputs`."""
+    file, html = file or Path(folder) / PAGE, page(folder, inputs)
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(html, encoding="utf-8", errors="backslashreplace")
+    except OSError as error:
+        raise InputError(f"{file}: cannot write it: {error.strerror}; see --out") from error
+    return file
+
+
+def page(folder: AnyPath, inputs: Sequence[str] = ()) -> str:
+    """The page's HTML."""
+    run, result = load_run(folder), open_result(folder)
+    parts = _particulars(run, result, inputs)
+    if inputs and "machine" not in parts:
+        raise InputError(f"--input is for a model of nvm, and {folder} holds a {run.kind}")
+    options = {name.replace("-", "_"): value for name, value in run.options.items()}
+    settings = {**run.settings, **({} if run.seed is None else {"seed": run.seed})} | options
+    return (
+        _templates()
+        .get_template("page.html")
+        .render(
+            run=run,
+            summary=result.summary(),
+            plots=result.plots if isinstance(result, Findings) else pictures(result),
+            settings=dict(_flat(settings)),
+            metrics=dict(_flat(run.metrics)),
+            **parts,
+        )
+    )
+
+
+def _particulars(run: Run, result: Result, inputs: Sequence[str]) -> dict[str, Any]:
+    """What only some kinds of page show."""
+    if isinstance(result, Survey):
+        return {"studies": result.studies}
+    if isinstance(result, Sweep):
+        return {"trials": result.trial_table(), "most_trials": _LISTED_TRIALS}
+    if run.kind.startswith("nvm."):
+        from glasswork.nvm import Model
+        from glasswork.report.diagram import lay_out
+        from glasswork.report.stepper import traces
+
+        if isinstance(result, Model):
+            program = result.program  # type: ignore[attr-defined]
+            return {"machine": {"diagram": lay_out(program), **traces(result, inputs)}}
+    return {}
+
+
+def _flat(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """A row for each value of nested tables."""
+    for key, value in table.items():
+        name = prefix + key.replace("_", " ")
+        if isinstance(value, Mapping):
+            yield from _flat(value, f"{name}: ")
+        elif isinstance(value, list | tuple):
+            shown = [json.dumps(v) if isinstance(v, list) else display(v) for v in value]
+            more = f", … ({len(shown):,} in all)" * (len(shown) > _LISTED_ITEMS)
+            yield name, ", ".join(shown[:_LISTED_ITEMS]) + more
+        elif value is not None:
+            yield name, display(value)
+
+
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("glasswork.report", "pages"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "display": display,
+        "flat": lambda table: dict(_flat(table)),
+        "images": lambda plots: Markup(images(plots)),
+    }
+    return environment

@@ -1,0 +1,155 @@
+"""The result of a sweep: a tidy table of trials, and estimates over the seeds."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from itertools import product
+from pathlib import Path
+from typing import Any, Self
+
+import attrs
+
+from glasswork.core.errors import InputError
+from glasswork.core.export import csv_bytes
+from glasswork.core.files import AnyPath
+from glasswork.core.results import Listing, Result, Summary
+from glasswork.core.runs import Run, load_run
+from glasswork.report.embedding import images
+from glasswork.report.intervals import Estimate, estimate
+from glasswork.report.kinds import pictures
+
+KIND, JOURNAL = "sweep", "trials.jsonl"
+Point = tuple[Any, ...]
+_LISTED_POINTS, _LISTED_ERRORS = 100, 10
+
+
+@attrs.frozen(eq=False, slots=False, repr=False)
+class Sweep(Result):
+    """`keys` name the trials, in the order of `grid` and then `seeds`.
+
+    A trial's outcome holds its "results" or its "error". `headline` results are summarised.
+    """
+
+    command: str
+    settings: Mapping[str, Any]
+    grid: Mapping[str, Sequence[Any]]
+    seeds: Sequence[int | None]
+    headline: Sequence[str]
+    keys: Sequence[str]
+    outcomes: Mapping[str, Mapping[str, Any]] = attrs.Factory(dict)
+
+    @cached_property
+    def ended(self) -> list[tuple[Point, int | None, Mapping[str, Any]]]:
+        """The point, seed and outcome of each trial that has one."""
+        plan = zip(self.keys, product(product(*self.grid.values()), self.seeds), strict=True)
+        return [(*trial, self.outcomes[key]) for key, trial in plan if key in self.outcomes]
+
+    @cached_property
+    def samples(self) -> dict[str, dict[Point, list[float]]]:
+        """For each headline result, the values that it took at each point."""
+        found: dict[str, dict[Point, list[float]]] = {name: {} for name in self.headline}
+        for (point, _, outcome), name in product(self.ended, self.headline):
+            if (value := outcome.get("results", {}).get(name)) is not None:
+                found[name].setdefault(point, []).append(value)
+        return {name: points for name, points in found.items() if points}
+
+    @cached_property
+    def estimates(self) -> dict[str, dict[Point, Estimate]]:
+        """The mean and interval of each of the `samples`."""
+        return {
+            name: {point: estimate(values) for point, values in points.items()}
+            for name, points in self.samples.items()
+        }
+
+    @property
+    def errors(self) -> Counter[str]:
+        """How many trials failed with each message."""
+        return Counter(outcome["error"] for *_, outcome in self.ended if "error" in outcome)
+
+    def trial_table(self) -> Listing:
+        """A row for each trial: its point, its seed, its results and any error."""
+        results = [outcome.get("results", {}) for *_, outcome in self.ended]
+        names = list(dict.fromkeys(name for found in results for name in found))
+        titles = [f"result_{name}" if name in self.grid else name for name in names]
+        rows = [
+            [*point, seed, *map(found.get, names), outcome.get("error")]
+            for (point, seed, outcome), found in zip(self.ended, results, strict=True)
+        ]
+        return Listing("Trials", [*self.grid, "seed", *titles, "error"], rows)
+
+    def estimate_table(self) -> Listing:
+        """A row for each headline result at each point."""
+        rows = [
+            [*point, name, *found]
+            for name, points in self.estimates.items()
+            for point, found in points.items()
+        ]
+        return Listing("Estimates", [*self.grid, "result", *Estimate._fields], rows)
+
+    def summary(self) -> Summary:
+        errors, missing = self.errors, len(self.keys) - len(self.ended)
+        facts = {
+            "trials": len(self.keys),
+            "seeds": len(self.seeds),
+            "failed": errors.total(),
+            **({"not run yet": missing} if missing else {}),
+        }
+        points = list(dict.fromkeys(point for point, *_ in self.ended))
+        rows = [
+            [*point, *(self._cell(found.get(point)) for found in self.estimates.values())]
+            for point in points[:_LISTED_POINTS]
+        ]
+        title = "Means over the seeds, with 95% confidence intervals"
+        if len(points) > len(rows):
+            title += f": {len(rows)} of {len(points):,} points (summary.csv has all)"
+        listings = [Listing(title, [*self.grid, *self.estimates], rows)] * bool(self.estimates)
+        if errors:
+            listings.append(
+                Listing("Errors", ("error", "trials"), errors.most_common(_LISTED_ERRORS))
+            )
+        return Summary(f"A sweep of {self.command}", facts, listings=listings)
+
+    def to_run(self) -> Run:
+        tables = {"trials.csv": self.trial_table(), "summary.csv": self.estimate_table()}
+        own = {key: self.outcomes[key] for key in self.keys if key in self.outcomes}
+        return Run(
+            KIND,
+            settings={
+                name: getattr(self, name) for name in ("command", "settings", "grid", "seeds")
+            },
+            metrics={"trials": len(self.keys), "failed": self.errors.total()},
+            data={"headline": self.headline, "keys": self.keys, "outcomes": own},
+            attachments={name: csv_bytes(t.header, t.rows) for name, t in tables.items()},
+        )
+
+    @classmethod
+    def load(cls, folder: AnyPath) -> Self:
+        """Open a sweep's run folder, with the trials that have ended so far."""
+        run = load_run(folder, KIND)
+        outcomes = run.data["outcomes"] | read_journal(folder)
+        return cls(**run.settings, **{**run.data, "outcomes": outcomes})
+
+    def _repr_html_(self) -> str:
+        return self.summary().html() + images(pictures(self))
+
+    def _cell(self, found: Estimate | None) -> str | None:
+        if found is None:
+            return None
+        spread = found.low is not None and found.low != found.high
+        interval = f" ({found.low:.4g} to {found.high:.4g})" if spread else ""
+        return f"{found.mean:.4g}{interval}" + f", n={found.n}" * (found.n < len(self.seeds))
+
+
+def read_journal(folder: AnyPath) -> dict[str, dict[str, Any]]:
+    """The latest outcome of every trial that was ever run in a folder."""
+    path, outcomes = Path(folder) / JOURNAL, {}
+    whole_lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
+    for number, line in enumerate(whole_lines, start=1):
+        try:
+            entry = json.loads(line)
+            key = entry.pop("key")
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise InputError(f"{path}, row {number} is damaged; delete that row") from None
+        outcomes[key] = entry
+    return outcomes

@@ -1,0 +1,1 @@
+"""A grid of settings and seeds: reading it, and running the trials that are still missing."""

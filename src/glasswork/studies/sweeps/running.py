@@ -1,0 +1,79 @@
+"""Running the trials that a sweep's folder lacks, and saving each as it ends."""
+
+import json
+import os
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import attrs
+
+from glasswork.core.errors import InputError
+from glasswork.core.progress import Progress
+from glasswork.core.runs import check_writable, load_run, plain, save_run
+from glasswork.report.sweep import JOURNAL, KIND, Sweep, read_journal
+from glasswork.studies.sweeps.grid import Trial
+from glasswork.studies.workers import Failure
+
+Runner = Callable[[Sequence[Trial]], Generator[tuple[Trial, Any], None, None]]
+
+
+def complete(
+    sweep: Sweep,
+    trials: Sequence[Trial],
+    runner: Runner,
+    folder: Path,
+    *,
+    afresh: bool,
+    progress: Progress,
+) -> tuple[Sweep, int]:
+    """The sweep with an outcome for every trial, and how many of them were run just now."""
+    _claim(folder, sweep, afresh)
+    with _journal(folder) as journal:
+        outcomes = read_journal(folder)
+        missing = [trial for trial in trials if "results" not in outcomes.get(trial.key, {})]
+        with closing(runner(missing)) as finished:
+            for done, (trial, outcome) in enumerate(finished if missing else (), start=1):
+                failed = isinstance(outcome, Failure)
+                entry = {"error": outcome.message} if failed else {"results": plain(outcome)}
+                outcomes[trial.key] = entry
+                _append(journal, {"key": trial.key, **entry})
+                progress(done / len(missing), f"{done:,} of {len(missing):,} trials")
+    return attrs.evolve(sweep, outcomes=outcomes), len(missing)
+
+
+def _claim(folder: Path, sweep: Sweep, afresh: bool) -> None:
+    """Record the plan, so that the folder can be shown while the sweep runs or if it is killed."""
+    check_writable(folder, overwrite=True)
+    if folder.exists() and any(folder.iterdir()):
+        if not afresh and load_run(folder).kind != KIND:
+            check_writable(folder)
+        with _journal(folder) as journal:
+            if afresh:
+                journal.truncate(0)
+    save_run(folder, attrs.evolve(sweep.to_run(), attachments={}), overwrite=True)
+
+
+@contextmanager
+def _journal(folder: Path) -> Iterator[BinaryIO]:
+    """The journal, open for appending, and locked where the system has locks."""
+    with (folder / JOURNAL).open("ab+", buffering=0) as file:
+        with suppress(ImportError, OSError):
+            import fcntl
+
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise InputError(f"another sweep is running in {folder}") from None
+        file.seek(0)
+        file.truncate(file.read().rfind(b"\n") + 1)  # A kill may have cut the last line short.
+        yield file
+
+
+def _append(journal: BinaryIO, entry: dict[str, Any]) -> None:
+    try:
+        journal.write(json.dumps(entry).encode() + b"\n")
+        os.fsync(journal.fileno())
+    except OSError as error:
+        raise InputError(f"{journal.name}: cannot save a trial: {error.strerror}") from error
