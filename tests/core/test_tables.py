@@ -125,3 +125,35 @@ def test_cell_limit(tmp_path, monkeypatch):
 )
 def test_parse_number(text, mark, value):
     assert parse_number(text, mark) == value
+
+
+def long_table(tmp_path, name, count):
+    """Rows under a title, with empty rows between them."""
+    rows = [["Birds", None], ["item", "legs"]]
+    for k in range(count):
+        rows += [[f"bird {k}", 2], [None, None]]
+    if name.endswith(".csv"):
+        (tmp_path / name).write_text("".join(f"{a or ''},{b or ''}\n" for a, b in rows))
+    else:
+        book = openpyxl.Workbook()
+        for row in rows:
+            book.active.append(row)
+        book.save(tmp_path / name)
+    return tmp_path / name
+
+
+@pytest.mark.parametrize("name", ["table.csv", "table.xlsx"])
+@pytest.mark.parametrize("count", [3, 49, 50, 120])
+def test_the_row_limit_counts_only_data(tmp_path, name, count):
+    path = long_table(tmp_path, name, count)
+    assert len(read_table(path, max_rows=count).rows) == count
+    with pytest.raises(InputError, match=f"past the limit of {count - 1}"):
+        read_table(path, max_rows=count - 1)
+
+
+@pytest.mark.parametrize("name", ["table.csv", "table.xlsx"])
+def test_a_long_table_is_screened_by_its_top(tmp_path, name):
+    seen = []
+    read_table(long_table(tmp_path, name, 120), screen=lambda *top: seen.append(top))
+    [(top, count)] = seen
+    assert (top.header, count) == (["item", "legs"], 120) and len(top.rows) < 60

@@ -56,6 +56,7 @@ def learn(
 
     check_out(out, overwrite)
     examples = nvm.read_examples(file, symbols=symbols)
+    examples.check_learnable(contradictions=errors != 0)
     tests = read_like(test, symbols, examples.style) if test else None
     if examples.style.characters:
         reading = "each character is a symbol (--symbols separated reads whole cells)"

@@ -18,16 +18,16 @@ class Miss:
     """An example that a model gets wrong. `got` is None if the run did not finish."""
 
     place: str
-    input: Word = attrs.field(converter=lambda symbols: tuple(symbols))
-    wanted: Word = attrs.field(converter=lambda symbols: tuple(symbols))
-    got: Word | None = attrs.field(converter=attrs.converters.optional(tuple))
+    input: Word
+    wanted: Word
+    got: Word | None
 
 
 @attrs.frozen
 class Check:
     """How many examples were run, how long their inputs were, and which were missed.
 
-    All run on the symbolic engine. `neural` of them, the longest included, run on the neural one too.
+    All run on the symbolic engine, and `neural` of them, with the longest, on the neural one too.
     """
 
     count: int
@@ -39,8 +39,8 @@ class Check:
     @classmethod
     def from_table(cls, table: Mapping[str, Any]) -> Self:
         """The inverse of `attrs.asdict`."""
-        fields: dict[str, Any] = {**table, "misses": tuple(Miss(**m) for m in table["misses"])}
-        return cls(**fields)
+        misses = tuple(Miss(**as_tuples(miss)) for miss in table["misses"])
+        return cls(table["count"], table["shortest"], table["longest"], table["neural"], misses)
 
     def __str__(self) -> str:
         lengths = f"lengths {self.shortest} to {self.longest}"
@@ -78,6 +78,11 @@ def misses_listing(title: str, misses: Sequence[Miss]) -> Listing:
     ]
     more = f" (the first {_LISTED} of {len(misses):,}; --json has all)" * (len(misses) > _LISTED)
     return Listing(title + more, ("where", "input", "wanted", "got"), rows)
+
+
+def as_tuples(table: Mapping[str, Any]) -> dict[str, Any]:
+    """A stored table, with its lists of symbols as tuples again."""
+    return {key: tuple(item) if isinstance(item, list) else item for key, item in table.items()}
 
 
 def _attempt(output: Output, symbols: Word, engine: str) -> Word | None:

@@ -15,9 +15,10 @@ from glasswork.nvm.examples import Examples
 from glasswork.nvm.learners.found import Episode, Found
 from glasswork.nvm.machine.codes import check_size
 from glasswork.nvm.machine.description import Machine, general_machine
+from glasswork.nvm.model import Model
 from glasswork.nvm.program_model import ProgramModel, Suggestion
 from glasswork.nvm.programs.running import Runner
-from glasswork.nvm.rivals import choose
+from glasswork.nvm.rivals import choose, few_probes
 
 if TYPE_CHECKING:
     from glasswork.nvm.learners.search.driver import Search
@@ -31,7 +32,7 @@ _HEAD_START = 60_000_000  # Ticks of search before state merging is tried.
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C ended the search. `model` has the best program so far."""
 
-    def __init__(self, model: ProgramModel) -> None:
+    def __init__(self, model: Model) -> None:
         self.model = model
 
 
@@ -70,7 +71,7 @@ def learn(
         from glasswork.nvm import training
 
         options = {"machine": machine, "seed": seed, "time_limit": time_limit, "progress": progress}
-        return training.fit(examples.pairs, learner=learner, style=examples.style, **options)  # type: ignore[arg-type]
+        return training.fit(examples.pairs, learner=learner, style=examples.style, **options)
 
     from glasswork.nvm.learners.search.driver import Search  # Numba is slow to import.
 
@@ -79,7 +80,13 @@ def learn(
     episodes = [Episode(*pair) for pair in dict.fromkeys(examples.pairs)]
     graded = reward == "graded"
     search = Search(
-        machine, episodes, seed=int(seed), graded=graded, errors=errors, progress=progress
+        machine,
+        episodes,
+        seed=int(seed),
+        graded=graded,
+        errors=errors,
+        probes=few_probes(examples.pairs),
+        progress=progress,
     )
     settings = {"learner": learner, "time_limit": time_limit, "errors": errors, "reward": reward}
     try:
@@ -122,17 +129,11 @@ def _conclude(
     fits = [merged] if merged else search.rivals()
     found, question = choose(fits, examples.pairs) if fits else (search.best(), None)
     checked = check(Runner(found.program).output, examples, rows(found))
-    simpler = None if merged else search.much_simpler()
-    return ProgramModel(
-        found.program,
-        "merging" if merged else "search",
-        examples,
-        checked,
-        question=None if simpler else question,
-        suggestion=simpler
-        and Suggestion(str(simpler.program), [examples.places[k] for k in rows(simpler)]),
-        cut=cut,
-    )
+    suggestion = None
+    if simpler := None if merged else search.much_simpler():
+        suggestion = Suggestion(str(simpler.program), [examples.places[k] for k in rows(simpler)])
+    learner, question = "merging" if merged else "search", None if suggestion else question
+    return ProgramModel(found.program, learner, examples, checked, question, suggestion, cut)
 
 
 def _check_sizes(machine: Machine, examples: Examples) -> None:

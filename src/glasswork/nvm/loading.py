@@ -11,7 +11,7 @@ from glasswork.nvm.programs.parser import parse_program
 
 
 def load(path: AnyPath, *, machine: Machine | None = None) -> Any:
-    """Open a run folder of `nvm`, or a program's text file for `machine` or else the general one."""
+    """Open a run folder, or a program's text file for `machine` or else the general machine."""
     if Path(path).is_file():
         return ProgramModel(parse_program(read_text(path, limit=2**20), machine, str(path)))
     run = load_run(path, "nvm")

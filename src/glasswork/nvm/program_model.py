@@ -10,7 +10,7 @@ from glasswork.core.errors import GlassworkError
 from glasswork.core.files import AnyPath, read_text
 from glasswork.core.results import Summary
 from glasswork.core.runs import Run
-from glasswork.nvm.checking import Check, Miss, check, misses_listing
+from glasswork.nvm.checking import Check, Miss, as_tuples, check, misses_listing
 from glasswork.nvm.examples import Examples, Word, spaced
 from glasswork.nvm.machine.description import Machine
 from glasswork.nvm.model import Model, Style
@@ -121,7 +121,7 @@ class ProgramModel(Model):
             data["learner"],
             examples,
             data["checked"] and Check.from_table(data["checked"]),
-            data["question"] and Question(**{k: _frozen(v) for k, v in data["question"].items()}),
+            data["question"] and Question(**as_tuples(data["question"])),
             data["suggestion"] and Suggestion(**data["suggestion"]),
             data["cut"],
             run.seed,
@@ -171,10 +171,6 @@ class ProgramModel(Model):
 
 def _answer(word: Word | None) -> str:
     return "no result" if word is None else spaced(word)
-
-
-def _frozen(value: Any) -> Any:
-    return tuple(value) if isinstance(value, list) else value
 
 
 def _examples(table: Mapping[str, Any] | None) -> Examples | None:

@@ -5,7 +5,7 @@ lengths far past the examples'.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import product
+from itertools import groupby, product
 from random import Random
 
 import attrs
@@ -16,7 +16,7 @@ from glasswork.nvm.machine.gates import RunError
 from glasswork.nvm.programs.running import Runner
 from glasswork.nvm.symbols import alphabet_of, integer, order_of
 
-_EXHAUSTIVE, _PER_LENGTH, _MOST_RIVALS = 130, 6, 8
+_EXHAUSTIVE, _PER_LENGTH = 130, 6
 _FAILURE_BITS = 8  # A program that always halts is worth this much more length.
 
 
@@ -40,7 +40,7 @@ class _Answers(dict[Word, Word | None]):
         self.found, self.runner, self.symbols = found, Runner(found.program), symbols
 
     def __missing__(self, word: Word) -> Word | None:
-        self.runner.max_ticks = 200 + 8 * (len(word) + 2) * (len(word) + self.symbols)
+        self.runner.max_ticks = 8 * (len(word) + 2) * (len(word) + self.symbols + 50)
         try:
             self[word] = tuple(self.runner.output(word))
         except RunError:
@@ -53,8 +53,7 @@ def choose(fits: Sequence[Found], pairs: Sequence[Pair]) -> tuple[Found, Questio
     known = {given for given, _ in pairs}
     probes = [word for word in dict.fromkeys(_probes(pairs)) if word not in known]
     symbols = len({symbol for pair in pairs for word in pair for symbol in word})
-    distinct = list({fit.program: fit for fit in reversed(fits)}.values())[::-1]
-    rivals = [_Answers(fit, symbols) for fit in distinct[:_MOST_RIVALS]]
+    rivals = [_Answers(fit, symbols) for fit in fits]
 
     seen = {symbol for word in known for symbol in word}
     familiar = [word for word in probes if seen.issuperset(word)]
@@ -74,6 +73,12 @@ def choose(fits: Sequence[Found], pairs: Sequence[Pair]) -> tuple[Found, Questio
     if other is None:
         return best.found, Question(word, None)
     return best.found, Question(word, best[word], other[word], str(other.found.program))
+
+
+def few_probes(pairs: Sequence[Pair]) -> list[Word]:
+    """Some of the inputs that `choose` tries: up to four of each length."""
+    by_length = (list(words) for _, words in groupby(_probes(pairs), len))
+    return [word for words in by_length for word in Random(0).sample(words, min(len(words), 4))]
 
 
 def _probes(pairs: Sequence[Pair]) -> Iterator[Word]:

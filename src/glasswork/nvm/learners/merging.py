@@ -9,6 +9,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import attrs
@@ -30,7 +31,7 @@ class _GaveUp(Exception):
     """The automaton grew too large to be believed, or time ran out."""
 
 
-class _Watch(Instrumentation):  # type: ignore[misc]
+class _Watch(Instrumentation):
     def __init__(self, states: int, deadline: float) -> None:
         self.states, self.deadline = states, deadline
 
@@ -51,7 +52,7 @@ class _Automaton:
     endings: Sequence[Word]
 
     def output(self, symbols: Word) -> Word | None:
-        state, emitted = 0, []
+        state, emitted = 0, list[str]()
         for symbol in symbols:
             if symbol not in self.moves[state]:
                 return None
@@ -71,7 +72,7 @@ def merge_states(machine: Machine, pairs: Sequence[Pair], deadline: float) -> Fo
     usable = ordered[: len(ordered) - len(ordered) // 4]
     symbols = {symbol for given, _ in ordered for symbol in given}
     answers = {wanted for _, wanted in ordered}
-    mealy = all(len(given) == len(wanted) for given, wanted in ordered)
+    mealy = _symbol_by_symbol(ordered)
     functional = len(dict(ordered)) == len(ordered)
     if machine != general_machine() or not symbols or not functional:
         return None
@@ -88,25 +89,39 @@ def merge_states(machine: Machine, pairs: Sequence[Pair], deadline: float) -> Fo
     return None
 
 
+def _symbol_by_symbol(pairs: Sequence[Pair]) -> bool:
+    """Whether each input symbol gives one output symbol, which does not depend on what follows."""
+    if any(len(given) != len(wanted) for given, wanted in pairs):
+        return False
+    traces = sorted(tuple(zip(*pair, strict=True)) for pair in pairs)
+    partings = (
+        next(((a, b) for a, b in zip(*two, strict=False) if a != b), None)
+        for two in pairwise(traces)
+    )
+    return all(parting[0][0] != parting[1][0] for parting in partings if parting)
+
+
 def _merged(pairs: Sequence[Pair], mealy: bool, watch: _Watch) -> _Automaton:
     traces = [list(zip(*pair, strict=True)) for pair in pairs] if mealy else pairs
-    learned = run_GSM(
+    root = run_GSM(
         traces,
         output_behavior="mealy" if mealy else "moore",
         data_format="io_traces" if mealy else "labeled_sequences",
         node_order="short-lex",
         consider_only_min_blue=True,
         instrumentation=watch,
+        convert=False,
     )
-    states = sorted(learned.states, key=lambda state: state is not learned.initial_state)
-    moves = [
+    nodes = root.get_all_nodes()
+    moves: list[dict[str, Any]] = [
         {
-            symbol: (states.index(target), (state.output_fun[symbol],) if mealy else ())
-            for symbol, target in sorted(state.transitions.items())
+            symbol: (nodes.index(target), (output,) if mealy else ())
+            for symbol, output, target in sorted(node.transition_iterator(), key=lambda t: t[0])
         }
-        for state in states
+        for node in nodes
     ]
-    return _Automaton(moves, [() if mealy else state.output or () for state in states])
+    answers = (node.get_prefix_output() for node in nodes)  # An unknown one is not a tuple.
+    return _Automaton(moves, [a if isinstance(a, tuple) and not mealy else () for a in answers])
 
 
 def _program(machine: Machine, automaton: _Automaton) -> Program:

@@ -27,6 +27,7 @@ TEMPLATES = {
     "constant": "{value}",
     "last": "last - {value}",
     "add": "{source} + {value}",
+    "sum": "{source} + {addend}",
     "multiply": "{source} * {value}",
     "divide": "{source} // {value}",
     "remainder": "{source} % {value}",
@@ -83,6 +84,7 @@ class Pathway:
 
     Where `map` takes a `value` or `pairs` and none is given, this stands for the whole family, and
     a program picks its members. A `plastic` pathway can learn during a run (Eq. 3 and 5).
+    The map "sum" adds the layer `addend`, and is compiled into a counting loop.
     """
 
     target: str = attrs.field(validator=instance_of(str))
@@ -96,6 +98,7 @@ class Pathway:
     pairs: tuple[tuple[str, str], ...] | None = attrs.field(
         default=None, converter=_pairs, kw_only=True
     )
+    addend: str | None = attrs.field(default=None, validator=optional(_name), kw_only=True)
     name: str | None = attrs.field(default=None, validator=optional(_name), kw_only=True)
     plastic: bool = attrs.field(default=False, validator=instance_of(bool), kw_only=True)
 
@@ -103,7 +106,12 @@ class Pathway:
     def template(self) -> str:
         """The right-hand side that opens this pathway in a program, with `{value}` left in."""
         form = TEMPLATES["table" if self.name else self.map]
-        return form.format(source=self.source, name=self.name, value="{value}")
+        return form.format(source=self.source, addend=self.addend, name=self.name, value="{value}")
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        """The layers that the result depends on."""
+        return (self.source, self.addend) if self.addend else (self.source,)
 
     @property
     def is_family(self) -> bool:
@@ -153,7 +161,7 @@ class Machine:
                 raise InputError(f"the layer {name} must be a plain register of symbols")
         for pathway in self.pathways:
             self._check_pathway(pathway)
-        for layer in sorted(self.layers, key=lambda layer: layer.cell):
+        for layer in self.layers:
             self._check_layer(layer)
 
     @cached_property
@@ -166,10 +174,15 @@ class Machine:
         """Each layer's first pathway."""
         return {pathway.target: pathway for pathway in reversed(self.pathways)}
 
+    @cached_property
+    def cells(self) -> list[str]:
+        """The layers that mirror a memory."""
+        return [layer.name for layer in self.layers if layer.cell]
+
     @property
     def learnable(self) -> list[str]:
         """The plastic pathways that a program opens with `learn`: all but those behind cells."""
-        hidden = [self.rest[layer.name] for layer in self.layers if layer.cell]
+        hidden = [self.rest[cell] for cell in self.cells]
         return [str(p.name) for p in self.pathways if p.plastic and p not in hidden]
 
     @property
@@ -181,11 +194,12 @@ class Machine:
     def can_wait(self) -> bool:
         """Whether a tick can pass without effect, as cells and chains of tests need."""
         reads_output = any(
-            self.output in (p.source, p.target) if p.plastic else p.source == self.output
+            self.output in (p.source, p.target) if p.plastic else self.output in p.reads
             for p in self.pathways
             if p.plastic or p.map not in ("blank", "constant")
         )
-        return self.hold and self.rest[self.output].map == "blank" and not reads_output
+        rest = self.rest.get(self.output)
+        return self.hold and rest is not None and rest.map == "blank" and not reads_output
 
     def layer(self, name: str) -> Layer:
         """The layer with this name."""
@@ -221,8 +235,8 @@ class Machine:
         return cls.from_table(read_toml(path), str(path))
 
     def _check_pathway(self, pathway: Pathway) -> None:
-        check_choice("layer", pathway.source, self.index)
-        check_choice("layer", pathway.target, self.index)
+        for name in (pathway.target, *pathway.reads):
+            check_choice("layer", name, self.index)
         ends = self.holds_positions(pathway.source), self.holds_positions(pathway.target)
         suited = {"last": ends[1], "add": ends[0] == ends[1]}.get(pathway.map, not any(ends))
         takes_value = "{value}" in TEMPLATES[pathway.map]
@@ -232,6 +246,10 @@ class Machine:
             fault = "a plastic pathway or a table needs a name"
         elif pathway.is_family and (pathway.plastic or (takes_value and pathway.name)):
             fault = "a named or plastic pathway needs its value or pairs"
+        elif (pathway.map == "sum") != bool(pathway.addend):
+            fault = "a sum needs an addend, and nothing else has one"
+        elif pathway.addend and (pathway.name or pathway.target in self.cells or not self.can_wait):
+            fault = "a sum has no name, goes to no cell, and needs a machine that can wait"
         elif pathway.pairs is not None and pathway.map != "table":
             fault = "only a table has pairs"
         elif pathway.value is not None and not takes_value:
@@ -246,7 +264,7 @@ class Machine:
 
     def _check_layer(self, layer: Layer) -> None:
         rest = self.rest.get(layer.name)
-        if rest is None or rest.is_family:
+        if rest is None or rest.is_family or rest.addend:
             fault = "needs a first pathway that is fully given, such as one from itself"
         elif layer.cell and not (rest.plastic and self.index[rest.source] < self.index[layer.name]):
             fault = "is a cell, so its first pathway must be plastic and come from an earlier layer"

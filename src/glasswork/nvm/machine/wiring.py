@@ -44,9 +44,9 @@ def wire(machine: Machine, symbols: Sequence[str], scope: Scope | None = None) -
     places = [{value: i for i, value in enumerate(held)} for held in values]
 
     def associations(pathway: Pathway) -> NDArray[np.intp]:
-        if pathway.is_family:
+        if pathway.is_family or pathway.addend:
             raise InputError(
-                f"the pathway {pathway.target} = {pathway.template} is not fully given"
+                f"the pathway {pathway.target} = {pathway.template} is not one weight matrix"
             )
         source, target = (places[machine.index[end]] for end in (pathway.source, pathway.target))
         recall = initial_map(machine, pathway, scope)

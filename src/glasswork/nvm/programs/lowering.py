@@ -17,6 +17,7 @@ import attrs
 from glasswork.nvm.machine.description import Machine, Pathway
 from glasswork.nvm.machine.gates import Gates
 from glasswork.nvm.programs.program import Program, Rule, Test
+from glasswork.nvm.programs.sums import without_sums
 from glasswork.nvm.symbols import BLANK
 
 
@@ -47,12 +48,12 @@ class Microcode:
 
 def lower(program: Program) -> Microcode:
     """Spell out every tick of a program."""
-    return _Lowering(program).microcode()
+    return _Lowering(*without_sums(program)).microcode()
 
 
 class _Lowering:
-    def __init__(self, program: Program) -> None:
-        self.program, self.machine = program, program.machine
+    def __init__(self, program: Program, origins: list[int]) -> None:
+        self.program, self.machine, self.origins = program, program.machine, origins
         live = program.layers()
         self.cells = [name for name in live if self.machine.layer(name).cell]
         self.names = [
@@ -65,7 +66,7 @@ class _Lowering:
 
     def microcode(self) -> Microcode:
         for number, rules in enumerate(self.program.states):
-            self.steps[number] = self._decision(rules, number)
+            self.steps[number] = self._decision(rules, self.origins[number])
         start = self._start()
         layers = (attrs.evolve(self.machine.layer(n), cell=False, load=False) for n in self.names)
         machine = attrs.evolve(self.machine, layers=layers, pathways=self.pathways)

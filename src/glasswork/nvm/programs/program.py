@@ -96,9 +96,8 @@ class Program:
         moves = {move for rule in self.rules() for move in rule.moves}
         tested = (name for rule in self.rules() if rule.test for name in rule.test.layers)
         live = {machine.output, *tested}
-        while (
-            more := {p.source for p in (*moves, *machine.rest.values()) if p.target in live} - live
-        ):
+        pathways = (*moves, *machine.rest.values())
+        while more := {name for p in pathways if p.target in live for name in p.reads} - live:
             live |= more
         return [layer.name for layer in machine.layers if layer.name in live]
 

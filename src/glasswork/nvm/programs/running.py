@@ -4,7 +4,7 @@ The symbolic twin always runs first. It finds out whether the program halts, and
 layers need codes for. A neural run takes nothing else from it.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 
 import numpy as np
@@ -15,15 +15,16 @@ from glasswork.nvm.machine.codes import make_codes
 from glasswork.nvm.machine.controller import Controller
 from glasswork.nvm.machine.description import MAX_UNITS
 from glasswork.nvm.machine.episode import controller_policy, play, record
-from glasswork.nvm.machine.gates import Gates, RunError
+from glasswork.nvm.machine.gates import RunError
 from glasswork.nvm.machine.maps import Scope
 from glasswork.nvm.machine.neural import NeuralEngine
 from glasswork.nvm.machine.symbolic import SymbolicEngine
 from glasswork.nvm.machine.wiring import wire
 from glasswork.nvm.programs.compiler import compile_controller
-from glasswork.nvm.programs.lowering import Microcode, lower
-from glasswork.nvm.programs.program import SIGNS, Program, Test
-from glasswork.nvm.symbols import Order, Value, alphabet_of
+from glasswork.nvm.programs.interpreter import Interpreter
+from glasswork.nvm.programs.lowering import lower
+from glasswork.nvm.programs.program import Program
+from glasswork.nvm.symbols import alphabet_of
 from glasswork.nvm.trace import Trace
 
 ENGINES = ("neural", "symbolic")
@@ -63,7 +64,7 @@ class Runner:
         check_limit("the number of ticks in a trace", len(emitted), MAX_TRACE)
         machine, order = self.code.machine, self.program.order
         symbolic = SymbolicEngine(machine, self._scope(symbols))
-        interpreter = _Interpreter(self.code, symbolic, order, len(symbols), watch=False)
+        interpreter = Interpreter(self.code, symbolic, order, len(symbols), watch=False)
         recorded, states = [], []
         for tick in islice(record(machine, symbolic, interpreter, symbols), ticks):
             recorded.append(tick)
@@ -98,9 +99,7 @@ class Runner:
     ) -> tuple[SymbolicEngine, list[str]]:
         scope, size = self._scope(symbols), len(symbols) + 2
         twin = SymbolicEngine(self.code.machine, scope)
-        policy = _Interpreter(
-            self.code, twin, self.program.order, len(symbols), watch=ticks is None
-        )
+        policy = Interpreter(self.code, twin, self.program.order, len(symbols), watch=ticks is None)
         quadratic = 100_000 + 20 * size * (size + len(scope.alphabet))
         limit = ticks or self.max_ticks or min(quadratic, 10_000_000 + 20 * size)
         run = play(self.code.machine, twin, policy, symbols)
@@ -118,46 +117,3 @@ class Runner:
         wiring = wire(machine, alphabet, self._scope(symbols))
         codes = make_codes(wiring, np.random.default_rng(0))
         return NeuralEngine(wiring, codes), compile_controller(self.code, wiring, codes, order)
-
-
-class _Interpreter:
-    """The controller's symbolic twin. With `watch`, it finds endless loops by Brent's method."""
-
-    def __init__(
-        self, code: Microcode, engine: SymbolicEngine, order: Order, length: int, watch: bool
-    ) -> None:
-        self.steps, self.at, self.last = code.steps, code.start, code.steps[code.start]
-        self.engine, self.unread, self.watch = engine, length, watch
-        self.tests = [
-            _predicate(s.test, code, order, length) if s.test else None for s in code.steps
-        ]
-        self.ticks, self.checkpoint = 0, 1
-        self.seen_at, self.seen = -1, engine.registers
-
-    def __call__(self) -> Gates:
-        registers, step, test = self.engine.registers, self.steps[self.at], self.tests[self.at]
-        if self.at == self.seen_at and registers == self.seen:
-            raise RunError(
-                f"the program never halts: it loops through state {(step.state or 0) + 1}"
-            )
-        gates, goto = step.then if test is None or test(registers) else step.otherwise
-        self.ticks += 1
-        if self.ticks == self.checkpoint and self.watch:
-            self.checkpoint, self.seen_at, self.seen = 2 * self.ticks, self.at, list(registers)
-        if gates.learn or (self.unread > 0 and not gates.hold):  # More than registers changes.
-            self.unread -= not gates.hold
-            self.seen_at = -1
-        self.at, self.last = goto, step
-        return gates
-
-
-def _predicate(
-    test: Test, code: Microcode, order: Order, length: int
-) -> Callable[[Sequence[Value]], bool]:
-    left, *others = (code.machine.index[name] for name in test.layers)
-    signs, constant = SIGNS[test.relation], test.constant(length)
-    if others:
-        return lambda held: test.sign(held[left], held[others[0]], order) in signs
-    if test.relation == "==":
-        return lambda held: held[left] == constant
-    return lambda held: test.sign(held[left], constant, order) in signs

@@ -86,7 +86,7 @@ def _in_reading_order(machine: Machine, moves: list[Pathway]) -> list[Pathway]:
         free = (
             move
             for move in waiting
-            if not any(move.target in reads(other.source) for other in waiting if other != move)
+            if not any(move.target in reads(q) for m in waiting if m != move for q in m.reads)
         )
         ordered.append(next(free, waiting[0]))
         waiting.remove(ordered[-1])

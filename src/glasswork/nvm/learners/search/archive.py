@@ -3,19 +3,19 @@
 from glasswork.nvm.learners.found import MISS_BITS
 from glasswork.nvm.learners.search.chains import Candidate
 
-RIVAL_BITS = 12
-"""Fits that are at most this much longer than the shortest are its serious rivals."""
-_RIVALS, _NICHE_BITS = 24, 8
+_RIVALS, _NICHE_BITS = 16, 8
 
 
 class Archive:
     """The shortest fits, the shortest near misses, and the best program of each size and machine.
 
-    A fit has at most `errors` misses, and a near miss at most `few`.
+    A fit has at most `errors` misses. No two of `fits` behave alike on the probes, and none is more
+    than `margin` bits longer than the first: with few examples, more programs are serious rivals.
     """
 
-    def __init__(self, errors: int, few: int) -> None:
-        self.errors, self.few = errors, max(few, errors)
+    def __init__(self, examples: int, errors: int) -> None:
+        self.errors, self.few = errors, max(examples // 8, errors)
+        self.margin = 12 if examples < 16 else 8
         self.fits: list[Candidate] = []
         self.near: dict[int, Candidate] = {}
         self.niches: dict[tuple[int, int], Candidate] = {}
@@ -32,9 +32,17 @@ class Archive:
             return
         if misses not in self.near or candidate.bits < self.near[misses].bits:
             self.near[misses] = candidate
-        if misses <= self.errors and all(cost(fit) != cost(candidate) for fit in self.fits):
-            ranked = sorted([*self.fits, candidate], key=cost)
-            self.fits = [fit for fit in ranked[:_RIVALS] if cost(fit) <= cost(ranked[0]) + RIVAL_BITS]
+        if misses <= self.errors:
+            distinct: dict[bytes, Candidate] = {}
+            for fit in sorted([*self.fits, candidate], key=cost):
+                distinct.setdefault(fit.answers.tobytes(), fit)
+            self.fits = list(distinct.values())[:_RIVALS]
+            self.fits = [fit for fit in self.fits if cost(fit) <= self.ceiling]
+
+    @property
+    def ceiling(self) -> float:
+        """The size above which a program is of no more interest."""
+        return cost(self.fits[0]) + self.margin if self.fits else float("inf")
 
     @property
     def best(self) -> Candidate | None:
@@ -42,7 +50,7 @@ class Archive:
         return self.fits[0] if self.fits else self.closest
 
     def much_simpler(self) -> Candidate | None:
-        """A program that misses a few more examples than allowed, but is far shorter than any fit."""
+        """A program that misses a few examples too many, but is far shorter than any fit."""
         simplest = min(self.near.values(), key=cost, default=None)
         if simplest is None or simplest.misses is None or len(simplest.misses) <= self.errors:
             return None
@@ -59,4 +67,4 @@ def _merit(candidate: Candidate) -> tuple[float, float]:
 
 
 def _closeness(candidate: Candidate) -> float:
-    return candidate.accuracy + candidate.reward - candidate.bits / 1000
+    return candidate.accuracy + candidate.reward - candidate.bits / 500

@@ -7,8 +7,9 @@ import attrs
 import numpy as np
 
 from glasswork.nvm.learners.search.kernel import layout as at
-from glasswork.nvm.learners.search.kernel.annealing import MAX_ACTIVE, Ledger, Schedule, anneal
-from glasswork.nvm.learners.search.kernel.episode import score
+from glasswork.nvm.learners.search.kernel.annealing import anneal
+from glasswork.nvm.learners.search.kernel.contest import BEST, CURRENT, MAX_ACTIVE, Ledger, Schedule
+from glasswork.nvm.learners.search.kernel.episode import probe, score
 from glasswork.nvm.learners.search.kernel.genome import measure
 from glasswork.nvm.learners.search.kernel.layout import BIT, Chain, Ints
 from glasswork.nvm.learners.search.problem import Problem
@@ -28,6 +29,7 @@ class Candidate:
 
     genome: Ints
     tables: np.ndarray
+    answers: Ints  # A digest of its output on each probe, if `misses` is known.
     bits: float
     layers: int
     passes: int
@@ -44,6 +46,8 @@ class Job(NamedTuple):
     order: Ints
     layers: int
     parent: Candidate | None
+    unlike: Candidate | None = None  # A fit that the result must disagree with on some probe.
+    taboo: int | None = None  # A gate to do without.
 
 
 class Workshop:
@@ -59,17 +63,19 @@ class Workshop:
     def run(self, job: Job, stop: Ints) -> tuple[Candidate, int]:
         """The chain's best program, and the work that it took."""
         chain = self.chain(job.layers, job.seed)
+        chain = _without(chain, job.taboo) if job.taboo else chain
         first = job.parent.genome if job.parent else self.blank_genome()
         genomes = np.repeat(first[None], 3, axis=0)
         tables = chain.arena[slice(*self.space.learned)]
         if job.parent and job.layers >> at.TABLES:
             tables[:] = job.parent.tables
-        measure(self.space, chain, genomes[0])
+        measure(self.space, chain, genomes[CURRENT])
         losses, visits = np.zeros((2, MAX_ACTIVE)), np.zeros((2, MAX_ACTIVE), np.int64)
-        ledger = Ledger(genomes, tables.copy(), job.order.copy(), losses, visits, stop)
+        avoided = job.unlike.answers if job.unlike else np.zeros(0, np.int64)
+        ledger = Ledger(genomes, tables.copy(), job.order.copy(), losses, visits, avoided, stop)
         work = anneal(self.space, chain, ledger, job.schedule)
         tables[:] = ledger.tables
-        return self.judge(chain, genomes[2].copy(), job.schedule.passes), work
+        return self.judge(chain, genomes[BEST].copy(), job.schedule.passes), work
 
     def judge(self, chain: Chain, genome: Ints, passes: int) -> Candidate:
         """Run a genome on the panel, and on every example if it does well there."""
@@ -86,7 +92,10 @@ class Workshop:
             misses = np.flatnonzero(self._matched(chain, genome, self.everyone, passes) >= 0)
         tables = chain.arena[slice(*self.space.learned)].copy()
         bits = size / BIT + (layers >> at.TABLES) * self.problem.vocabulary.table_bits
-        return Candidate(genome, tables, bits, layers, passes, reward, accuracy, misses)
+        answers = np.zeros(len(self.problem.probes), np.int64)
+        if misses is not None:
+            probe(self.space, chain, genome, passes, answers)
+        return Candidate(genome, tables, answers, bits, layers, passes, reward, accuracy, misses)
 
     def misses(self, candidate: Candidate) -> Ints:
         """Every example that a candidate gets wrong."""
@@ -137,3 +146,12 @@ class Workshop:
         weights = 2.0 ** (-sizes / BIT)
         scale = max(_PROPOSALS, 8 * len(numbers)) / weights.sum()
         return np.repeat(codes, np.ceil(weights * scale).astype(int))
+
+
+def _without(chain: Chain, gate: int) -> Chain:
+    """Never propose a gate, unless its layer has no other."""
+    kept = chain.proposals != gate
+    bounds = np.concatenate([[0], np.cumsum(kept)])[chain.bounds]
+    if not np.diff(bounds).all():
+        return chain
+    return chain._replace(proposals=chain.proposals[kept], bounds=bounds)

@@ -22,11 +22,14 @@ from glasswork.nvm.machine.description import Machine
 from glasswork.nvm.programs.tidy import tidy
 
 _GENERATION = 32
-_LEAST_SHRINKING, _MOST_SHRINKING = 10_000_000, 400_000_000  # In ticks.
+_LEAST_PATIENCE, _MOST_PATIENCE = 60_000_000, 600_000_000  # Ticks without a shorter fit.
 
 
 class Search:
-    """A search that can be run in stages. `errors` is the number of misses that a fit may have."""
+    """A search that can be run in stages.
+
+    `errors` is the number of misses that a fit may have. `probes` are inputs to tell fits apart on.
+    """
 
     def __init__(
         self,
@@ -36,11 +39,16 @@ class Search:
         seed: int,
         graded: bool = True,
         errors: int = 0,
+        probes: Sequence[tuple[str, ...]] = (),
         progress: Progress = silent,
     ) -> None:
-        self._places = sorted(range(len(episodes)), key=lambda k: (len(episodes[k].input), episodes[k]))
-        self._workshop = Workshop(Problem(machine, [episodes[k] for k in self._places]), graded)
-        self._archive = Archive(errors, few=len(episodes) // 8)
+        self._places = sorted(
+            range(len(episodes)), key=lambda k: (len(episodes[k].input), episodes[k])
+        )
+        self._workshop = Workshop(
+            Problem(machine, [episodes[k] for k in self._places], probes), graded
+        )
+        self._archive = Archive(len(episodes), errors)
         self._planner = Planner(self._workshop, self._archive, seed)
         self._progress, self._stop = progress, np.zeros(1, np.int64)
         self.work, self._improved, self.cut = 0, 0, False
@@ -74,11 +82,12 @@ class Search:
 
     @property
     def settled(self) -> bool:
-        """Whether a shorter fit is now unlikely. Longer programs and fewer examples leave more doubt."""
+        """Whether a shorter fit is unlikely. A long program or few examples leave more doubt."""
         if not self.fits:
             return False
-        doubt = min(1e6 * 2 ** min(cost(self._archive.fits[0]) / 6, 30), _MOST_SHRINKING)
-        return self.work - self._improved > max(doubt * min(1, 10 / len(self._places)), _LEAST_SHRINKING)
+        doubt = 2e6 * 2 ** min(cost(self._archive.fits[0]) / 6, 30)
+        patience = min(max(doubt, _LEAST_PATIENCE), _MOST_PATIENCE)
+        return self.work - self._improved > patience * max(min(12 / len(self._places), 1), 0.2)
 
     def best(self) -> Found:
         """The shortest fit, or else the program that comes closest."""

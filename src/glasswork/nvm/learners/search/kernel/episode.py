@@ -21,7 +21,7 @@ class Outcome(NamedTuple):
     """How an episode ended. Rules are numbered `state * RULES + rule`."""
 
     exact: bool
-    matched: int  # The number of right symbols before the first wrong one.
+    matched: int  # The right symbols before the first wrong one, or a probe's digest.
     visited: int  # A bit for each state.
     ticks: int
     rule: int  # The last one taken.
@@ -32,7 +32,8 @@ class Outcome(NamedTuple):
 def address(gate: int, registers: np.ndarray) -> np.uint64:
     """The place in the arena that a gate reads."""
     source, base = gate >> at.SOURCE_SHIFT & 31, gate >> at.BASE_SHIFT & 31
-    return np.uint64((gate & at.OFFSET_MASK) + registers[source] + registers[base])
+    row = np.int64(registers[base]) << (gate >> at.EXTRA_SHIFT & 15)
+    return np.uint64((gate & at.OFFSET_MASK) + registers[source] + row)
 
 
 @inlined
@@ -40,7 +41,7 @@ def holds(test: int, arena: np.ndarray, registers: np.ndarray) -> bool:
     """Whether a test is true."""
     left = arena[np.uint64((test & at.OFFSET_MASK) + registers[test >> at.SOURCE_SHIFT & 31])]
     right = registers[test >> at.BASE_SHIFT & 31] + at.MIDDLE
-    return test >> at.SIGNS_SHIFT + np.int64(left >= right) + np.int64(left > right) & 1 == 1
+    return test >> at.EXTRA_SHIFT + np.int64(left >= right) + np.int64(left > right) & 1 == 1
 
 
 @inlined
@@ -80,7 +81,10 @@ def _learn(space: Space, chain: Chain, writes: int) -> bool:
     changed = False
     while writes:
         memory, writes = space.memories[lowest_bit(writes) & 31], writes & writes - 1
-        place, value = address(memory[at.RECALL], chain.registers), chain.registers[memory[at.LAYER]]
+        place, value = (
+            address(memory[at.RECALL], chain.registers),
+            chain.registers[memory[at.LAYER]],
+        )
         changed |= chain.arena[place] != value
         chain.arena[place] = value
     return changed
@@ -122,7 +126,7 @@ def episode(space: Space, chain: Chain, genome: Ints, example: int, passes: int)
     patience = deadline or passes * (length + 2) + 8
     output = space.output_layer & 31
     state, taken, previous = genome[at.ENTRY, 0, at.GOTO], at.ENTRY * at.RULES, 0
-    visited, written, ticks, silence = 0, 0, 0, 0
+    visited, written, ticks, silence, digest = 0, 0, 0, 0, 0
     fingerprint, landmark, ended = 0, -1, False  # Brent's method finds silent loops.
     while silence < patience:
         if unread:
@@ -148,9 +152,13 @@ def episode(space: Space, chain: Chain, genome: Ints, example: int, passes: int)
         if _recall(chain, rule, moves) | emitted >= at.UNDEFINED:
             break
         if emitted and ticks > facts[at.FIRST_SCORED]:
-            if emitted != arena[np.uint64(wanted)]:  # A blank ends each target.
+            if emitted == arena[np.uint64(wanted)]:  # A blank ends each target.
+                wanted += 1
+            elif facts[at.TARGET_LENGTH] == at.PROBE and ticks < 8 * patience:
+                digest = (digest * 8209 + emitted) % 2**48
+            else:
                 break
-            wanted, silence, landmark = wanted + 1, 0, -1
+            silence, landmark = 0, -1
         if state == at.HALT or ticks == deadline:
             ended = True
             break
@@ -166,7 +174,7 @@ def episode(space: Space, chain: Chain, genome: Ints, example: int, passes: int)
             landmark = fingerprint + state
     _forget(space, chain, written)
     exact = ended and not arena[np.uint64(wanted)]
-    return Outcome(exact, wanted - facts[at.TARGET_AT], visited, ticks, taken, previous)
+    return Outcome(exact, wanted - facts[at.TARGET_AT] + digest, visited, ticks, taken, previous)
 
 
 @compiled
@@ -180,7 +188,15 @@ def score(space: Space, chain: Chain, genome: Ints, order: Ints, passes: int, fo
     """Write the symbols matched, or -1 if exact, to `found` for each example. Returns the ticks."""
     ticks = 0
     for k in range(len(order)):
-        outcome = episode(space, chain, genome, order[k], passes)
+        outcome = play(space, chain, genome, order[k], passes)
         found[k] = -1 if outcome.exact else outcome.matched
         ticks += outcome.ticks
     return ticks
+
+
+@entry
+def probe(space: Space, chain: Chain, genome: Ints, passes: int, found: Ints) -> None:
+    """Write a digest of each probe's output to `found`, or -1 where the program does not halt."""
+    for k in range(len(found)):
+        outcome = play(space, chain, genome, len(space.examples) - len(found) + k, passes)
+        found[k] = outcome.matched if outcome.exact else -1

@@ -8,7 +8,7 @@ from glasswork.nvm.learners.search.kernel.episode import lowest_bit
 from glasswork.nvm.learners.search.kernel.layout import BIT, Chain, Ints, Space
 
 # Gates and tests have their sizes in the catalogue. These are the sizes of everything else.
-STATE_SIZE, RULE_SIZE, JUMP_SIZE, FLAG_SIZE = 2 * BIT, BIT, BIT, 2 * BIT
+STATE_SIZE, RULE_SIZE, JUMP_SIZE, FLAG_SIZE = BIT, BIT, BIT, 2 * BIT
 
 
 @inlined
@@ -48,7 +48,7 @@ def copy_states(source: Ints, target: Ints, states: int) -> None:
 
 @inlined
 def _sum_up_rule(space: Space, chain: Chain, rule: Ints) -> tuple[int, int]:
-    """Derive which layers a rule changes. Returns the size of its test and gates, and their needs."""
+    """Derive which layers a rule changes. Returns its size, and the layers that it needs."""
     number = np.uint64(rule[at.TEST] >> at.NUMBER_SHIFT)
     size, needs = space.catalogue[number, 1], space.catalogue[number, 2]
     layers, moves = chain.layers & ~(1 << at.TABLES), chain.layers & space.restless

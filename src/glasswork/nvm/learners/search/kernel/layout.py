@@ -4,9 +4,10 @@ Every pathway and every test is a lookup in one array of 16-bit numbers, the *ar
 serves any machine. A symbol is its place in the sorted alphabet, with 0 for the blank.
 
 A *gate* is one integer that packs an offset and two registers. It recalls
-`arena[offset + registers[source] + registers[base]]`. A *test* packs the same, and is true if the
-sign of `arena[offset + registers[source]] - registers[base] - MIDDLE` is among its three sign bits.
-Both carry their number in the catalogue, which gives their size in bits and the layers they need.
+`arena[offset + registers[source] + (registers[base] << extra)]`, where `extra` is 0 but for sums.
+A *test* packs the same, and is true if the sign of `arena[offset + registers[source]] -
+registers[base] - MIDDLE` is among the three bits of `extra`. Both carry their number in the
+catalogue, which gives their size in bits and the layers that they need.
 
 A *genome* is an array of (state, rule, column). One extra state, `ENTRY`, only names the start.
 """
@@ -37,12 +38,14 @@ REGISTERS = 32
 
 TABLES = MAX_LAYERS  # In masks of layers, the bit that stands for the learned tables.
 
-OFFSET_MASK, SOURCE_SHIFT, BASE_SHIFT, SIGNS_SHIFT, NUMBER_SHIFT = 2**32 - 1, 32, 37, 42, 45
+OFFSET_MASK, SOURCE_SHIFT, BASE_SHIFT, EXTRA_SHIFT, NUMBER_SHIFT = 2**32 - 1, 32, 37, 42, 46
 MIDDLE = 2**13
 UNDEFINED = 2**15
 
-# The columns of `Space.examples`. An episode with a deadline lasts just that many ticks.
+# The columns of `Space.examples`. An episode with a deadline lasts just that many ticks. The
+# last rows are probes: inputs without a target, on which fits are told apart.
 TAPE_AT, INPUT_LENGTH, TABLES_AT, TARGET_AT, TARGET_LENGTH, DEADLINE, FIRST_SCORED = range(7)
+PROBE = -1  # As a TARGET_LENGTH.
 
 # The columns of `Space.memories`. ENTRIES is 0 for a tape, which has one for each position.
 RECALL, LAYER, ENTRIES = range(3)
@@ -89,6 +92,6 @@ class Chain(NamedTuple):
     layers: int  # A bit for each layer in use.
 
 
-def pack(offset: int, source: int, base: int, signs: int = 0) -> int:
+def pack(offset: int, source: int, base: int, extra: int = 0) -> int:
     """A gate or a test, without its number."""
-    return offset | source << SOURCE_SHIFT | base << BASE_SHIFT | signs << SIGNS_SHIFT
+    return offset | source << SOURCE_SHIFT | base << BASE_SHIFT | extra << EXTRA_SHIFT

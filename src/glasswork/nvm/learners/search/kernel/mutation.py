@@ -5,11 +5,7 @@ import numpy as np
 from glasswork.nvm.learners.search.kernel import layout as at
 from glasswork.nvm.learners.search.kernel.compiling import compiled, inlined
 from glasswork.nvm.learners.search.kernel.episode import lowest_bit
-from glasswork.nvm.learners.search.kernel.genome import (
-    copy_rule,
-    count_bits,
-    count_rules
-)
+from glasswork.nvm.learners.search.kernel.genome import copy_rule, count_bits, count_rules
 from glasswork.nvm.learners.search.kernel.layout import Chain, Ints, Space
 
 
@@ -44,7 +40,7 @@ def any_test(space: Space, chain: Chain) -> int:
 @inlined
 def any_goto(space: Space, chain: Chain, live: int) -> int:
     """A live state, or the halt."""
-    return pick(chain, live | np.int64(space.can_halt) << at.HALT)
+    return pick(chain, live | int(space.can_halt) << at.HALT)
 
 
 @inlined
@@ -53,7 +49,7 @@ def free_state(live: int) -> int:
     return min(lowest_bit(~live), at.STATES)
 
 
-@compiled
+@inlined
 def change_gate(space: Space, chain: Chain, rule: Ints) -> None:
     """Open another pathway, close one, or flip the hold gate or a learning gate."""
     switches = count_bits(space.learnable) + space.can_hold
@@ -81,7 +77,7 @@ def new_rule(space: Space, chain: Chain, rule: Ints, gates: int, goto: int) -> N
         change_gate(space, chain, rule)
 
 
-@compiled
+@inlined
 def insert_rule(genome: Ints, state: int, choice: int, test: int) -> None:
     """Put a copy of a rule before it, under a test."""
     for later in range(count_rules(genome, state), choice, -1):
@@ -89,7 +85,7 @@ def insert_rule(genome: Ints, state: int, choice: int, test: int) -> None:
     genome[state, choice, at.TEST] = test
 
 
-@compiled
+@inlined
 def _add_rule(space: Space, chain: Chain, genome: Ints, live: int, state: int) -> int:
     count = count_rules(genome, state)
     if count == space.rules:
@@ -110,7 +106,7 @@ def _add_rule(space: Space, chain: Chain, genome: Ints, live: int, state: int) -
     return 1 << state
 
 
-@compiled
+@inlined
 def _drop_rule(genome: Ints, state: int, choice: int) -> int:
     count = count_rules(genome, state)
     if count == 1:
@@ -121,7 +117,7 @@ def _drop_rule(genome: Ints, state: int, choice: int) -> int:
     return 1 << state
 
 
-@compiled
+@inlined
 def _splice(space: Space, chain: Chain, genome: Ints, live: int, state: int, choice: int) -> int:
     """Put a new state on the way out of a rule: a step, a loop, or a copy of another state."""
     new, edge = free_state(live), genome[state, choice]
@@ -149,9 +145,9 @@ def _splice(space: Space, chain: Chain, genome: Ints, live: int, state: int, cho
     return 1 << state | 1 << new
 
 
-@compiled
+@inlined
 def _bypass(space: Space, chain: Chain, genome: Ints, live: int, state: int, choice: int) -> int:
-    """Remove a state. Rules that led to it go where one of its rules went, and may take its gates."""
+    """Remove a state. Rules that led to it go on as one of its rules did, maybe with its gates."""
     gone, absorbs, changed = genome[state, choice], draw(chain, 2), 0
     onward = gone[at.GOTO]
     if onward == state or (onward == at.HALT and genome[at.ENTRY, 0, at.GOTO] == state):
@@ -190,21 +186,48 @@ def _retouch(space: Space, chain: Chain, genome: Ints, live: int, state: int, ch
     return 1 << state
 
 
-@compiled
+@inlined
+def _enlist(space: Space, chain: Chain, genome: Ints, live: int, state: int, choice: int) -> int:
+    """Write to a layer in one rule and test it in another. Neither edit pays without the other."""
+    layer = chain.fields[draw(chain, len(chain.fields))]
+    genome[state, choice, at.GATES + layer] = propose(chain, layer)
+    other, test = pick(chain, live), any_test(space, chain)
+    for _ in range(12):
+        if space.catalogue[test >> at.NUMBER_SHIFT, 2] >> layer & 1:
+            break
+        test = any_test(space, chain)
+    count = count_rules(genome, other)
+    place = draw(chain, count)
+    rule = genome[other, place]
+    if count < space.rules and (place == count - 1 or draw(chain, 3)):
+        insert_rule(genome, other, place, test)
+        copy_rule(genome[other, draw(chain, count + 1)], rule)
+        if draw(chain, 2):
+            rule[at.GATES + layer] = propose(chain, layer)
+        else:
+            _retouch(space, chain, genome, live, other, place)
+        rule[at.TEST] = test
+    elif place < count - 1:
+        rule[at.TEST] = test
+    return 1 << state | 1 << other
+
+
+@inlined
 def mutate(space: Space, chain: Chain, genome: Ints, live: int) -> int:
     """Make one edit to the states in `live`."""
-    state, kind = pick(chain, live), draw(chain, 32)
+    state, kind = pick(chain, live), draw(chain, 36)
     choice = draw(chain, count_rules(genome, state))
+    if kind >= 32:
+        return _enlist(space, chain, genome, live, state, choice)
     if kind < 15:
         return _retouch(space, chain, genome, live, state, choice)
     if kind < 20:
         return _add_rule(space, chain, genome, live, state)
     if kind < 22:
         return _drop_rule(genome, state, choice)
-    if kind < 27:
-        return _splice(space, chain, genome, live, state, choice)
     if kind < 29:
-        return _splice(space, chain, genome, live, at.ENTRY, 0)
+        state, choice = (state, choice) if kind < 27 else (at.ENTRY, 0)
+        return _splice(space, chain, genome, live, state, choice)
     if kind < 31:
         return _bypass(space, chain, genome, live, state, choice)
     genome[at.ENTRY, 0, at.GOTO] = state

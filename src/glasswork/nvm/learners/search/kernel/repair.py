@@ -30,7 +30,7 @@ def _true_test(space: Space, chain: Chain) -> int:
     return test
 
 
-@compiled
+@inlined
 def _emitter(space: Space, chain: Chain, symbol: int) -> int:
     """A random one of the gates that would now emit `symbol`, or else the output's rest."""
     chosen, found = space.rests[space.output_layer], 0
@@ -45,11 +45,10 @@ def _emitter(space: Space, chain: Chain, symbol: int) -> int:
 
 @compiled
 def repair(
-    space: Space, chain: Chain, genome: Ints, live: int, example: int, failure: Outcome
+    space: Space, chain: Chain, genome: Ints, live: int, failure: Outcome, wanted: int
 ) -> int:
-    """Edit the rule at which `example` has just failed. Returns the states that changed."""
+    """Edit the rule that has just failed to give `wanted`. Returns the states that changed."""
     state, choice = divmod(failure.rule, at.RULES)
-    wanted = chain.arena[space.examples[example, at.TARGET_AT] + failure.matched]
     emit, kind = at.GATES + space.output_layer, draw(chain, 4)
     gate = _emitter(space, chain, wanted) if wanted else space.rests[space.output_layer]
     new, changed = free_state(live), 1 << state
@@ -85,5 +84,5 @@ def table_entry(space: Space, chain: Chain, genome: Ints, failure: Outcome) -> i
             place = np.int64(address(gate, chain.registers))
             if place > gate & at.OFFSET_MASK:  # The blank has no entry.
                 genome[state, choice, at.GATES + space.output_layer] = gate
-                return place
+                return int(place)
     return -1

@@ -1,0 +1,76 @@
+"""How fast programs are learned and run. `nvm.py speed` prints it."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from random import Random
+
+import numpy as np
+from nvm_tasks import BASIC
+
+from glasswork import nvm
+from glasswork.nvm.learners.found import Episode
+from glasswork.nvm.learners.search.driver import Search
+from glasswork.nvm.learners.search.kernel.episode import score
+from glasswork.nvm.machine.description import general_machine
+
+
+def kernel_rate(name: str) -> float:
+    """Rules taken in a second on one thread, by a task's learned program on its examples."""
+    pairs = BASIC[name].examples(Random(0), 48, 1, 8)
+    episodes = [Episode(*(tuple(map(str, side)) for side in pair)) for pair in pairs]
+    search = Search(general_machine(), episodes, seed=0)
+    search.run(time.monotonic(), 60)
+    workshop, best = search._workshop, search._archive.best
+    order, chain = np.tile(workshop.everyone, 100_000), workshop.chain(best.layers, 0)
+    start = time.perf_counter()
+    ticks = score(workshop.space, chain, best.genome, order, best.passes, order.copy())
+    return ticks / (time.perf_counter() - start)
+
+
+def process(*arguments: object) -> tuple[float, float]:
+    """The seconds and the peak megabytes of one command, as the worst of three."""
+    measure = "import resource, subprocess as s, sys; s.run(sys.argv[1:], capture_output=True, check=True)"
+    measure += "; print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    command = [
+        sys.executable,
+        "-c",
+        measure,
+        sys.executable,
+        "-m",
+        "glasswork",
+        *map(str, arguments),
+    ]
+    runs = []
+    for _ in range(3):
+        start = time.perf_counter()
+        kilobytes = int(subprocess.check_output(command))
+        runs.append((time.perf_counter() - start, kilobytes / 1024))
+    return max(seconds for seconds, _ in runs), max(megabytes for _, megabytes in runs)
+
+
+def speed() -> None:
+    print("| Measure | Result |\n|---|---|")
+    for name in ("reverse", "unique"):
+        print(
+            f"| Kernel on one core, {name} | {kernel_rate(name) / 1e6:.0f} million ticks a second |"
+        )
+    with tempfile.TemporaryDirectory() as folder:
+        file, out = Path(folder, "reverse.csv"), Path(folder, "model")
+        pairs = BASIC["reverse"].examples(Random(0), 48, 1, 8)
+        rows = (",".join(" ".join(map(str, side)) for side in pair) for pair in pairs)
+        file.write_text(os.linesep.join(["input,output", *rows]))
+        for label, arguments in {
+            "`glasswork --help`": ["--help"],
+            "`nvm learn` on reverse": ["nvm", "learn", file, "--out", out, "--overwrite"],
+        }.items():
+            print("| {}, whole process | {:.2f} s, {:.0f} MB |".format(label, *process(*arguments)))
+        model = nvm.load(out)
+    for engine, length in (("neural", 500), ("neural", 2_000), ("symbolic", 1_000_000)):
+        symbols, start = Random(0).choices(range(1, 10), k=length), time.perf_counter()
+        verdict = "right" if model.run(symbols, engine) == symbols[::-1] else "WRONG"
+        seconds = time.perf_counter() - start
+        print(f"| Reverse {length:,} symbols, {engine} engine | {verdict}, {seconds:.2f} s |")

@@ -1,0 +1,114 @@
+"""The literal reading, both engines and the search kernel agree on random machines and programs."""
+
+from itertools import islice
+from random import Random
+
+import attrs
+import numpy as np
+import pytest
+
+from glasswork.nvm.learners.found import Episode
+from glasswork.nvm.learners.search.chains import Workshop
+from glasswork.nvm.learners.search.kernel import layout as at
+from glasswork.nvm.learners.search.kernel.episode import score
+from glasswork.nvm.learners.search.kernel.genome import measure
+from glasswork.nvm.learners.search.problem import Problem
+from glasswork.nvm.machine.episode import play
+from glasswork.nvm.machine.maps import Scope
+from glasswork.nvm.machine.symbolic import SymbolicEngine
+from glasswork.nvm.programs.interpreter import Interpreter
+from glasswork.nvm.programs.lowering import lower
+from glasswork.nvm.programs.parser import parse_program
+from glasswork.nvm.programs.running import Runner
+from glasswork.nvm.programs.tidy import tidy
+from oracles.programs import SYMBOLS, Reading, random_machine, random_program
+
+RULES = 24
+
+
+def cases(seed, programs):
+    """Programs, each with an input on which the literal reading is defined."""
+    rng = Random(seed)
+    machine = random_machine(rng)
+    inputs = [tuple(rng.choices(SYMBOLS, k=length)) for length in range(7)]
+    found = []
+    while len(found) < programs:
+        program, symbols = random_program(rng, machine), rng.choice(inputs)
+        try:
+            reading = Reading(program, symbols).run(RULES)
+        except (KeyError, ValueError):
+            continue
+        if len(reading.seen) < 30:
+            found.append((program, symbols, reading))
+    return machine, inputs, found
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_symbolic_engine_follows_the_literal_reading(seed):
+    for program, symbols, reading in cases(seed, 30)[2]:
+        for version in (program, tidy(program)):
+            if reading.halted:
+                assert Runner(version).output(symbols) == reading.output
+                continue
+            code, scope = lower(version), Scope(len(symbols), tuple(reading.ring))
+            engine = SymbolicEngine(code.machine, scope)
+            policy = Interpreter(code, engine, "numeric", len(symbols), watch=False)
+            emitted = filter(None, islice(play(code.machine, engine, policy, symbols), 10**5))
+            assert list(islice(emitted, len(reading.output))) == reading.output
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_neural_engine_matches_the_symbolic_one_tick_by_tick(seed):
+    for program, symbols, _ in cases(seed, 10)[2]:
+        runner, ticks = Runner(program), RULES + len(symbols) * program.machine.loads_input
+        assert runner.trace(symbols, "neural", ticks) == runner.trace(symbols, "symbolic", ticks)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_text_reads_back_as_the_same_program(seed):
+    machine, _, found = cases(seed, 10)
+    for program, _, _ in found:
+        assert parse_program(str(tidy(program)), machine) == tidy(program)
+
+
+def encode(workshop, chain, program):
+    problem, genome = workshop.problem, workshop.blank_genome()
+    codes = dict(zip(problem.meanings, problem.space.catalogue[:, 0], strict=True))
+    plastic = [pathway.name for pathway in program.machine.pathways if pathway.plastic]
+    for state, rules in enumerate(program.states):
+        for row, rule in zip(genome[state], rules, strict=False):
+            row[at.TEST], row[at.HOLD] = codes[rule.test], rule.hold
+            row[at.GOTO] = at.HALT if rule.halt else rule.goto
+            row[at.WRITES] = sum(1 << plastic.index(name) for name in rule.learn)
+            for move in rule.moves:
+                row[at.GATES + program.machine.index[move.target]] = codes[
+                    attrs.evolve(move, pairs=None)
+                ]
+                for key, value in move.pairs or ():
+                    chain.arena[problem.space.learned[0] + problem.arena.codes[key]] = (
+                        problem.arena.codes[value]
+                    )
+    measure(problem.space, chain, genome)
+    return genome
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_kernel_follows_the_literal_reading(seed):
+    machine, inputs, found = cases(seed, 40)
+    problem = Problem(machine, [Episode(w, SYMBOLS * 6) for w in (*inputs, SYMBOLS)])
+    workshop, compared = Workshop(problem), 0
+    for program, symbols, reading in found:
+        if not reading.seen <= problem.arena.codes.keys():
+            continue
+        chain, example = workshop.chain(2 ** len(machine.layers) - 1, 0), inputs.index(symbols)
+        genome, matched = encode(workshop, chain, program), np.zeros(2, np.int64)
+        first = problem.space.examples[example, at.TARGET_AT]
+        target = [problem.arena.codes[symbol] for symbol in (*reading.output, "")]
+        chain.arena[first : first + len(target)] = target
+        score(problem.space, chain, genome, np.array([example, example]), RULES, matched)
+        assert matched[0] == matched[1], "an episode left something in the memories"
+        assert matched[0] == -1 if reading.halted else matched[0] in (-1, len(reading.output))
+        tables = chain.arena[slice(*problem.space.learned)]
+        assert tidy(problem.program(genome, tables)) == tidy(program)
+        compared += 1
+    assert compared >= 15

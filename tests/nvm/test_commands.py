@@ -1,0 +1,142 @@
+import signal
+import subprocess
+import sys
+from random import Random
+
+import pytest
+
+REVERSE = "examples/reverse.csv"
+
+
+@pytest.fixture
+def folder(cli, tmp_path):
+    assert cli("nvm", "learn", REVERSE, "--out", tmp_path / "model").status == 0
+    return tmp_path / "model"
+
+
+@pytest.fixture
+def noise(tmp_path):
+    rng = Random(0)
+    rows = (f"{k:03d},{rng.randrange(10**8)}\n" for k in range(60))
+    (tmp_path / "noise.csv").write_text("input,output\n" + "".join(rows))
+    return tmp_path / "noise.csv"
+
+
+def test_learn_reports_the_program_and_its_test_score(cli, tmp_path):
+    (tmp_path / "test.csv").write_text("input,output\na b c,c b a\nx y,x y\n")
+    result = cli("nvm", "learn", REVERSE, "--test", tmp_path / "test.csv", "--json")
+    assert (result.status, result.json["fits"], result.json["learner"]) == (0, True, "search")
+    assert "emit tape[i]" in result.json["program"]
+    assert result.json["test_accuracy"] == 0.5
+    assert [miss["place"] for miss in result.json["test"]["misses"]] == ["row 3"]
+    assert "separated by spaces" in result.err
+
+
+def test_run_takes_any_symbols(cli, folder):
+    assert cli("nvm", "run", folder, "007", "-3", "[b]x", "NA").out == "NA [b]x -3 007\n"
+    assert cli("nvm", "run", folder, "1,2", "--engine", "symbolic", "--json").json["outputs"] == [
+        ["2", "1"]
+    ]
+    assert cli("nvm", "run", folder, "--json").json["outputs"] == [[]]
+    assert cli("nvm", "run", folder, "\x1b[2J", "a").out == "a \\x1b[2J\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", "1 2\n\n30\n"),
+        ("a.txt", "input\n1 2\n30\n"),
+        ("a.csv", "Input\n1,2\n30\n"),
+        ("a.csv", "input,output\n1 2,\n30,\n"),
+        ("a.json", "[[1, 2], [30]]"),
+        ("a.jsonl", '{"input": [1, 2]}\n{"input": 30}'),
+    ],
+)
+def test_run_reads_a_file_of_inputs(cli, folder, tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert cli("nvm", "run", folder, "--file", tmp_path / name).out == "2 1\n30\n"
+
+
+def test_a_model_learned_from_characters_reads_characters(cli, tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "input,output\nabc,cba\nhello,olleh\nxy,yx\nstressed,desserts\n"
+    )
+    assert "each character" in cli("nvm", "learn", tmp_path / "a.csv", "--out", tmp_path / "m").err
+    assert cli("nvm", "run", tmp_path / "m", "glass").out == "ssalg\n"
+    assert cli("nvm", "run", tmp_path / "m", "to", "be").out == "be to\n"
+
+
+def test_the_trace_shows_registers_gates_and_tape(cli, folder):
+    rows = cli("nvm", "run", folder, "x", "y", "--trace", "--json").json["traces"][0]
+    emit = next(row for row in rows if row["output"])
+    assert (emit["i"], emit["tape[i]"], emit["tape"]) == ("2", "y", "· x [y]")
+    assert emit["gates"] == "emit tape[i], i = i - 1"
+    assert "learn tape" in cli("nvm", "run", folder, "x", "--trace").out
+
+
+def test_an_edited_program_is_what_runs(cli, folder):
+    program = folder / "program.txt"
+    program.write_text(program.read_text().replace("i - 1", "i - 2"))
+    assert cli("nvm", "run", program, "1", "2", "3").out == "3 1\n"
+    result = cli("nvm", "run", folder, "1", "2", "3")
+    assert result.out == "3 1\n"
+    assert "edited" in result.err
+    assert "Examples missed" in cli("show", folder).out
+
+
+def test_the_time_limit_saves_the_best_program_and_lists_its_misses(cli, noise, tmp_path):
+    result = cli("nvm", "learn", noise, "--out", tmp_path / "m", "--time-limit", 0.2)
+    assert result.status == 1
+    assert "time limit cut the search" in result.out
+    assert "Examples missed" in result.out
+    assert cli("show", tmp_path / "m").out == result.out
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_saves_the_best_program(cli, noise, tmp_path):
+    script = "from glasswork.cli import app, output; output._LOG_SECONDS = 0; app.main()"
+    command = [sys.executable, "-c", script, "nvm", "learn", noise, "--out", tmp_path / "m"]
+    with subprocess.Popen(
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    ) as child:
+        next(line for line in child.stderr if "best program" in line)
+        child.send_signal(signal.SIGINT)
+        out, err = child.communicate(timeout=120)
+    assert (child.returncode, "Traceback" in err) == (1, False)
+    assert "An interrupt cut the search" in out
+    assert cli("show", tmp_path / "m").out == out
+
+
+def test_learning_and_running_import_no_jax(tmp_path):
+    script = (
+        "import sys; from glasswork.cli.app import app\n"
+        f"app(['nvm', 'learn', {REVERSE!r}, '--out', sys.argv[1]], standalone_mode=False)\n"
+        "app(['nvm', 'run', sys.argv[1], '1'], standalone_mode=False)\n"
+        "assert 'numba' in sys.modules and 'jax' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script, tmp_path / "m"], check=True, capture_output=True)
+
+
+def test_bad_input_gets_status_2_and_one_message(cli, folder, tmp_path):
+    (tmp_path / "twice.csv").write_text("input,output\n1 2,2 1\n3,3\n1 2,1 2\n")
+    (tmp_path / "loop.txt").write_text("1: i = i + 1")
+    before = (folder / "manifest.json").read_bytes()
+    for arguments, message in [
+        (("learn", tmp_path / "twice.csv"), "twice.csv, row 4: the input '1 2' has two outputs"),
+        (("learn", tmp_path / "none.csv"), "cannot read"),
+        (("learn", REVERSE, "--out", folder), "already holds a result"),
+        (("learn", REVERSE, "--test", tmp_path / "none.csv"), "cannot read"),
+        (("run", tmp_path, "1"), "not a run folder"),
+        (("run", tmp_path / "loop.txt", "1"), "never halts"),
+        (("run", folder, "1", "--trce"), "no option --trce"),
+    ]:
+        result = cli("nvm", *arguments)
+        assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
+        assert message in result.err
+    assert (folder / "manifest.json").read_bytes() == before
+    (folder / "arrays.safetensors").write_bytes(b"")
+    assert "damaged" in cli("nvm", "run", folder, "1").err

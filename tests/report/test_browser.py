@@ -1,0 +1,102 @@
+"""The report in headless Chromium."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from glasswork import nvm
+
+SAVED = Path(__file__).parents[1] / "saved"
+MARKUP = ["</script>", "<img/src=x>", "&amp;", "<!--", "=1+1"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None and not os.environ.get("GLASSWORK_NEED_BROWSER"):
+        pytest.skip("there is no chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        started = playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
+        yield started
+        started.close()
+
+
+@pytest.fixture
+def visit(browser, cli, tmp_path):
+    """Open a folder's report. It must load nothing else, and write nothing to the console."""
+    page, file, requests, messages = browser.new_page(), tmp_path / "page.html", [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("console", lambda message: messages.append(message.text))
+    page.on("pageerror", lambda error: messages.append(error.message))
+
+    def report(folder, *options):
+        assert cli("report", folder, "--out", file, *options).status == 0
+        page.goto(file.as_uri())
+        return page
+
+    yield report
+    page.close()
+    assert (requests, messages) == ([file.as_uri()], [])
+
+
+def texts(page, selector):
+    return page.locator(selector).all_text_contents()
+
+
+SIGNS = """strips => strips.map(strip => {
+    const pixels = strip.getContext("2d").getImageData(0, 0, strip.width, 1).data;
+    return Array.from({length: strip.width}, (_, k) => pixels[4 * k + 2] > pixels[4 * k]);
+})"""
+
+
+def test_every_tick_is_the_neural_machines(visit):
+    page = visit(SAVED / "nvm.program", "--input", " ".join(MARKUP))
+    trace = nvm.load(SAVED / "nvm.program").trace(MARKUP, "neural")
+    for number, (tick, state) in enumerate(zip(trace.ticks, trace.states, strict=True)):
+        if number % 2:
+            page.click("#next")
+        elif number:
+            page.keyboard.press("ArrowRight")
+        assert texts(page, "#position")[0].startswith(f"tick {number} of {len(trace.ticks) - 1}")
+        assert texts(page, "#registers span") == [str(value) or "·" for value in tick.registers]
+        assert sorted(texts(page, "#gates .open")) == sorted(trace.gates(tick))
+        assert texts(page, ".state.current .number") == [str(state)] * bool(state)
+        [tape] = tick.memories.values()
+        cells = texts(page, "#streams tr:nth-child(2) span")
+        assert cells == [tape.get(position) or "·" for position in range(len(cells))]
+        lit = page.eval_on_selector_all("#registers canvas", SIGNS)
+        assert lit == [(pattern > 0).tolist() for pattern in tick.activity]
+    assert cells[1:6] == MARKUP and texts(page, "#output span") == MARKUP[::-1]
+    assert page.is_disabled("#next")
+    page.fill("#tick", "1")
+    page.click("#back")
+    assert texts(page, "#output span") == [] and page.is_disabled("#back")
+
+
+def test_each_input_plays_to_its_output(visit):
+    page = visit(SAVED / "nvm.training", "--input", "1 2", "--input", "2 1")
+    page.select_option("#run", index=1)
+    page.click("#play")
+    page.wait_for_selector("#next:disabled")
+    assert texts(page, "#output span") == ["1", "2"]
+
+
+@pytest.mark.parametrize("kind", ["survey", "sweep"])
+def test_plots_are_inside_the_page(visit, kind):
+    widths = visit(SAVED / kind).eval_on_selector_all("img", "all => all.map(i => i.naturalWidth)")
+    assert widths and min(widths) > 300
+
+
+def test_users_text_stays_text(visit, cli, tmp_path):
+    names = [*MARKUP, r"$\frac$"]
+    edges = "".join(f"{name},goal\n" for name in names)
+    (tmp_path / "<b>.csv").write_text(f"from,to\n{edges}")
+    folder = tmp_path / "run"
+    cli("lmdp", "solve", tmp_path / "<b>.csv", "--goal=goal", "--start", names[1], "--out", folder)
+    page = visit(folder)
+    assert names[1] in page.inner_text("#result") and "<b>.csv" in page.inner_text(".command")
+    assert page.locator("b, script").count() == 0

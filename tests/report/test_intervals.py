@@ -1,0 +1,22 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from glasswork.report.intervals import estimate
+
+
+@pytest.mark.parametrize("n", [2, 3, 30])
+def test_numbers_get_students_interval(n):
+    values = np.random.default_rng(n).normal(size=n)
+    expected = stats.ttest_1samp(values, 0).confidence_interval()
+    assert estimate(values.tolist()) == pytest.approx((n, values.mean(), *expected))
+
+
+@pytest.mark.parametrize(("k", "n"), [(0, 1), (0, 5), (2, 5), (30, 30)])
+def test_shares_get_wilsons(k, n):
+    expected = stats.binomtest(k, n).proportion_ci(method="wilson")
+    assert estimate([True] * k + [False] * (n - k)) == pytest.approx((n, k / n, *expected))
+
+
+def test_one_number_has_no_interval():
+    assert estimate([3]) == (1, 3, None, None)

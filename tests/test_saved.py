@@ -1,0 +1,58 @@
+"""Every later version must open the folders in saved/. Add to them, and never write them again."""
+
+import re
+from pathlib import Path
+
+import pytest
+from pytest import approx
+
+from glasswork import lmdp
+from glasswork.core.runs import load_run
+from glasswork.report.kinds import open_result
+
+SAVED = Path(__file__).parent / "saved"
+CONTENT = {
+    "nvm.program": (lambda model: model.run(["x", "y", "z"]), ["z", "y", "x"]),
+    "nvm.training": (lambda training: training.run(["1", "2"]), ["2", "1"]),
+    "nvm.controller": (lambda model: model.run(["1", "2"]), ["2", "1"]),
+    "nvm.lengths": (lambda test: (test.lengths[-1], min(test.rewards)), (8, 1)),
+    "lmdp.plan": (
+        lambda plan: plan.cost_to_go - lmdp.solve(plan.world, "B").cost_to_go,
+        approx(0, abs=1e-9),
+    ),
+    "lmdp.basis": (lambda basis: basis["33"].path("21"), ["21", "23", "33"]),
+    "lmdp.blend": (lambda blend: blend.cost_from("33"), approx(-2)),
+    "lmdp.learned": (lambda learned: learned["33"].path("21"), ["21", "23", "33"]),
+    "lmdp.desires": (lambda desires: desires.log_likelihood, DESIRES),
+    "lmdp.physics": (lambda physics: physics.log_likelihood, PHYSICS),
+    "depth.forecast": (lambda forecast: forecast.half_times[0], FORECAST),
+    "depth.simulation": (lambda run: run.gap, GAP),
+    "depth.advice": (lambda advice: (advice.init.kind, advice.steps), ADVICE),
+    "study": (lambda findings: [claim.holds for claim in findings.claims], [True] * 4),
+    "survey": (lambda found: [*found.studies, *found.skipped], ["pretraining", "mnist-depth"]),
+    "sweep": (lambda sweep: sweep.estimates["half_time_1"][0.1, "16"].mean, approx(112, abs=0.1)),
+}
+
+
+def test_every_documented_kind_is_kept():
+    manual = (SAVED.parents[1] / "docs" / "files.md").read_text(encoding="utf-8")
+    documented = re.findall(r"(?m)^\| `([\w.]+)` \|", manual.split("### Kinds")[1].split("\n#")[0])
+    assert set(documented) == set(CONTENT) == {folder.name for folder in SAVED.iterdir()}
+
+
+@pytest.mark.parametrize("kind", CONTENT)
+def test_it_opens_shows_and_reports(kind, cli, tmp_path):
+    folder, (probe, expected) = SAVED / kind, CONTENT[kind]
+    result = open_result(folder)
+    assert probe(result) == expected
+    title = result.summary().title
+    assert title in result._repr_html_()
+    assert cli("show", folder).out.startswith(title)
+    assert cli("show", folder, "--json").json["kind"] == kind
+
+    assert cli("report", folder, "--out", tmp_path / "page.html").status == 0
+    page = (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert f"<h1>{title}</h1>" in page
+    assert (load_run(folder).command or "saved from Python") in page
+    assert ("<svg" if kind == "nvm.program" else "data:image/png") in page
+    assert not re.search(r'(src|href)="(?!data:|#)', page)
