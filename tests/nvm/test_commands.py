@@ -94,14 +94,16 @@ def test_the_time_limit_saves_the_best_program_and_lists_its_misses(cli, noise, 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 def test_ctrl_c_saves_the_best_program(cli, noise, tmp_path):
-    script = "from glasswork.cli import app, output; output._LOG_SECONDS = 0; app.main()"
+    script = (
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "from glasswork.cli import app, output; output._LOG_SECONDS = 0; app.main()"
+    )
     command = [sys.executable, "-c", script, "nvm", "learn", noise, "--out", tmp_path / "m"]
     with subprocess.Popen(
         command,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     ) as child:
         next(line for line in child.stderr if "best program" in line)
         child.send_signal(signal.SIGINT)
@@ -114,11 +116,11 @@ def test_ctrl_c_saves_the_best_program(cli, noise, tmp_path):
 def test_learning_and_running_import_no_jax(tmp_path):
     script = (
         "import sys; from glasswork.cli.app import app\n"
-        f"app(['nvm', 'learn', {REVERSE!r}, '--out', sys.argv[1]], standalone_mode=False)\n"
-        "app(['nvm', 'run', sys.argv[1], '1'], standalone_mode=False)\n"
-        "assert 'numba' in sys.modules and 'jax' not in sys.modules"
+        "app(standalone_mode=False)\n"
+        "assert 'numpy' in sys.modules and 'jax' not in sys.modules"
     )
-    subprocess.run([sys.executable, "-c", script, tmp_path / "m"], check=True, capture_output=True)
+    for arguments in (["learn", REVERSE, "--out", tmp_path / "m"], ["run", tmp_path / "m", "1"]):
+        subprocess.run([sys.executable, "-c", script, "nvm", *arguments], check=True)
 
 
 def test_bad_input_gets_status_2_and_one_message(cli, folder, tmp_path):

@@ -9,6 +9,7 @@ import typer
 
 from glasswork.cli.options import Json, Overwrite, Seed, Workers, option
 from glasswork.cli.output import check_out, deliver, progress_bar, say_json, say_listing, tell
+from glasswork.core.cores import cores
 
 
 def reproduce(
@@ -32,7 +33,6 @@ def reproduce(
     from glasswork.report.page import write_page
     from glasswork.studies import catalogue
     from glasswork.studies.survey import reproduce_all
-    from glasswork.studies.workers import cores
 
     check_choice("study", name, ["all", "list", *catalogue.studies()])
     if name == "list":

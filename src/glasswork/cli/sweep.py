@@ -8,6 +8,7 @@ import typer
 
 from glasswork.cli.options import Json, Workers, option
 from glasswork.cli.output import deliver, progress_bar, tell
+from glasswork.core.cores import cores
 from glasswork.core.errors import InputError
 
 
@@ -32,7 +33,7 @@ def sweep(
     from glasswork.report.sweep import Sweep
     from glasswork.studies.sweeps.grid import Grid, label
     from glasswork.studies.sweeps.running import complete
-    from glasswork.studies.workers import cores, run_locally, run_on_cluster
+    from glasswork.studies.workers import run_locally, run_on_cluster
 
     if workers and scheduler:
         raise InputError("give --workers or --scheduler, not both; a cluster has its own workers")

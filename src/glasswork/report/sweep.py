@@ -43,7 +43,8 @@ class Sweep(Result):
     def ended(self) -> list[tuple[Point, int | None, Mapping[str, Any]]]:
         """The point, seed and outcome of each trial that has one."""
         plan = zip(self.keys, product(product(*self.grid.values()), self.seeds), strict=True)
-        return [(*trial, self.outcomes[key]) for key, trial in plan if key in self.outcomes]
+        outcomes = self.outcomes
+        return [(point, seed, outcomes[key]) for key, (point, seed) in plan if key in outcomes]
 
     @cached_property
     def samples(self) -> dict[str, dict[Point, list[float]]]:

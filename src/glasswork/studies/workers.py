@@ -10,7 +10,7 @@ import os
 import signal
 import threading
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
@@ -20,6 +20,7 @@ from glasswork.core.errors import GlassworkError, InputError
 
 J = TypeVar("J")
 Work = Callable[[J], Any]
+Outcomes = Generator[tuple[J, Any], None, None]
 _THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _CONNECT_SECONDS = 30
 
@@ -36,12 +37,7 @@ class Failure(NamedTuple):
         return cls(str(error) if own else f"{type(error).__name__}: {error}")
 
 
-def cores() -> int:
-    """The number of cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def run_locally(work: Work[J], jobs: Sequence[J], workers: int) -> Iterator[tuple[J, Any]]:
+def run_locally(work: Work[J], jobs: Sequence[J], workers: int) -> Outcomes[J]:
     """Run jobs in up to `workers` processes, which end when this one does."""
     context = multiprocessing.get_context("spawn")  # JAX does not survive a fork.
     waiting, workers = list(reversed(jobs)), min(workers, len(jobs))
@@ -63,7 +59,8 @@ def run_locally(work: Work[J], jobs: Sequence[J], workers: int) -> Iterator[tupl
                 with suppress(OSError):  # A dead worker is noticed below.
                     for message in messages:
                         pipe.send(message)
-            for pipe in wait(list(running)):  # type: ignore[assignment]
+            ready: list[Any] = wait(list(running))
+            for pipe in ready:
                 try:
                     outcome = pipe.recv()
                     idle.append(pipe)
@@ -80,7 +77,7 @@ def run_locally(work: Work[J], jobs: Sequence[J], workers: int) -> Iterator[tupl
 
 def run_on_cluster(
     work: Work[J], jobs: Sequence[J], address: str, notify: Callable[[str], None]
-) -> Iterator[tuple[J, Any]]:
+) -> Outcomes[J]:
     """Run jobs on the workers of a Dask scheduler, which repeats those of a worker that is lost."""
     try:
         from distributed import Client, as_completed

@@ -193,13 +193,16 @@ def test_an_update_follows_equations_17_to_21(task, options):
 
 @pytest.mark.parametrize("name", ["key-value", "reverse"])
 def test_symbolic_and_neural_training_give_the_same_update(name):
+    """Rounding can flip a draw or the sign at a ReLU's kink. So both get the gates, and tanh."""
     task = attrs.evolve(paper_task(name), reward="dense")
-    options = {"episodes": 700, "hidden": 64, "activation": "relu", "variance": 0.5}
+    options = {"episodes": 700, "hidden": 64, "activation": "tanh", "variance": 0.5}
+    arena, _, weights, batch, dice = prepare(task, **options)
+    gates = arena.player.play(weights, batch, dice)[0].gates.astype(np.int32)
     changes = []
     for engine, recorder in [("neural", backprop.by_hand), ("symbolic", prefixes.shared)]:
-        _, trainer, *epoch = prepare(task, engine=engine, **options)
+        _, trainer, *_ = prepare(task, engine=engine, **options)
         trainer.recorder = recorder
-        changes.append(step(trainer, *epoch)[0])
+        changes.append(step(trainer, weights, batch, gates)[0])
     assert abs(changes[0]).max() > 0.005
     np.testing.assert_allclose(*changes, atol=2e-6)
 

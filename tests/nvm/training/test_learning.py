@@ -16,7 +16,7 @@ from glasswork.nvm.programs.parser import parse_program
 from glasswork.nvm.training.arena import Arena
 from glasswork.nvm.training.extraction import compare
 from glasswork.report.canvas import png
-from glasswork.report.kinds import figures
+from glasswork.report.training import figures
 
 WORDS = [word for length in range(1, 5) for word in product(["0", "007", "NA"], repeat=length)]
 

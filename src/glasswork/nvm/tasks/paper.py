@@ -142,7 +142,7 @@ def _key_value(authors: bool) -> _Recipe:
         if length % 2 == 0 or not keys or not values:
             return None
         listed = [symbol for pair in zip(keys, values, strict=True) for symbol in pair]
-        return [*listed, keys[rng.integers(pairs)]]
+        return [*listed, keys[int(rng.integers(pairs))]]
 
     return _Recipe(
         (

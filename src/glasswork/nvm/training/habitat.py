@@ -22,7 +22,7 @@ class Habitat:
 
     task: str
     machine: Machine
-    alphabet: tuple[str, ...] = attrs.field(converter=tuple)
+    alphabet: tuple[str, ...]
     blank: str
     clock: Clock
     longest: int
@@ -65,4 +65,5 @@ class Habitat:
     def from_table(cls, table: Mapping[str, Any]) -> Self:
         """The inverse of `to_table`."""
         parts = {"machine": Machine.from_table(table["machine"]), "clock": Clock(**table["clock"])}
-        return cls(**{**table, **parts, "style": Style(**table["style"])})
+        parts |= {"alphabet": tuple(table["alphabet"]), "style": Style(**table["style"])}
+        return cls(**{**table, **parts})

@@ -59,7 +59,7 @@ def reverse(request: Request) -> Training:
     return run(request, [(task("reverse"), settings)], quick=10)[0]
 
 
-def size(training: Training) -> dict[str, int]:
+def size(training: Training) -> dict[str, Any]:
     """For a study's settings."""
     return {"trials": len(training.trials), "preset": "authors"} | {
         k: training.settings[k] for k in ("epochs", "episodes")

@@ -23,6 +23,10 @@ class Trial(NamedTuple):
     seed: int | None
 
 
+def _words(command: Any) -> str:
+    return " ".join(str(command).split())
+
+
 def _flat(table: Any) -> dict[str, Any]:
     """Names as the options spell them. The `rate` of a table `set` becomes `set.rate`."""
     if not isinstance(table, Mapping):
@@ -60,7 +64,7 @@ def _seeds(seeds: Any) -> Sequence[int] | None:
 class Grid:
     """Every combination of the values in `grid` runs once with each seed."""
 
-    command: str = attrs.field(converter=lambda words: " ".join(str(words).split()))
+    command: str = attrs.field(converter=_words)
     settings: dict[str, Any] = attrs.field(factory=dict, converter=_flat)
     grid: dict[str, list[Any]] = attrs.field(factory=dict, converter=_flat)
     seeds: Sequence[int] | None = attrs.field(default=None, converter=_seeds)

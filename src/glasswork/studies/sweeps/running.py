@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -14,9 +14,9 @@ from glasswork.core.progress import Progress
 from glasswork.core.runs import check_writable, load_run, plain, save_run
 from glasswork.report.sweep import JOURNAL, KIND, Sweep, read_journal
 from glasswork.studies.sweeps.grid import Trial
-from glasswork.studies.workers import Failure
+from glasswork.studies.workers import Failure, Outcomes
 
-Runner = Callable[[Sequence[Trial]], Generator[tuple[Trial, Any], None, None]]
+Runner = Callable[[Sequence[Trial]], Outcomes[Trial]]
 
 
 def complete(

@@ -98,7 +98,8 @@ class Batch(NamedTuple):
     def of(cls, columns: Array) -> Self:
         """Unpack rows of the table that `encode` makes, turned into columns."""
         ticks = (len(columns) - 3) // 2
-        return cls(*columns[:3], columns[3 : 3 + ticks], columns[3 + ticks :])
+        example, start, stop = columns[:3]
+        return cls(example, start, stop, columns[3 : 3 + ticks], columns[3 + ticks :])
 
     def first(self, count: int) -> Self:
         """The first episodes."""

@@ -5,13 +5,13 @@ So the result depends on the seed and the set of examples alone, unless the time
 """
 
 import math
-import os
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 
 import numpy as np
 
+from glasswork.core.cores import cores
 from glasswork.core.progress import Progress, silent
 from glasswork.nvm.learners.found import Episode, Found
 from glasswork.nvm.learners.search.archive import Archive, cost
@@ -57,8 +57,7 @@ class Search:
 
     def run(self, start: float, time_limit: float, work: float = math.inf) -> None:
         """Go on until the search is settled, `work` is done, or `time_limit` from `start` is up."""
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        with ThreadPoolExecutor(cores) as threads:
+        with ThreadPoolExecutor(cores()) as threads:
             while not (self.settled or self.cut or self.work >= work):
                 jobs = self._planner.generation(_GENERATION)
                 running = [threads.submit(self._workshop.run, job, self._stop) for job in jobs]
