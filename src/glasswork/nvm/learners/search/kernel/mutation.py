@@ -181,6 +181,9 @@ def _retouch(space: Space, chain: Chain, genome: Ints, live: int, state: int, ch
         rule[at.TEST] = test
         if draw(chain, 2):
             rule[at.GOTO] = goto
+    elif kind == 7:  # Or just one of its gates.
+        other, column = pick(chain, live), at.GATES + chain.fields[draw(chain, len(chain.fields))]
+        rule[column] = genome[other, draw(chain, count_rules(genome, other)), column]
     else:
         change_gate(space, chain, rule)
     return 1 << state
@@ -191,8 +194,8 @@ def _enlist(space: Space, chain: Chain, genome: Ints, live: int, state: int, cho
     """Write to a layer in one rule and test it in another. Neither edit pays without the other."""
     layer = chain.fields[draw(chain, len(chain.fields))]
     genome[state, choice, at.GATES + layer] = propose(chain, layer)
-    other, test = pick(chain, live), any_test(space, chain)
-    for _ in range(12):
+    other, test = state if draw(chain, 2) else pick(chain, live), any_test(space, chain)
+    for _ in range(24):
         if space.catalogue[test >> at.NUMBER_SHIFT, 2] >> layer & 1:
             break
         test = any_test(space, chain)
@@ -201,8 +204,9 @@ def _enlist(space: Space, chain: Chain, genome: Ints, live: int, state: int, cho
     rule = genome[other, place]
     if count < space.rules and (place == count - 1 or draw(chain, 3)):
         insert_rule(genome, other, place, test)
-        copy_rule(genome[other, draw(chain, count + 1)], rule)
-        if draw(chain, 2):
+        model = choice + (place <= choice) if other == state and draw(chain, 2) else -1
+        copy_rule(genome[other, model if model >= 0 else draw(chain, count + 1)], rule)
+        if model >= 0 or draw(chain, 2):
             rule[at.GATES + layer] = propose(chain, layer)
         else:
             _retouch(space, chain, genome, live, other, place)
