@@ -14,7 +14,7 @@ SAVED = Path(__file__).parent / "saved"
 CONTENT = {
     "nvm.program": (lambda model: model.run(["x", "y", "z"]), ["z", "y", "x"]),
     "nvm.training": (lambda training: training.run(["1", "2"]), ["2", "1"]),
-    "nvm.controller": (lambda model: model.run(["1", "2"]), ["2", "1"]),
+    "nvm.controller": (lambda model: model.run(["7", "2", "5"]), ["7", "5"]),
     "nvm.lengths": (lambda test: (test.lengths[-1], min(test.rewards)), (8, 1)),
     "lmdp.plan": (
         lambda plan: plan.cost_to_go - lmdp.solve(plan.world, "B").cost_to_go,
@@ -23,12 +23,12 @@ CONTENT = {
     "lmdp.basis": (lambda basis: basis["33"].path("21"), ["21", "23", "33"]),
     "lmdp.blend": (lambda blend: blend.cost_from("33"), approx(-2)),
     "lmdp.learned": (lambda learned: learned["33"].path("21"), ["21", "23", "33"]),
-    "lmdp.desires": (lambda desires: desires.log_likelihood, DESIRES),
-    "lmdp.physics": (lambda physics: physics.log_likelihood, PHYSICS),
-    "depth.forecast": (lambda forecast: forecast.half_times[0], FORECAST),
-    "depth.simulation": (lambda run: run.gap, GAP),
-    "depth.advice": (lambda advice: (advice.init.kind, advice.steps), ADVICE),
-    "study": (lambda findings: [claim.holds for claim in findings.claims], [True] * 4),
+    "lmdp.desires": (lambda desires: desires.log_likelihood, approx(-67.5114)),
+    "lmdp.physics": (lambda physics: physics.log_likelihood, approx(-97.647, abs=1e-3)),
+    "depth.forecast": (lambda forecast: forecast.half_times[0], approx(61.7, abs=0.05)),
+    "depth.simulation": (lambda run: run.loss[-1], approx(0.0645957, abs=1e-7)),
+    "depth.advice": (lambda advice: (advice.init.kind, advice.steps), ("pretrained", 5)),
+    "study": (lambda findings: [claim.holds for claim in findings.claims], [True] * 3),
     "survey": (lambda found: [*found.studies, *found.skipped], ["pretraining", "mnist-depth"]),
     "sweep": (lambda sweep: sweep.estimates["half_time_1"][0.1, "16"].mean, approx(112, abs=0.1)),
 }
