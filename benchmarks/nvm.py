@@ -34,7 +34,7 @@ def is_right(model: nvm.Model, examples: list[tuple], engine: str = "symbolic") 
 
 
 def trial(task: Task, seed: int, count: int, longest: int, limit: float) -> Trial:
-    """Learn, and then run 100 long inputs: all on the symbolic engine, the longest on the neural."""
+    """Learn, and run 100 long inputs on the symbolic engine and the longest on the neural."""
     rng = Random(seed)
     examples, tests = task.examples(rng, count, 1, longest), task.examples(rng, 100, 41, 500)
     start = time.monotonic()

@@ -17,6 +17,13 @@ from glasswork.nvm.learners.search.driver import Search
 from glasswork.nvm.learners.search.kernel.episode import score
 from glasswork.nvm.machine.description import general_machine
 
+# A child's peak memory starts at its parent's, so a small process starts the one that is measured.
+MEASURE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], capture_output=True, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
 
 def kernel_rate(name: str) -> float:
     """Rules taken in a second on one thread, by a task's learned program on its examples."""
@@ -33,17 +40,8 @@ def kernel_rate(name: str) -> float:
 
 def process(*arguments: object) -> tuple[float, float]:
     """The seconds and the peak megabytes of one command, as the worst of three."""
-    measure = "import resource, subprocess as s, sys; s.run(sys.argv[1:], capture_output=True, check=True)"
-    measure += "; print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    command = [
-        sys.executable,
-        "-c",
-        measure,
-        sys.executable,
-        "-m",
-        "glasswork",
-        *map(str, arguments),
-    ]
+    command = [sys.executable, "-c", MEASURE, sys.executable, "-m", "glasswork"]
+    command += map(str, arguments)
     runs = []
     for _ in range(3):
         start = time.perf_counter()

@@ -1,3 +1,5 @@
+from itertools import product
+
 import pytest
 
 from glasswork import InputError
@@ -131,3 +133,19 @@ def test_an_input_past_the_neural_limit_is_refused():
 def test_a_bad_program_names_the_line_and_the_fault(text, message):
     with pytest.raises(InputError, match=message):
         parse_program(text)
+
+
+@pytest.mark.parametrize("engine", ["symbolic", "neural"])
+def test_arithmetic_on_two_layers_is_right_for_every_sign(engine):
+    runner = Runner(
+        parse_program("""
+            1: j = j + 1, n = tape[i], goto 2
+            2: emit tape[i] + copy[j], goto 3
+            3: emit tape[i] - copy[j], i = 2, j = 1, goto 4
+            4: emit tape[i] * copy[j], n = n * tape[i], goto 5
+            5: emit n, halt
+        """)
+    )
+    for x, y in product((-3, 0, 4), (-2, 0, 1, 5)):
+        wanted = [x + y, x - y, x * y, x * y]
+        assert runner.output([str(x), str(y)], engine) == [*map(str, wanted)]

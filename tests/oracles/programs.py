@@ -22,7 +22,10 @@ COMPARE = {
 }
 ARITHMETIC = {
     "add": operator.add,
+    "sum": operator.add,
+    "difference": operator.sub,
     "multiply": operator.mul,
+    "product": operator.mul,
     "divide": operator.floordiv,
     "remainder": operator.mod,
 }
@@ -94,10 +97,9 @@ class Reading:
         if pathway.map in ("next", "previous"):
             step = 1 if pathway.map == "next" else -1
             return self.ring[(self.ring.index(key) + step) % len(self.ring)]
-        if pathway.map == "sum":
-            return key and str(int(key) + int(self.held[pathway.addend] or 0))
         if pathway.map in ARITHMETIC:
-            return key and str(ARITHMETIC[pathway.map](int(key), pathway.value))
+            amount = int(self.held[pathway.operand] or 0) if pathway.operand else pathway.value
+            return key and str(ARITHMETIC[pathway.map](int(key), amount))
         if pathway.map == "table":
             return key and dict(pathway.pairs)[key]
         return {"same": str(key), "blank": "", "constant": str(pathway.value)}[pathway.map]

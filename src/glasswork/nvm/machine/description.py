@@ -27,7 +27,9 @@ TEMPLATES = {
     "constant": "{value}",
     "last": "last - {value}",
     "add": "{source} + {value}",
-    "sum": "{source} + {addend}",
+    "sum": "{source} + {operand}",
+    "difference": "{source} - {operand}",
+    "product": "{source} * {operand}",
     "multiply": "{source} * {value}",
     "divide": "{source} // {value}",
     "remainder": "{source} % {value}",
@@ -84,7 +86,7 @@ class Pathway:
 
     Where `map` takes a `value` or `pairs` and none is given, this stands for the whole family, and
     a program picks its members. A `plastic` pathway can learn during a run (Eq. 3 and 5).
-    The map "sum" adds the layer `addend`, and is compiled into a counting loop.
+    A sum, difference or product takes the layer `operand` too, and compiles into a counting loop.
     """
 
     target: str = attrs.field(validator=instance_of(str))
@@ -98,7 +100,7 @@ class Pathway:
     pairs: tuple[tuple[str, str], ...] | None = attrs.field(
         default=None, converter=_pairs, kw_only=True
     )
-    addend: str | None = attrs.field(default=None, validator=optional(_name), kw_only=True)
+    operand: str | None = attrs.field(default=None, validator=optional(_name), kw_only=True)
     name: str | None = attrs.field(default=None, validator=optional(_name), kw_only=True)
     plastic: bool = attrs.field(default=False, validator=instance_of(bool), kw_only=True)
 
@@ -106,12 +108,14 @@ class Pathway:
     def template(self) -> str:
         """The right-hand side that opens this pathway in a program, with `{value}` left in."""
         form = TEMPLATES["table" if self.name else self.map]
-        return form.format(source=self.source, addend=self.addend, name=self.name, value="{value}")
+        return form.format(
+            source=self.source, operand=self.operand, name=self.name, value="{value}"
+        )
 
     @property
     def reads(self) -> tuple[str, ...]:
         """The layers that the result depends on."""
-        return (self.source, self.addend) if self.addend else (self.source,)
+        return (self.source, self.operand) if self.operand else (self.source,)
 
     @property
     def is_family(self) -> bool:
@@ -246,10 +250,12 @@ class Machine:
             fault = "a plastic pathway or a table needs a name"
         elif pathway.is_family and (pathway.plastic or (takes_value and pathway.name)):
             fault = "a named or plastic pathway needs its value or pairs"
-        elif (pathway.map == "sum") != bool(pathway.addend):
-            fault = "a sum needs an addend, and nothing else has one"
-        elif pathway.addend and (pathway.name or pathway.target in self.cells or not self.can_wait):
-            fault = "a sum has no name, goes to no cell, and needs a machine that can wait"
+        elif ("{operand}" in TEMPLATES[pathway.map]) != bool(pathway.operand):
+            fault = "a sum, difference or product needs an operand, and nothing else has one"
+        elif pathway.operand and (pathway.name or pathway.target in self.cells):
+            fault = "with an operand, it can neither have a name nor go to a cell"
+        elif pathway.operand and not self.can_wait:
+            fault = "an operand needs a machine that can wait"
         elif pathway.pairs is not None and pathway.map != "table":
             fault = "only a table has pairs"
         elif pathway.value is not None and not takes_value:
@@ -264,7 +270,7 @@ class Machine:
 
     def _check_layer(self, layer: Layer) -> None:
         rest = self.rest.get(layer.name)
-        if rest is None or rest.is_family or rest.addend:
+        if rest is None or rest.is_family or rest.operand:
             fault = "needs a first pathway that is fully given, such as one from itself"
         elif layer.cell and not (rest.plastic and self.index[rest.source] < self.index[layer.name]):
             fault = "is a cell, so its first pathway must be plastic and come from an earlier layer"

@@ -44,7 +44,7 @@ def wire(machine: Machine, symbols: Sequence[str], scope: Scope | None = None) -
     places = [{value: i for i, value in enumerate(held)} for held in values]
 
     def associations(pathway: Pathway) -> NDArray[np.intp]:
-        if pathway.is_family or pathway.addend:
+        if pathway.is_family or pathway.operand:
             raise InputError(
                 f"the pathway {pathway.target} = {pathway.template} is not one weight matrix"
             )

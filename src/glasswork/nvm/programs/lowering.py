@@ -16,8 +16,8 @@ import attrs
 
 from glasswork.nvm.machine.description import Machine, Pathway
 from glasswork.nvm.machine.gates import Gates
+from glasswork.nvm.programs.arithmetic import by_counting
 from glasswork.nvm.programs.program import Program, Rule, Test
-from glasswork.nvm.programs.sums import without_sums
 from glasswork.nvm.symbols import BLANK
 
 
@@ -48,7 +48,7 @@ class Microcode:
 
 def lower(program: Program) -> Microcode:
     """Spell out every tick of a program."""
-    return _Lowering(*without_sums(program)).microcode()
+    return _Lowering(*by_counting(program)).microcode()
 
 
 class _Lowering:

@@ -1,5 +1,6 @@
 """The kernel's one array of lookup tables, and the gates and tests that point into it."""
 
+import operator
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -12,6 +13,8 @@ from glasswork.nvm.machine.description import Machine, Pathway
 from glasswork.nvm.machine.maps import Scope, initial_map
 from glasswork.nvm.programs.program import SIGNS, Test
 from glasswork.nvm.symbols import BLANK, Value, integer
+
+_OPERATIONS = {"sum": operator.add, "difference": operator.sub, "product": operator.mul}
 
 
 class Arena:
@@ -62,8 +65,8 @@ class Arena:
     def gate(self, pathway: Pathway) -> int:
         """The gate that recalls through a pathway."""
         index, offset = self.machine.index, self._offsets[pathway]
-        if pathway.addend:
-            return pack(offset, index[pathway.source], index[pathway.addend], self._row_bits)
+        if pathway.operand:
+            return pack(offset, index[pathway.source], index[pathway.operand], self._row_bits)
         return pack(
             offset, at.ZERO if _fixed(pathway) else index[pathway.source], self._base(pathway)
         )
@@ -92,8 +95,8 @@ class Arena:
 
     def _place(self, pathway: Pathway) -> int:
         """Make room for a pathway's table, and return its offset from its base."""
-        if pathway.addend:
-            return self._allocate(self._sums(pathway.addend))
+        if pathway.operand:
+            return self._allocate(self._arithmetic(pathway.map, pathway.operand))
         if self._base(pathway) == at.BY_EXAMPLE:
             return self._allocate(self._tapes)
         if self._base(pathway) == at.BY_LENGTH:
@@ -117,14 +120,16 @@ class Arena:
         entries = [self.code(recall(key)) for key in self._keys(pathway.source, length)[:width]]
         return entries + [at.UNDEFINED] * (width - len(entries))
 
-    def _sums(self, addend: str) -> list[int]:
-        """A row for each value of the addend, of which the blank adds nothing."""
-        numbers = [int(symbol) for symbol in self.symbols[1:]]
+    def _arithmetic(self, name: str, operand: str) -> list[int]:
+        """A row for each value of the operand, whose blank counts as 0."""
+        numbers, combine = [int(symbol) for symbol in self.symbols[1:]], _OPERATIONS[name]
         codes = {number: code for code, number in enumerate(numbers, start=1)}
         padding = [at.UNDEFINED] * (2**self._row_bits - len(self.symbols))
-        amounts = (int(key or 0) for key in self._keys(addend, self._stride - 1))
-        rows = ([0, *(codes.get(n + k, at.UNDEFINED) for n in numbers), *padding] for k in amounts)
-        return [entry for row in rows for entry in row]
+        entries: list[int] = []
+        for key in self._keys(operand, self._stride - 1):
+            results = (codes.get(combine(x, int(key or 0)), at.UNDEFINED) for x in numbers)
+            entries += 0, *results, *padding
+        return entries
 
     def _lay_out(self, episodes: Sequence[Episode]) -> Ints:
         tables_at = {}

@@ -22,7 +22,7 @@ from glasswork.nvm.machine.description import Machine
 from glasswork.nvm.programs.tidy import tidy
 
 _GENERATION = 32
-_LEAST_PATIENCE, _MOST_PATIENCE = 60_000_000, 600_000_000  # Ticks without a shorter fit.
+_LEAST_PATIENCE, _MOST_PATIENCE = 60_000_000, 1_500_000_000  # Ticks without a shorter fit.
 
 
 class Search:

@@ -16,7 +16,7 @@ from glasswork.nvm.programs.program import Program, Rule, Test
 from glasswork.nvm.symbols import alphabet_of, integer, order_of
 
 _COUNTING_RANGE = 200  # Numbers between those of the examples get codes, up to this size.
-_MOST_SUMMED = 256  # A sum's table is square, so it is left out for larger alphabets.
+_MOST_OPERANDS = 256  # A table for two layers is square, so larger alphabets go without.
 
 
 class Problem:
@@ -33,9 +33,9 @@ class Problem:
         self.ring = alphabet_of(seen, self.order)
         self.symbols = alphabet_of([*seen, *self._other_symbols()], self.order)
 
-        sums = len(self.symbols) <= _MOST_SUMMED and None not in map(integer, self.symbols[1:])
+        few = len(self.symbols) <= _MOST_OPERANDS and None not in map(integer, self.symbols[1:])
         gates = (gate for name in machine.index for gate in self.vocabulary.gates(name))
-        words = [(p, bits) for p, bits in gates if sums or not p.addend]
+        words = [(p, bits) for p, bits in gates if few or not p.operand]
         pathways = [*machine.rest.values(), *(pathway for pathway, _ in words)]
         coded = set(self.symbols)
         self.probes = [given for given in probes if coded.issuperset(given)]

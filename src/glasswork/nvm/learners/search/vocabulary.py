@@ -71,8 +71,8 @@ class Vocabulary:
             converts = machine.holds_positions(family.source) and not machine.holds_positions(layer)
             bits = 1.5 + log2(place) + (layer in machine.cells) + 2 * (converts and not family.name)
             if family.map in ("next", "previous"):  # The program must list the symbols.
-                yield family, bits + len(self.inputs) / 4
-            elif family.addend:
+                yield family, bits + min(len(self.inputs) / 4, 3)
+            elif family.operand:
                 yield from [(family, bits + 1)] * self.whole_numbers
             elif not family.is_family or family.map == "table":
                 yield family, bits

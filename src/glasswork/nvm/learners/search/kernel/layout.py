@@ -4,7 +4,7 @@ Every pathway and every test is a lookup in one array of 16-bit numbers, the *ar
 serves any machine. A symbol is its place in the sorted alphabet, with 0 for the blank.
 
 A *gate* is one integer that packs an offset and two registers. It recalls
-`arena[offset + registers[source] + (registers[base] << extra)]`, where `extra` is 0 but for sums.
+`arena[offset + registers[source] + (registers[base] << extra)]`, with `extra` 0 but for operands.
 A *test* packs the same, and is true if the sign of `arena[offset + registers[source]] -
 registers[base] - MIDDLE` is among the three bits of `extra`. Both carry their number in the
 catalogue, which gives their size in bits and the layers that they need.
