@@ -94,19 +94,23 @@ def mistakes(options: argparse.Namespace) -> None:
 
 def lists(options: argparse.Namespace) -> None:
     """Rule's list functions: 8 examples and 10 s each, scored on 8 others."""
-    lines = (
-        (Path(os.environ["GLASSWORK_DATA"]) / "list-functions/odd.jsonl").read_text().splitlines()
-    )
+    lines = Path(os.environ["GLASSWORK_DATA"], "list-functions/odd.jsonl").read_text().splitlines()
+    times = []
     outcomes: dict[str, list[int]] = {"Right": [], "Fits, but wrong": [], "No fit": []}
     for function in map(json.loads, lines):
         train, test = ([(e["input"], e["output"]) for e in function[k]] for k in ("train", "test"))
+        start = time.monotonic()
         model = nvm.learn(train, time_limit=10)
+        times.append(time.monotonic() - start)
         right = model.fits and is_right(model, test, "neural")
         outcome = "Right" if right else "Fits, but wrong" if model.fits else "No fit"
         outcomes[outcome].append(function["id"])
     print("| Outcome | Count | Functions |\n|---|---|---|")
     for outcome, ids in outcomes.items():
         print(f"| {outcome} | {len(ids)} of {len(lines)} | {', '.join(map(str, ids))} |")
+    print(
+        f"\nWith the final checks: median {statistics.median(times):.1f} s, most {max(times):.1f} s"
+    )
 
 
 BENCHMARKS = {

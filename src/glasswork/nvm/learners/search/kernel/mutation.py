@@ -189,24 +189,37 @@ def _retouch(space: Space, chain: Chain, genome: Ints, live: int, state: int, ch
     return 1 << state
 
 
+@compiled
+def _reader(space: Space, chain: Chain, field: int, layer: int) -> int:
+    """A proposal for `field` that reads `layer`, if one turns up soon."""
+    for _ in range(24):
+        proposal = propose(chain, field)
+        if space.catalogue[proposal >> at.NUMBER_SHIFT, 2] >> layer & 1:
+            break
+    return proposal
+
+
 @inlined
 def _enlist(space: Space, chain: Chain, genome: Ints, live: int, state: int, choice: int) -> int:
-    """Write to a layer in one rule and test it in another. Neither edit pays without the other."""
+    """Write to a layer in one rule and read it in another. Neither edit pays without the other."""
     layer = chain.fields[draw(chain, len(chain.fields))]
+    if draw(chain, 3) == 0 and count_rules(genome, state) < space.rules:
+        insert_rule(genome, state, choice, any_test(space, chain))
     genome[state, choice, at.GATES + layer] = propose(chain, layer)
-    other, test = state if draw(chain, 2) else pick(chain, live), any_test(space, chain)
-    for _ in range(24):
-        if space.catalogue[test >> at.NUMBER_SHIFT, 2] >> layer & 1:
-            break
-        test = any_test(space, chain)
-    count = count_rules(genome, other)
-    place = draw(chain, count)
+    other = state if draw(chain, 2) else pick(chain, live)
+    count, test = count_rules(genome, other), _reader(space, chain, len(space.rests), layer)
+    place, kind = draw(chain, count), draw(chain, 5)
     rule = genome[other, place]
-    if count < space.rules and (place == count - 1 or draw(chain, 3)):
+    if kind == 0:
+        rule[at.GATES + space.output_layer] = _reader(space, chain, space.output_layer, layer)
+        if draw(chain, 2):
+            rule[at.GATES + layer] = propose(chain, layer)
+    elif count < space.rules and (place == count - 1 or kind > 2):
         insert_rule(genome, other, place, test)
-        model = choice + (place <= choice) if other == state and draw(chain, 2) else -1
-        copy_rule(genome[other, model if model >= 0 else draw(chain, count + 1)], rule)
-        if model >= 0 or draw(chain, 2):
+        twin = other == state and draw(chain, 2)  # The new rule starts as the one that writes.
+        model = choice + (place <= choice) if twin else draw(chain, count + 1)
+        copy_rule(genome[other, model], rule)
+        if twin or draw(chain, 2):
             rule[at.GATES + layer] = propose(chain, layer)
         else:
             _retouch(space, chain, genome, live, other, place)
@@ -219,7 +232,7 @@ def _enlist(space: Space, chain: Chain, genome: Ints, live: int, state: int, cho
 @inlined
 def mutate(space: Space, chain: Chain, genome: Ints, live: int) -> int:
     """Make one edit to the states in `live`."""
-    state, kind = pick(chain, live), draw(chain, 36)
+    state, kind = pick(chain, live), draw(chain, 40)
     choice = draw(chain, count_rules(genome, state))
     if kind >= 32:
         return _enlist(space, chain, genome, live, state, choice)
