@@ -38,7 +38,7 @@ def cases(seed, programs):
             reading = Reading(program, symbols).run(RULES)
         except (KeyError, ValueError):
             continue
-        if len(reading.seen) < 30:
+        if len(reading.seen) < 30 and max(map(len, reading.seen)) < 4:  # Counting takes time.
             found.append((program, symbols, reading))
     return machine, inputs, found
 

@@ -186,7 +186,7 @@ class _Parser:
             spellings.append(expression(family).format(value="C"))
             for pathway in self._members(family, tokens):
                 constant = pathway.map == "constant" and _symbol(tokens) == str(pathway.value)
-                if constant or _tokens(expression(pathway)) == list(tokens):
+                if (constant and not pathway.name) or _tokens(expression(pathway)) == list(tokens):
                     return pathway
         raise InputError(
             f"no pathway takes {quote(' '.join(tokens))} to {target}; "
