@@ -84,9 +84,9 @@ class Search:
         """Whether a shorter fit is unlikely. A long program or few examples leave more doubt."""
         if not self.fits:
             return False
-        doubt = 2e6 * 2 ** min(cost(self._archive.fits[0]) / 6, 30)
+        doubt = 2e6 * 2 ** min(cost(self._archive.fits[0]) / 4, 30)
         patience = min(max(doubt, _LEAST_PATIENCE), _MOST_PATIENCE)
-        return self.work - self._improved > patience * max(min(12 / len(self._places), 1), 0.2)
+        return self.work - self._improved > patience * max(min(12 / len(self._places), 1), 0.35)
 
     def best(self) -> Found:
         """The shortest fit, or else the program that comes closest."""
