@@ -50,6 +50,12 @@ def table(rows, columns):
     return f"{header}\n" + ("1," * (columns - 1) + "1\n") * rows
 
 
+def lattice(side):
+    """A cube, whose factors are far fuller than a map's."""
+    ends = ((k, k + step) for k in range(side**3) for step in (1, side, side**2))
+    return "from,to\n" + "".join(f"s{b},s{a}\n" for a, b in ends)
+
+
 def workbook(path):
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/worksheets/sheet1.xml", bytes(2**27 + 1))
@@ -78,16 +84,18 @@ CASES = [
     ("unpacked workbook", LEARN, ".xlsx", workbook),
     ("TOML size", "sweep {}", ".toml", hollow(2**20 + 1)),
     ("nvm examples", LEARN, ".csv", text(lambda: PAIRS + "1 2,2 1\n" * 100_001)),
-    ("nvm examples, far past", LEARN, ".csv", text(lambda: PAIRS + "1,1\n" * 16_000_000)),
+    ("nvm examples, far past", LEARN, ".csv", text(lambda: PAIRS + "1,1\n" * 4_000_000)),
     ("nvm JSON examples", LEARN, ".json", text(lambda: json.dumps([[[1], [1]]] * 100_001))),
-    ("nvm JSON, far past", LEARN, ".json", text(lambda: "[" + "[[1],[1]]," * 3_300_000 + "1]")),
+    ("nvm JSON, far past", LEARN, ".json", text(lambda: "[" + "[[1],[1]]," * 1_600_000 + "1]")),
     ("nvm JSON Lines", LEARN, ".jsonl", text(lambda: "[[1], [1]]\n" * 100_001)),
-    ("nvm JSON size", LEARN, ".json", hollow(2**25 + 1)),
+    ("nvm JSON size", LEARN, ".json", hollow(2**24 + 1)),
     ("nvm example length", LEARN, ".csv", text(lambda: PAIRS + ones(1001) + ",1")),
-    ("nvm length, far past", LEARN, ".csv", text(lambda: PAIRS + ones(30_000_000) + ",1")),
-    ("nvm JSON length", LEARN, ".json", text(lambda: "[[[" + "1," * 16_000_000 + "1],[1]]]")),
-    ("nvm symbols in all", LEARN, ".csv", text(lambda: PAIRS + f"{ones(1000)},1\n" * 5000)),
-    ("nvm symbols, far past", LEARN, ".csv", text(lambda: PAIRS + f"{ones(999)},1\n" * 33_000)),
+    ("nvm length, far past", LEARN, ".csv", text(lambda: PAIRS + ones(8_000_000) + ",1")),
+    ("nvm JSON length", LEARN, ".json", text(lambda: "[[[" + "1," * 8_000_000 + "1],[1]]]")),
+    ("nvm listed length", LEARN, ".tsv", text(lambda: f"input\toutput\n[{'1,' * 8_000_000}1]\t1")),
+    ("nvm characters", LEARN, ".csv", text(lambda: PAIRS + "ab" * 8_000_000 + ",a")),
+    ("nvm symbols in all", LEARN, ".csv", text(lambda: PAIRS + f"{ones(1000)},1\n" * 2000)),
+    ("nvm symbols, far past", LEARN, ".csv", text(lambda: PAIRS + f"{ones(999)},1\n" * 8_000)),
     (
         "nvm distinct symbols",
         LEARN,
@@ -121,7 +129,8 @@ CASES = [
         text(lambda: "from,to\n" + "a,b\n" * 2_000_001),
     ),
     ("lmdp grid", "lmdp solve {} --goal 0,0", ".txt", text(lambda: ("." * 2049 + "\n") * 2049)),
-    ("lmdp factor", "lmdp solve {} --goal 0,0", ".txt", text(lambda: ("." * 2048 + "\n") * 2048)),
+    ("lmdp floor", "lmdp solve {} --goal 0,0", ".txt", text(lambda: ("." * 2048 + "\n") * 2048)),
+    ("lmdp factor", "lmdp solve {} --goal s0", ".csv", text(lambda: lattice(55))),
     ("lmdp discs", "lmdp solve hanoi:15 --goal 3"),
     ("lmdp samples", ROOMS + " --start S --samples 20000001"),
     ("lmdp cost", ROOMS + " --step-cost 1e101"),

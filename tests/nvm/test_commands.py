@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -142,3 +143,9 @@ def test_bad_input_gets_status_2_and_one_message(cli, folder, tmp_path):
     assert (folder / "manifest.json").read_bytes() == before
     (folder / "arrays.safetensors").write_bytes(b"")
     assert "damaged" in cli("nvm", "run", folder, "1").err
+
+
+def test_a_symbol_that_the_output_cannot_encode_is_spelled_out(folder):
+    command = [sys.executable, "-m", "glasswork", "nvm", "run", folder, "表", "a"]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert printed.split() == [b"a", rb"\u8868"]

@@ -1,5 +1,6 @@
 """The `glasswork` command, and the exit status of each kind of failure."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -45,8 +46,13 @@ def _root(
 
 def main() -> None:
     """Run the command in `sys.argv`."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack some of users' symbols.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="glasswork")
     except GlassworkError as error:
         tell(f"Error: {error}")
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except MemoryError:
+        tell("Error: there is not enough memory for an input of this size")
+        sys.exit(1)

@@ -111,8 +111,8 @@ def run(
     outputs, traces = [], []
     for place, given in _inputs(model, words or [], file, symbols):
         try:
-            outputs.append(model.output(given, engine))
             traces += [model.trace(given, engine).listing()] if trace else []
+            outputs.append(model.output(given, engine))
         except GlassworkError as error:
             raise type(error)(f"{place}: {error}" if place else str(error)) from error
         if not as_json:

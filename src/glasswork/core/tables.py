@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glasswork.core.errors import InputError, check_limit, quote
-from glasswork.core.files import AnyPath, read_text
+from glasswork.core.files import MAX_FILE_BYTES, AnyPath, read_text
 from glasswork.core.grids import SAMPLE, Row, Workbook, delimited_rows, filled_lines
 from glasswork.core.numbers import MISSING, decimal_marks, parse_number
 
@@ -93,6 +93,7 @@ def read_table(
     required: Sequence[Names] = (),
     max_rows: int = MAX_ROWS,
     screen: Screen | None = None,
+    max_bytes: int = MAX_FILE_BYTES,
 ) -> Table:
     """Read CSV (commas, semicolons or tabs) or xlsx, skipping titles and empty rows.
 
@@ -110,8 +111,8 @@ def read_table(
         sheets = [(padded([*islice(rows, SAMPLE + 1)]), rows) for rows in book.sheets()]
         top, rest = max(sheets, key=lambda sheet: _rank(sheet[0], required), default=([], iter(())))
     else:
-        text = read_text(path)
-        delimiter = max("\t;,", key=lambda mark: _fit(text, mark, required))
+        text = read_text(path, max_bytes)
+        delimiter = max("\t;,", key=lambda mark: _fit(text[: 2**20], mark, required))
         check_limit(f"{source}: the number of cells", text.count(delimiter), MAX_CELLS)
         count, rest = filled_lines(text, most), delimited_rows(text, delimiter, source)
         top = [*islice(rest, SAMPLE + 1)]

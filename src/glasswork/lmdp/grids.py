@@ -14,6 +14,7 @@ from glasswork.lmdp.states import State, States
 from glasswork.lmdp.world import World
 
 MAX_CELLS = 2048 * 2048
+MAX_OPEN = 1024 * 1024  # Open floor fills the factors in, so more would be refused only much later.
 _WALLS, _FLOORS = "#@+-|█", ". "
 _BLOCKED, _PASSABLE = "@OT", ".GSW"
 _STRAIGHT = [(0, -1), (-1, 0), (1, 0), (0, 1)]
@@ -92,6 +93,8 @@ def maze(text: str, *, moves: int | None = None, step_cost: float = 1.0) -> Worl
         water = np.zeros_like(cells.free)
     if not len(cells):
         raise InputError("the grid has no free cell")
+    pairs = cells.free[1:] & cells.free[:-1]
+    check_limit("the number of free 2×2 squares", (pairs[:, 1:] & pairs[:, :-1]).sum(), MAX_OPEN)
     if real_array("the step cost", step_cost).ndim:
         raise InputError("the step cost of a grid is one number")
     diagonal = (moves or (8 if header else 4)) == 8

@@ -13,7 +13,7 @@ from glasswork.core.errors import InputError
 from glasswork.core.jit import jit
 from glasswork.lmdp.arrays import Ints, rows_of
 
-MAX_FILL = 40_000_000
+MAX_FILL = 70_000_000
 _THIN, _SLOTS = 6, 12  # The most neighbours with which a state may be peeled, and may wait.
 
 

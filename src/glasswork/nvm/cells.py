@@ -7,11 +7,12 @@ has a separator, its symbols are characters.
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 
 from glasswork.core.errors import InputError, quote
 from glasswork.core.settings import check_choice
 from glasswork.nvm.examples import Word
+from glasswork.nvm.programs.running import MAX_INPUT
 
 Cell = str | list[str]
 READINGS = ("separated", "characters")
@@ -27,19 +28,22 @@ def split_cells(
     where: Callable[[int], str],
     reading: str | None = None,
     unseparated: str = "characters",
+    most: int = MAX_INPUT,
 ) -> tuple[list[Word], str]:
     """Each cell's symbols, and the reading taken: `reading` if given, or else what the cells show.
 
-    Where no cell has a separator, the reading is `unseparated`.
+    Where no cell has a separator, the reading is `unseparated`. There may be `most` symbols in all.
     """
     if reading is not None:
         check_choice("reading", reading, READINGS)
+    if sum(map(len, cells)) > most:
+        _check_total(cells, _separated, where, most)
     if reading != "characters":
         cells = _with_lists(cells, where, strict=reading is None)
     texts = {k: cell for k, cell in enumerate(cells) if isinstance(cell, str) and cell}
     if reading is None:
         for k, text in texts.items():
-            if _DECIMAL_COMMA.search(text):
+            if "," in text and _DECIMAL_COMMA.search(text):
                 raise InputError(
                     f"{where(k)}: in {quote(text)} a comma could be a decimal mark or a separator; "
                     "write decimals with a point, or pass --symbols separated"
@@ -47,7 +51,9 @@ def split_cells(
         several = any(len(cell) > 1 for cell in cells if isinstance(cell, list))
         separated = several or not all(_SEPARATED.fullmatch(text) for text in texts.values())
         reading = "separated" if separated or not texts else unseparated
-    split = tuple if reading == "characters" else _SEPARATED.findall
+    if reading == "characters":
+        _check_total(cells, lambda text, _: text, where, most)
+    split = tuple if reading == "characters" else _separated
     words = []
     for k, cell in enumerate(cells):
         words.append(
@@ -56,6 +62,26 @@ def split_cells(
         if "" in words[-1]:
             raise InputError(f"{where(k)}: empty text cannot be a symbol")
     return words, reading
+
+
+def _separated(text: str, most: int = -1) -> list[str]:
+    return text.replace(",", " ").replace("，", " ").replace("、", " ").split(None, most)
+
+
+def _check_total(
+    cells: Sequence[Cell],
+    split: Callable[[str, int], Sized],
+    where: Callable[[int], str],
+    most: int,
+) -> None:
+    """Refuse too many symbols before the slow work on them."""
+    left = most
+    for k, cell in enumerate(cells):
+        left -= len(cell if isinstance(cell, list) else split(cell, left))
+        if left < 0:
+            raise InputError(
+                f"{where(k)}: the number of symbols passes the limit of {most:,} in all"
+            )
 
 
 def _composed(text: str) -> str:

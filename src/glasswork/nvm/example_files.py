@@ -1,6 +1,7 @@
 """Reading examples, or inputs alone, from CSV, TSV, xlsx, JSON and JSON Lines."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,13 @@ from glasswork.core.errors import InputError, check_limit, quote
 from glasswork.core.files import AnyPath, read_text
 from glasswork.core.tables import Names, read_table
 from glasswork.nvm.cells import Cell, split_cells
-from glasswork.nvm.examples import MAX_EXAMPLES, Examples, Word
+from glasswork.nvm.examples import MAX_EXAMPLES, MAX_TOTAL, Examples, Word
 from glasswork.nvm.model import Style
+from glasswork.nvm.programs.running import MAX_INPUT
 
 _INPUT, _OUTPUT = ("input", "inputs", "in"), ("output", "outputs", "out", "target", "targets")
+_MAX_BYTES = 2**24
+_MAX_COMMAS, _MAX_BRACKETS = 2_500_000, 800_000  # JSON can be counted far faster than parsed.
 Records = list[tuple[str, list[Cell]]]
 """Each example's place in its file, and its cells."""
 
@@ -29,7 +33,7 @@ def read_examples(path: AnyPath, *, symbols: str | None = None) -> Examples:
 def read_like(path: AnyPath, reading: str | None, style: Style) -> Examples:
     """`read_examples`, where cells without separators are read as `style` has it."""
     records = _records(path, (_INPUT, _OUTPUT))
-    words, reading = _words(path, records, reading, style)
+    words, reading = _words(path, records, reading, style, MAX_TOTAL)
     pairs = list(zip(words[::2], words[1::2], strict=True))
     places = [place for place, _ in records]
     return Examples(pairs, places, Style(characters=reading == "characters"), str(path))
@@ -43,34 +47,33 @@ def read_inputs(path: AnyPath, reading: str | None, style: Style) -> list[tuple[
         check_limit(f"{path}: the number of rows", text.count("\n"), MAX_EXAMPLES)
         lines = enumerate(map(str.strip, text.split("\n")), start=1)
         records = [(f"row {number}", [line]) for number, line in lines if line]
-        if records and text.replace(",", " ").replace(";", " ").split(None, 1)[:1] in (
-            ["input"],
-            ["Input"],
-        ):
+        if re.match(r"(?i)\s*input(?![^\s,;])", text):  # It is a table after all.
             records = _records(path, (_INPUT,))
     else:
         records = _records(path, (_INPUT,))
-    words, _ = _words(path, records, reading, style)
+    words, _ = _words(path, records, reading, style, MAX_INPUT)
     return [(f"{path}, {place}", word) for (place, _), word in zip(records, words, strict=True)]
 
 
 def _words(
-    path: AnyPath, records: Records, reading: str | None, style: Style
+    path: AnyPath, records: Records, reading: str | None, style: Style, most: int
 ) -> tuple[list[Word], str]:
     places = [place for place, cells in records for _ in cells]
     cells = [cell for _, cells in records for cell in cells]
     unseparated = "characters" if style.characters else "separated"
-    return split_cells(cells, lambda k: f"{path}, {places[k]}", reading, unseparated)
+    return split_cells(cells, lambda k: f"{path}, {places[k]}", reading, unseparated, most)
 
 
 def _records(path: AnyPath, columns: Sequence[Names]) -> Records:
     suffix = Path(path).suffix.lower()
     if suffix not in (".json", ".jsonl", ".ndjson"):
-        table = read_table(path, columns, max_rows=MAX_EXAMPLES)
+        table = read_table(path, columns, max_rows=MAX_EXAMPLES, max_bytes=_MAX_BYTES)
         chosen = [table.column(*names) for names in columns]
         rows = zip(table.lines, table.rows, strict=True)
         return [(f"row {line}", [row[column] for column in chosen]) for line, row in rows]
-    text = read_text(path, limit=2**25)
+    text = read_text(path, _MAX_BYTES)
+    check_limit(f"{path}: the number of commas", text.count(","), _MAX_COMMAS)
+    check_limit(f"{path}: the number of brackets", text.count("[") + text.count("{"), _MAX_BRACKETS)
     if suffix == ".json":
         listed = _listed(_parsed(text, path, 0), path)
         check_limit(f"{path}: the number of examples", len(listed), MAX_EXAMPLES)
@@ -89,9 +92,14 @@ def _parsed(text: str, path: AnyPath, lines_before: int) -> Any:
     try:
         return json.loads(text, parse_int=str, parse_float=str, parse_constant=str)
     except json.JSONDecodeError as error:
-        hint = (
-            "name it .jsonl if it is JSON Lines" if error.msg == "Extra data" else "is it cut off?"
-        )
+        rest = text[error.pos :].strip()
+        hint = f"look for a stray comma, comment or other text near {quote(rest, 20)}"
+        if text.strip() == "[":
+            hint = "name it .json if it is one list"
+        elif error.msg == "Extra data":
+            hint = "name it .jsonl if it is JSON Lines"
+        elif not rest or error.msg.startswith("Unterminated"):
+            hint = "is it cut off?"
         place = f"{path}, row {lines_before + error.lineno}"
         raise InputError(f"{place}: this is not valid JSON ({error.msg}); {hint}") from error
     except RecursionError as error:

@@ -10,7 +10,7 @@ from glasswork.nvm.model import Style, as_text, has_numbers
 
 Word = tuple[str, ...]
 Pair = tuple[Word, Word]
-MAX_EXAMPLES, MAX_LENGTH, MAX_TOTAL = 100_000, 1_000, 5_000_000
+MAX_EXAMPLES, MAX_LENGTH, MAX_TOTAL = 100_000, 1_000, 2_000_000
 
 
 @attrs.frozen

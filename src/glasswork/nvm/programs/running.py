@@ -85,9 +85,9 @@ class Runner:
         check_limit("the length of the input", len(symbols), MAX_INPUT)
         if engine == "neural":
             advice = "on the neural engine (the symbolic one takes more), the"
-            check_limit(f"{advice} number of distinct symbols", len(set(symbols)), MAX_UNITS - 1)
             if any(layer.holds == "positions" for layer in self.code.machine.layers):
                 check_limit(f"{advice} length of the input", len(symbols), MAX_NEURAL_TAPE)
+            check_limit(f"{advice} number of distinct symbols", len(set(symbols)), MAX_UNITS - 1)
 
     def _scope(self, symbols: Sequence[str]) -> Scope:
         walks = any(p.map in ("next", "previous") for p in self.code.machine.pathways)
