@@ -130,7 +130,7 @@ CASES = [
     ),
     ("lmdp grid", "lmdp solve {} --goal 0,0", ".txt", text(lambda: ("." * 2049 + "\n") * 2049)),
     ("lmdp floor", "lmdp solve {} --goal 0,0", ".txt", text(lambda: ("." * 2048 + "\n") * 2048)),
-    ("lmdp factor", "lmdp solve {} --goal s0", ".csv", text(lambda: lattice(55))),
+    ("lmdp factor", "lmdp solve {} --goal s0 --step-cost 0", ".csv", text(lambda: lattice(55))),
     ("lmdp discs", "lmdp solve hanoi:15 --goal 3"),
     ("lmdp samples", ROOMS + " --start S --samples 20000001"),
     ("lmdp cost", ROOMS + " --step-cost 1e101"),

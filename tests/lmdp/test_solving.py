@@ -177,7 +177,7 @@ def test_sweeps_match_a_high_precision_solve(scale):
 
 
 def test_a_large_random_world_needs_no_factors(monkeypatch):
-    monkeypatch.setattr(ordering, "MAX_FILL", 0)
+    monkeypatch.delattr("glasswork.lmdp.world.analyse")
     size = 30_000
     targets = np.random.default_rng(0).integers(size, size=3 * size)
     passive = sparse.coo_array((np.full(3 * size, 1 / 3), (np.arange(3 * size) // 3, targets)))
@@ -186,10 +186,17 @@ def test_a_large_random_world_needs_no_factors(monkeypatch):
     assert np.isfinite(plan.cost_to_go).all() and plan.residual < 1e-13
 
 
-def test_too_much_fill_is_refused(monkeypatch):
+def test_a_world_with_too_much_fill_is_solved_without_factors(monkeypatch):
     monkeypatch.setattr(ordering, "MAX_FILL", 10)
-    with pytest.raises(InputError, match="too densely connected"):
-        lmdp.solve(lmdp.hanoi(3), 0)
+    world = lmdp.hanoi(3)
+    assert_allclose(lmdp.solve(world, {0: 0.0}).cost_to_go, oracle.cost_to_go(world, {0: 0.0}))
+
+
+@pytest.mark.parametrize("cost", [0.0, -0.01])
+def test_too_much_fill_is_refused_where_sweeps_cannot_converge(monkeypatch, cost):
+    monkeypatch.setattr(ordering, "MAX_FILL", 10)
+    with pytest.raises(InputError, match=r"too densely connected.*higher step costs"):
+        lmdp.solve(lmdp.hanoi(3, step_cost=cost), 0)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,6 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import spilu
 
-from glasswork.core.errors import InputError
 from glasswork.core.jit import jit
 from glasswork.lmdp.arrays import Ints, rows_of
 
@@ -29,8 +28,8 @@ class Pattern(NamedTuple):
     upper: Ints
 
 
-def analyse(moves: sparse.csr_array) -> Pattern:
-    """Choose an order that keeps the factors sparse, and lay them out."""
+def analyse(moves: sparse.csr_array) -> Pattern | None:
+    """Choose an order that keeps the factors sparse, and lay them out; None past `MAX_FILL`."""
     present = sparse.csr_array((np.ones(moves.nnz, bool), moves.indices, moves.indptr), moves.shape)
     links = present + present.T + sparse.eye_array(moves.shape[0], dtype=bool, format="csr")
     order = _peel(links.indptr, links.indices)
@@ -40,10 +39,7 @@ def analyse(moves: sparse.csr_array) -> Pattern:
     turn[order] = np.arange(len(order))
     parent, lower_start = _tree(links.indptr, links.indices, order, turn)
     if lower_start[-1] > MAX_FILL:
-        raise InputError(
-            f"this world is too densely connected: its factors would pass the limit of "
-            f"{MAX_FILL:,} entries"
-        )
+        return None
     columns = _row_entries(links.indptr, links.indices, order, turn, parent, lower_start)
     filled = sparse.csr_array((np.ones(len(columns), bool), columns, lower_start), moves.shape)
     upper = filled.tocsc()

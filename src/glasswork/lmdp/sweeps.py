@@ -1,7 +1,8 @@
 """Gauss-Seidel sweeps in wide numbers, for the worlds that elimination suits worst.
 
 In a random graph or a social network, every state is a few moves from thousands of others. No order
-keeps its factors sparse, but for the same reason values spread through it in few sweeps.
+keeps its factors sparse, but for the same reason values spread through it in few sweeps. They also
+serve any other world whose factors turn out too full, such as a large three-dimensional lattice.
 """
 
 import numpy as np
@@ -12,18 +13,23 @@ from glasswork.lmdp import wide
 from glasswork.lmdp.arrays import Floats, Ints
 from glasswork.lmdp.wide import ZERO, Wides, plus, tidy, times
 
-_MAX_SWEEPS, _LEAST_MEAN_COST, _LEVELS, _PROBES = 30_000, 1e-3, 24, 4
+LEAST_MEAN_COST = 1e-3
+_MAX_SWEEPS, _LEVELS, _PROBES = 30_000, 24, 4
 
 
-def suits(passive: sparse.csr_array, cost: Floats) -> bool:
-    """Whether a world fans out faster than any map, is no mere tree, and has costs that bite."""
+def costs_bite(cost: Floats) -> bool:
+    """Whether long paths fade quickly enough for sweeps to converge."""
+    return bool(cost.min() >= 0 and cost.clip(max=1).mean() >= LEAST_MEAN_COST)
+
+
+def is_tangled(passive: sparse.csr_array) -> bool:
+    """Whether a world fans out faster than any map, and is no mere tree."""
     size = passive.shape[0]
     if passive.nnz < 2.2 * size:
         return False
     probes = np.linspace(0, size - 1, _PROBES, dtype=np.int64)
     widest = max(_widest_level(passive.indptr, passive.indices, probe) for probe in probes)
-    tangled = widest > max(1500, 12 * np.sqrt(size))
-    return bool(tangled and cost.min() >= 0 and cost.clip(max=1).mean() >= _LEAST_MEAN_COST)
+    return bool(widest > max(1500, 12 * np.sqrt(size)))
 
 
 def iterate(

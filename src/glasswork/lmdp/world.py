@@ -12,7 +12,7 @@ from glasswork.core.errors import InputError, check_limit, quote
 from glasswork.lmdp import queries, sweeps
 from glasswork.lmdp.arrays import Floats, Ints, Mask, real_array, reduce_rows, rows_of
 from glasswork.lmdp.elimination import Diverges, Factors
-from glasswork.lmdp.ordering import Pattern, analyse
+from glasswork.lmdp.ordering import MAX_FILL, Pattern, analyse
 from glasswork.lmdp.states import Name, Named, State, States
 from glasswork.lmdp.wide import Wides
 
@@ -94,7 +94,7 @@ class World:
 
     def _desirability(self, terminals: Ints, rewards: Floats) -> Wides:
         """z = exp(−cost-to-go) of every state."""
-        if self._tangled:
+        if self._swept:
             z = sweeps.iterate(self.passive, self.cost, terminals, rewards)
             if z is not None:
                 return z
@@ -115,20 +115,27 @@ class World:
     def _with_passive(self, probabilities: Floats) -> "World":
         """The same moves and costs under other, positive probabilities."""
         other = World(self.matrix(probabilities), self.matrix(self.cost), names=self.states)
-        if not self._tangled:
+        if not self._swept:
             other._pattern = self._pattern
         return other
 
     @cached_property
-    def _tangled(self) -> bool:
-        return sweeps.suits(self.passive, self.cost)
+    def _swept(self) -> bool:
+        unfactored = sweeps.is_tangled(self.passive) or self._pattern is None
+        return unfactored and sweeps.costs_bite(self.cost)
 
     @cached_property
-    def _pattern(self) -> Pattern:
+    def _pattern(self) -> Pattern | None:
         return analyse(self.passive)
 
     @cached_property
     def _factors(self) -> Factors:
+        if self._pattern is None:
+            raise InputError(
+                f"this world is too densely connected: its factors would pass the limit of "
+                f"{MAX_FILL:,} entries. Solving it without them needs higher step costs: none "
+                f"negative, and a mean of at least {sweeps.LEAST_MEAN_COST}"
+            )
         return Factors(self._pattern, self.passive, self.cost)
 
     def _costs(self, given: Any) -> Floats:
