@@ -10,6 +10,10 @@ class RunError(InputError):
     """A program cannot finish on this input."""
 
 
+class OutOfTicks(RunError):
+    """A program used up all the ticks that it was allowed."""
+
+
 class Gates(NamedTuple):
     """One pathway to `recall` for each layer, and the pathways that `learn`, all by index."""
 

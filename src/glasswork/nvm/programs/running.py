@@ -15,7 +15,7 @@ from glasswork.nvm.machine.codes import make_codes
 from glasswork.nvm.machine.controller import Controller
 from glasswork.nvm.machine.description import MAX_UNITS
 from glasswork.nvm.machine.episode import controller_policy, play, record
-from glasswork.nvm.machine.gates import RunError
+from glasswork.nvm.machine.gates import OutOfTicks
 from glasswork.nvm.machine.maps import Scope
 from glasswork.nvm.machine.neural import NeuralEngine
 from glasswork.nvm.machine.symbolic import SymbolicEngine
@@ -105,7 +105,7 @@ class Runner:
         run = play(self.code.machine, twin, policy, symbols)
         emitted = list(islice(run, limit))
         if ticks is None and next(run, None) is not None:
-            raise RunError(f"the program did not halt within {limit:,} ticks; see --max-ticks")
+            raise OutOfTicks(f"the program did not halt within {limit:,} ticks; see --max-ticks")
         return twin, emitted
 
     def _network(
