@@ -9,7 +9,7 @@ from typing import Any
 
 import attrs
 import numpy as np
-from scipy import optimize
+import scipy  # It loads scipy.optimize, which is slow, only on first use.
 
 from glasswork.core.errors import InputError, quote
 from glasswork.core.export import csv_bytes
@@ -194,7 +194,7 @@ def _fit(rewards: Floats, wanted: Floats) -> tuple[Floats, Floats, float]:
     relative = rewards - np.where(target, wanted, wanted[target > 0].min())[:, None]
     scale = relative.max(axis=0)
     design = np.exp(relative - scale)
-    weights = optimize.nnls(design, target, maxiter=30 * len(scale))[0]
+    weights = scipy.optimize.nnls(design, target, maxiter=30 * len(scale))[0]
     if np.abs(design @ weights - target).max() > _IN_SPAN:
         signed = np.linalg.lstsq(design, target)[0]
         if np.abs(design @ signed - target).max() <= _IN_SPAN:

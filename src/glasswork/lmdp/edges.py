@@ -53,7 +53,8 @@ def connect(
             "weight must not be negative"
         )
     index: dict[Name, int] = {}
-    pairs = np.array([[index.setdefault(name, len(index)) for name in pair] for pair in ends])
+    numbered = [index.setdefault(name, len(index)) for pair in ends for name in pair]
+    pairs = np.reshape(numbered, (-1, 2))
     if undirected:
         back = pairs[:, 0] != pairs[:, 1]
         pairs, numbers = np.vstack([pairs, pairs[back, ::-1]]), np.vstack([numbers, numbers[back]])

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize
+import scipy  # It loads scipy.optimize, which is slow, only on first use.
 from scipy.special import logsumexp, softmax
 
 from glasswork.core.errors import check_limit
@@ -191,7 +191,8 @@ def fit_fixed(evidence: Evidence, offsets: Floats) -> tuple[Floats, bool]:
         starts += [*even[:: -(-len(even) // _RESTARTS)], *(starts[0] + 4.0 * favoured)]
     options = {"ftol": 1e-14, "gtol": 1e-9, "maxiter": 4 * _ROUNDS}
     fits = [
-        optimize.minimize(loss, x, jac=True, method="L-BFGS-B", options=options) for x in starts
+        scipy.optimize.minimize(loss, x, jac=True, method="L-BFGS-B", options=options)
+        for x in starts
     ]
     best = min(fits, key=lambda fit: fit.fun)
     possible = np.where(np.isfinite(offsets).any(axis=0), 0.0, -np.inf)

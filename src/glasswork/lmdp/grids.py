@@ -27,6 +27,9 @@ class Cells(States):
     """The free cells of a grid, row by row. `marks` are the cells that each letter labels."""
 
     def __init__(self, free: Mask, marks: Mapping[str, Sequence[int]]) -> None:
+        pairs = free[1:] & free[:-1]
+        squares = np.count_nonzero(pairs[:, 1:] & pairs[:, :-1])
+        check_limit("the number of free 2×2 squares", int(squares), MAX_OPEN)
         self.free, self.marks = free, marks
         self.y, self.x = np.nonzero(free)
         super().__init__(len(self.x))
@@ -93,8 +96,6 @@ def maze(text: str, *, moves: int | None = None, step_cost: float = 1.0) -> Worl
         water = np.zeros_like(cells.free)
     if not len(cells):
         raise InputError("the grid has no free cell")
-    pairs = cells.free[1:] & cells.free[:-1]
-    check_limit("the number of free 2×2 squares", (pairs[:, 1:] & pairs[:, :-1]).sum(), MAX_OPEN)
     if real_array("the step cost", step_cost).ndim:
         raise InputError("the step cost of a grid is one number")
     diagonal = (moves or (8 if header else 4)) == 8
@@ -123,8 +124,7 @@ def _read_maze(text: str) -> Cells:
     lines = textwrap.dedent(text.replace("\xa0", " ")).split("\n")
     grid = _characters(lines, 1, unknown, "a wall (#), floor (. or a space) or a letter")
     free = ~np.isin(grid, list(_WALLS))
-    floor = grid[free]
-    letters = [letter for letter in np.unique(floor).tolist() if letter not in _FLOORS]
+    floor, letters = grid[free], sorted(set(re.findall("[A-Za-z]", text)))
     marks = {letter: np.flatnonzero(floor == letter).tolist() for letter in letters}
     for letter, marked in marks.items():
         if len(marked) > 1 and free.all():

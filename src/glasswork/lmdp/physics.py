@@ -10,7 +10,8 @@ from typing import Any, ClassVar
 
 import attrs
 import numpy as np
-from scipy import optimize, sparse
+import scipy  # It loads scipy.optimize, which is slow, only on first use.
+from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
 from glasswork.core.errors import InputError
@@ -215,7 +216,7 @@ def infer_physics(
         return -(sum(scores) + imagined @ within), -unit * pull
 
     rounds = iter(range(_ROUNDS + 1))
-    best = optimize.minimize(
+    best = scipy.optimize.minimize(
         loss,
         np.zeros(len(free)),
         jac=True,
