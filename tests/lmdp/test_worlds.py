@@ -194,3 +194,12 @@ def test_path_tables(tmp_path):
     file.write_text('episode,state\n1,"0,0"\n1,"7,7"\n')
     with pytest.raises(InputError, match="row 3: there is no state '7,7'"):
         lmdp.read_paths(file, world)
+
+
+def test_an_accent_names_the_same_state_however_it_is_encoded(tmp_path):
+    whole, split = "caf\u00e9", "cafe\u0301"
+    rows = f"from,to\nhome,{whole}\n{whole},home\nhome,{split}\n{split},park\n"
+    (tmp_path / "edges.csv").write_text(rows, encoding="utf-8")
+    world = lmdp.read_world(tmp_path / "edges.csv")
+    assert list(world.states) == ["home", whole, "park"]
+    assert world.index(split) == world.index(whole) == 1

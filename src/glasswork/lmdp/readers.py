@@ -121,7 +121,7 @@ def load(folder: AnyPath) -> Plan | Basis | Desires | Physics:
 
 
 def _texts(table: Table, column: int) -> list[str]:
-    cells = [row[column] for row in table.rows]
+    cells = [unicodedata.normalize("NFC", row[column]) for row in table.rows]
     if "" in cells:
         raise InputError(f"{table.where(cells.index(''), column)}: the value is missing")
     return cells

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -75,7 +76,7 @@ class Named(States):
         self._names = [int(n) if isinstance(n, int | np.integer) else str(n) for n in names]
         self._index: dict[str, int] = {}
         for index, name in enumerate(self._names):
-            if self._index.setdefault(str(name), index) != index:
+            if self._index.setdefault(normalize("NFC", str(name)), index) != index:
                 raise InputError(f"two states are named {quote(name)}")
         self._numeric = any(name.isdecimal() for name in self._index)
 
@@ -84,7 +85,8 @@ class Named(States):
 
     def find(self, state: State) -> int | None:
         # Where any name is a number, a number is never a position: 116 means the state "116".
-        return self._index.get(str(state), None if self._numeric else self._position(state))
+        position = None if self._numeric else self._position(state)
+        return self._index.get(normalize("NFC", str(state)), position)
 
     def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         return {"kind": "named", "names": self._names}, {}

@@ -127,7 +127,7 @@ def _basis(basis: lmdp.Basis) -> Figure:
     with canvas(*_panels(count), squeeze=False) as (figure, grid):
         for k, axes in enumerate(grid.flat[:count]):
             draw_plan(axes, basis[k])
-            axes.set_title(short(basis.names[k]))
+            axes.set_title(f"task {short(basis.names[k])}")
         for spare in grid.flat[count:]:
             spare.remove()
     return figure
