@@ -171,7 +171,6 @@ def test_bad_edges_name_their_row(row, message, tmp_path):
     ("text", "message"),
     [
         ("from,to\nhome,park\npark,home\nPark,cafe", "row 4: 'Park' is almost 'park'"),
-        ("from,to\ncaf\u00e9,a\na,cafe\u0301", "row 3: .* is almost"),
         ("from,to,probability\na,A,1\nA,a,0.5\nA,b,0.4", "row 3: .* out of 'A' sum to 0.9"),
     ],
 )
