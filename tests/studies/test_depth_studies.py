@@ -88,3 +88,13 @@ def test_an_interrupted_training_resumes_to_the_same_result(tmp_path, monkeypatc
     assert seen == [0.75, 1]
     assert np.array_equal(resumed, training.errors(data, data))
     assert resumed[-1, 0] < resumed[0, 0]
+
+
+@pytest.mark.parametrize(("shallow", "holds"), [(100, True), (500, False)])
+def test_an_unfinished_run_shows_only_that_it_needs_more_steps(shallow, holds, monkeypatch):
+    def best(data, init, steps):
+        return (shallow if len(init.hidden) < 10 else np.inf), 0.1
+
+    monkeypatch.setattr(initialisations, "mnist", lambda *_, **__: None)
+    monkeypatch.setattr(initialisations, "_best", best)
+    assert initialisations.study(Request()).claims[0].holds == holds

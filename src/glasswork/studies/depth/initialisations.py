@@ -17,7 +17,7 @@ RATES = 0.08 / 1.6 ** np.arange(14)
 
 def study(request: Request) -> Findings:
     data = mnist(request, rows=50_000)
-    width, steps = (1000, 1000) if request.full else (100, 400)
+    width, steps = (1000, 1000) if request.full else (100, 600)
     results = np.empty((len(KINDS), len(LAYERS), 2))
     for i, j in np.ndindex(results.shape[:2]):
         request.progress((i + j / len(LAYERS)) / len(KINDS), f"{KINDS[i]}, {LAYERS[j]} layers")
@@ -42,7 +42,7 @@ def study(request: Request) -> Findings:
             "Glorot weights slow down with depth (100 layers take over twice as long as 10)",
             "grows with depth",
             measured(0),
-            times[0, -1] > 2 * times[0, 1],
+            min(times[0, -1], steps) > 2 * times[0, 1],  # An unfinished run is only a bound.
         ),
         *(
             Claim(
