@@ -78,9 +78,12 @@ def one_tower(discs):
 
 
 def scale():
-    """Each size runs in a new process, whose peak memory includes Python and the libraries."""
+    """Each size runs in a new process, whose peak memory includes Python and the libraries.
+
+    A spawned process would start with this one's peak, so each comes from a fork server.
+    """
     with ProcessPoolExecutor(
-        1, multiprocessing.get_context("spawn"), max_tasks_per_child=1
+        1, multiprocessing.get_context("forkserver"), max_tasks_per_child=1
     ) as pool:
         print(*pool.map(one_tower, range(10, 14)), sep="\n")
 
