@@ -33,7 +33,7 @@ STORED = (
     *("kind", "settings", "seed", "metrics", "data"),
     *("command", "options", "versions", "read", "finished"),
 )
-_LIBRARIES = ("numpy", "scipy", "numba", "jax", "optax", "aalpy", "safetensors")
+_LIBRARIES = ("numpy", "scipy", "numba", "jax", "optax", "safetensors")
 
 
 @attrs.frozen(eq=False)
