@@ -30,6 +30,7 @@ _HELP = {
     "sheet": ("NAME", "A workbook's sheet, by name or number."),
     "separator": ("MARK", "Between cells: comma, semicolon, tab, space or bar."),
     "decimal": ("point|comma", "The decimal mark."),
+    "encoding": ("NAME", "A text file's encoding, such as cp1252. [default: utf-8]"),
     "columns": ("ROLE=COLUMN", "The column for a role, by name or number. Repeat it."),
     "ignore": ("A,B", "Columns to leave out."),
 }

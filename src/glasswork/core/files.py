@@ -1,5 +1,6 @@
 """Users' files as bytes, text or TOML, with every failure turned into a clear error."""
 
+import codecs
 import tomllib
 from os import PathLike
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 import webencodings
 
 from glasswork.core.errors import InputError, check_limit
+from glasswork.core.reading import TableOptions, resolve
 
 AnyPath = str | PathLike[str]
 MAX_FILE_BYTES = 64 * 2**20
@@ -31,23 +33,39 @@ def read_bytes(path: AnyPath, limit: int = MAX_FILE_BYTES) -> bytes:
     return content
 
 
-def read_text(path: AnyPath, limit: int = MAX_FILE_BYTES) -> str:
-    """A file's text: UTF-8, or UTF-16 with a byte order mark. Every line ends in LF."""
+def read_text(
+    path: AnyPath, limit: int = MAX_FILE_BYTES, options: TableOptions | None = None
+) -> str:
+    """A file's text, in which every line ends in LF.
+
+    A reader of tables passes its `options`, so that they or the running command can name the
+    encoding. It is otherwise UTF-8. A byte order mark overrules both.
+    """
     if (suffix := Path(path).suffix.lower()) in _OTHER_FORMATS:
         raise InputError(f"{path}: {suffix} files are not read; save it as xlsx or CSV")
-    return decoded(read_bytes(path, limit), path)
+    return decoded(read_bytes(path, limit), path, options)
 
 
-def decoded(content: bytes, path: AnyPath) -> str:
+def decoded(content: bytes, path: AnyPath, options: TableOptions | None = None) -> str:
     """The text in a file's content, as `read_text` gives it."""
+    return decode(content, path, options)[0].replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode(content: bytes, path: AnyPath, options: TableOptions | None = None) -> tuple[str, str]:
+    """The text in a file's content with its own line endings, and Python's name for its codec."""
+    name, remedy = "UTF-8", "save it as UTF-8"
+    if options is not None:
+        name = resolve(str(path), options).get("encoding") or name
+        remedy += ", or name its encoding, as in --encoding cp1252"
+    given = webencodings.Encoding(name, codecs.lookup(name))
     try:
-        text: str = webencodings.decode(content, "utf-8", errors="strict")[0]
+        text, used = webencodings.decode(content, given, errors="strict")
     except UnicodeDecodeError as error:
         row = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, row {row}: this is not UTF-8 text; save it as UTF-8") from error
+        raise InputError(f"{path}, row {row}: this is not {name} text; {remedy}") from error
     if "\0" in text:
-        raise InputError(f"{path}: this is not UTF-8 text; save it as UTF-8")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        raise InputError(f"{path}: this is not {name} text; {remedy}")
+    return text, used.codec_info.name
 
 
 def read_toml(path: AnyPath) -> dict[str, Any]:

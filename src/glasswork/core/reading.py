@@ -22,6 +22,7 @@ class TableOptions(TypedDict, total=False):
         sheet: A workbook's sheet, by its name or its number.
         separator: The character between cells, or its name: comma, semicolon, tab, space or bar.
         decimal: The decimal mark, "." or ",".
+        encoding: A text file's encoding, by Python's name for it, if it is not UTF-8.
         quotes: False if a double quote is an ordinary character.
         columns: The column for a role, by its name or its number, as in `{"cost": "minutes"}`.
         ignore: Columns to leave out.
@@ -37,6 +38,7 @@ class TableOptions(TypedDict, total=False):
     sheet: str | int | None
     separator: str | None
     decimal: str | None
+    encoding: str | None
     quotes: bool
     columns: Mapping[str, str | int]
     ignore: Sequence[str]
@@ -100,6 +102,13 @@ def resolve(file: str, given: TableOptions) -> TableOptions:
             options[key] = names.get(options[key], options[key]).replace("\\t", "\t")
             if options[key] not in names.values():
                 check_choice(key, options[key], names)
+    try:
+        "a".encode(options.get("encoding", "utf-8"))
+    except (LookupError, TypeError, ValueError):
+        raise InputError(
+            f"there is no encoding named {quote(options['encoding'])}; use one of Python's names, "
+            "such as cp1252, latin-1 or shift_jis"
+        ) from None
     if (header := str(options.get("header", 1)).lower()) != "none" and not header.isdecimal():
         raise InputError(f"the header is a row's number or none, not {quote(header)}")
     if "header" in options:

@@ -72,7 +72,7 @@ def read_table(
         options["sheet"] = sheet
     else:
         if isinstance(source, str | PathLike):
-            text = read_text(source, max_bytes)
+            text = read_text(source, max_bytes, options)
         else:
             text = _frame_text(source)
             options |= {"header": 1, "separator": ",", "decimal": "."}

@@ -49,7 +49,7 @@ def read_world(
         ['home', 'park']
     """
     if isinstance(path, str | PathLike) and not _is_table(Path(path), options):
-        text = read_text(path)
+        text = read_text(path, options=options)
         try:
             return maze(
                 text, moves=moves, step_cost=step_cost, slip=slip, stay=stay, discount=discount
@@ -174,7 +174,7 @@ def _is_table(path: Path, options: TableOptions) -> bool:
         "columns", ()
     ):
         return True
-    top = read_text(path)[:2000]  # A maze has no digits, commas or semicolons.
+    top = read_text(path, options=options)[:2000]  # A maze has no digits, commas or semicolons.
     headless = (
         chosen.get("header") == "none"
         and not top.lstrip().startswith("type")

@@ -96,7 +96,7 @@ def _lines(path: AnyPath) -> tuple[Records, Reading] | None:
     """The lines of a text file, unless its header or the options show that it is a table."""
     if Path(path).suffix.lower() not in ("", ".txt") or resolve(str(path), {}).get("columns"):
         return None
-    text = read_text(path)
+    text = read_text(path, options={})
     check_limit(f"{path}: the number of rows", text.count("\n"), MAX_EXAMPLES)
     if re.match(r"(?i)\s*input(?![^\s,;])", text):
         return None
@@ -148,7 +148,7 @@ def _published(
     chosen = resolve(str(source), options)
     if any(chosen.get(name) for name in ("columns", "header", "separator")):
         return None
-    return published_records(str(source), outputs, _MAX_BYTES)
+    return published_records(str(source), outputs, _MAX_BYTES, chosen)
 
 
 def _is_json(source: Source) -> bool:

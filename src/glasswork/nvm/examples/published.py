@@ -13,7 +13,7 @@ from pathlib import Path
 
 from glasswork.core.errors import InputError, check_limit, quote
 from glasswork.core.files import decoded, read_bytes, read_text
-from glasswork.core.reading import Reading
+from glasswork.core.reading import Reading, TableOptions
 from glasswork.nvm.examples.cells import Cell, Records
 from glasswork.nvm.examples.pairs import MAX_EXAMPLES
 
@@ -23,18 +23,21 @@ _HEADER = re.compile(r"\s*[0-9]{1,9}[^\S\n]+[0-9]{1,9}[^\S\n]*\n")
 _GLANCE, _UNLABELLED = 4_000, "-1"
 
 
-def published_records(path: str, outputs: bool, limit: int) -> tuple[Records, Reading] | None:
+def published_records(
+    path: str, outputs: bool, limit: int, options: TableOptions
+) -> tuple[Records, Reading] | None:
     """The examples and how they were read, or None if the file is in neither format.
 
     Args:
         path: The file. Its content shows its format, unless its name is that of a table.
         outputs: Whether the outputs are wanted as well as the inputs.
         limit: The most bytes that its text may have.
+        options: They may name its encoding.
     """
     suffix = Path(path).suffix.lower()
     if suffix in _TABLES or not Path(path).is_file():
         return None
-    text = _unpacked(path, limit) if suffix == ".gz" else read_text(path, limit)
+    text = _unpacked(path, limit) if suffix == ".gz" else read_text(path, limit, options)
     scan = bool(_SCAN.search(text[:_GLANCE]))
     if not (scan or _is_abbadingo(text)):
         if suffix == ".gz":

@@ -5,11 +5,9 @@ import re
 from collections.abc import Mapping
 from itertools import accumulate
 
-import webencodings
-
 from glasswork.core.errors import InputError, quote
 from glasswork.core.export import as_exported, inert
-from glasswork.core.files import read_bytes
+from glasswork.core.files import decode, read_bytes
 from glasswork.core.table import Table
 
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n|\r|\n)")
@@ -22,8 +20,7 @@ class DelimitedSheet:
     def __init__(self, table: Table, column: int) -> None:
         self._table, self._column = table, column
         content = read_bytes(table.source)
-        self._text, encoding = webencodings.decode(content, "utf-8", errors="strict")
-        self._encoding = encoding.codec_info.name
+        self._text, self._encoding = decode(content, table.source, table.options)
         self._mark = next((mark for mark in _MARKS if content.startswith(mark)), b"")
         self._starts = [0, 0, *accumulate(map(len, _LINE.findall(self._text)))]  # By line.
         self._separator = mark = str(table.options["separator"])
@@ -70,7 +67,13 @@ class DelimitedSheet:
                 start, end, written = before.end(), before.end(), self._separator + written
             parts += [self._text[done:start], written]
             done = end
-        return self._mark + "".join([*parts, self._text[done:]]).encode(self._encoding)
+        try:
+            return self._mark + "".join([*parts, self._text[done:]]).encode(self._encoding)
+        except UnicodeEncodeError as error:
+            raise InputError(
+                f"{self._table.source}: {quote(error.object[error.start])} cannot be written in "
+                f"{self._encoding}; save the table as UTF-8"
+            ) from error
 
     def _cell(self, line: int, column: int) -> re.Match[str] | None:
         return self._before[column].match(self._text, self._starts[line])
