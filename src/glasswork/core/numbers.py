@@ -11,6 +11,8 @@ _FULL_WIDTH = str.maketrans("０１２３４５６７８９．，＋－", "01234
 class Exact(str):
     """The text of a number that its file stores as a number, so that its point is a point."""
 
+    __slots__ = ()
+
 
 def _written_with(mark: str, group: str) -> re.Pattern[str]:
     whole = rf"(?:[1-9]\d{{0,2}}(?:[{group} \u00a0\u202f']\d{{3}})+|\d+)"

@@ -16,12 +16,13 @@ import attrs
 
 from glasswork.core.errors import InputError, check_limit, quote
 from glasswork.core.files import MAX_FILE_BYTES, AnyPath, read_text
-from glasswork.core.grids import SAMPLE, Row, Workbook, delimited_rows
+from glasswork.core.grids import SAMPLE, Row, delimited_rows
 from glasswork.core.headers import Names, matches, plausible_headers
 from glasswork.core.numbers import is_number
 from glasswork.core.reading import SEPARATORS, TableOptions, brief, resolve
 from glasswork.core.settings import check_choice
 from glasswork.core.table import Table
+from glasswork.core.workbooks import Workbook
 
 MAX_CELLS, MAX_ROWS = 20_000_000, 2_000_000
 WORKBOOKS = (".xlsx", ".xlsm")
