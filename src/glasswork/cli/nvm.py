@@ -33,6 +33,7 @@ ModelPath = Annotated[
 Digits = Annotated[
     int | None, option("N", "For a Python program, the digits of a number. [default: 12]", min=1)
 ]
+Function = Annotated[str | None, option("NAME", "For a Python file, the function to run.")]
 MaxTicks = Annotated[int | None, option("N", "When to give up on a run.", min=1)]
 
 
@@ -120,12 +121,13 @@ def run(
     machine: MachineFile = None,
     max_ticks: MaxTicks = None,
     digits: Digits = None,
+    function: Function = None,
     as_json: Json = False,
 ) -> None:
     """Run a model on one input, or on each input of a file."""
     from glasswork.nvm import SourceTrace
 
-    model = _open(model_path, machine, max_ticks, digits)
+    model = _open(model_path, machine, max_ticks, digits, function)
     outputs: list[list[str] | None] = []
     traces, failures = [], []
     inputs = _inputs(model, words or [], file, symbols)
@@ -174,6 +176,7 @@ def export(
     machine: MachineFile = None,
     max_ticks: MaxTicks = None,
     digits: Digits = None,
+    function: Function = None,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace an earlier export.")
     ] = False,
@@ -182,7 +185,7 @@ def export(
     """Write a model as a file that needs no Glasswork."""
     from glasswork.nvm.examples.cells import split_cells
 
-    model, symbols = _open(model_path, machine, None, digits), None
+    model, symbols = _open(model_path, machine, None, digits, function), None
     if alphabet is not None:
         [symbols], _ = split_cells([alphabet.strip()], lambda _: "--alphabet", None, "separated")
         symbols += (" ",) * model.style.text
@@ -204,7 +207,9 @@ def _letters(*sequences: Sequence[str]) -> bool:
     return all(len(symbol) == 1 for symbols in sequences for symbol in symbols)
 
 
-def _open(path: Path, machine: Path | None, max_ticks: int | None, digits: int | None) -> "Model":
+def _open(
+    path: Path, machine: Path | None, max_ticks: int | None, digits: int | None, name: str | None
+) -> "Model":
     import attrs
 
     from glasswork import nvm
@@ -214,7 +219,10 @@ def _open(path: Path, machine: Path | None, max_ticks: int | None, digits: int |
     if machine and not path.is_file():
         raise InputError("--machine goes with a program's text file; a run folder has its own")
     model = nvm.load(
-        path, machine=nvm.Machine.read(machine) if machine else None, digits=digits or DIGITS
+        path,
+        machine=nvm.Machine.read(machine) if machine else None,
+        digits=digits or DIGITS,
+        name=name,
     )
     if not isinstance(model, nvm.Model):
         raise InputError(f"{path} holds no model to run")
@@ -241,6 +249,8 @@ def _inputs(
         raise InputError("give either symbols or --file, not both")
     if file:
         return read_inputs(file, reading, model.style)
+    if getattr(getattr(model, "program", None), "takes_literals", False):
+        return [("", tuple(words))]
     if model.style.text:
         single = len(model.python().parameters) == 1
         return [("", (" ".join(words),) if single else tuple(words))]

@@ -13,11 +13,12 @@ from glasswork.nvm.machine.description import Machine
 from glasswork.nvm.results.program_model import KIND, ProgramModel, read_program
 
 
-def compile(source: str, *, digits: int = DIGITS) -> ProgramModel:
+def compile(source: str, *, name: str | None = None, digits: int = DIGITS) -> ProgramModel:
     """A model of a program in Glasswork's subset of Python. The text is never executed.
 
     Args:
-        source: Text that defines the function `program`, and any that it calls.
+        source: Text that defines a function and any that it calls.
+        name: The function to run. By default `program`, or else the one that no other calls.
         digits: How many decimal digits a whole number may have, from 1 to 100.
 
     Returns:
@@ -31,16 +32,19 @@ def compile(source: str, *, digits: int = DIGITS) -> ProgramModel:
         >>> model.run([70, 2, -5], engine="neural")
         [-5, 2, 70, 67]
     """
-    return ProgramModel(CompiledProgram(source, digits))
+    return ProgramModel(CompiledProgram(source, digits, name))
 
 
-def load(path: AnyPath, *, machine: Machine | None = None, digits: int = DIGITS) -> Any:
+def load(
+    path: AnyPath, *, machine: Machine | None = None, digits: int = DIGITS, name: str | None = None
+) -> Any:
     """Open a run folder, or a file with a program's text. Nothing in either is executed.
 
     Args:
         path: A run folder of `nvm`, a Python file, or a file of states and rules.
         machine: For a file of states and rules, in place of the general machine.
         digits: For a Python file, how many decimal digits a whole number may have.
+        name: For a Python file, the function to run.
 
     Returns:
         The model or other result that was saved.
@@ -51,7 +55,7 @@ def load(path: AnyPath, *, machine: Machine | None = None, digits: int = DIGITS)
         ['a', 'b', 'a', 'b']
     """
     if Path(path).is_file():
-        return ProgramModel(read_program(path, machine, digits))
+        return ProgramModel(read_program(path, machine, digits, name))
     with locked(path):  # The program's text must belong to this manifest.
         run = load_run(path, "nvm")
         if run.kind == KIND:

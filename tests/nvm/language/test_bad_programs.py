@@ -57,11 +57,8 @@ def test_a_bad_line_is_refused_with_its_number(line, message):
     [
         ("", "line 1: there is no function named program"),
         ("def program(x: float): return x", "line 1: annotations are made of"),
-        ("def program(x: list, y: list): return x", "line 1: program takes one list"),
-        ("def program(x: list):\n return x[0] + 1", r"line 2: .*write list\[int\] or list\[str\]"),
         ("def program(x: list[int]) -> str:\n return x", "line 1: .*annotation says otherwise"),
         ("def program(x): return x\nprogram([])", "line 2: only functions and constants"),
-        ("def program(x): return {1: 2}", "line 1: a program's result cannot take a dict"),
         ("def program(x):\n " + "".join(f"v{k} = " for k in range(250)) + "0", "line 1: .*250 var"),
         ("A = [0] * 10**9\ndef program(x): return x", "line 1: .*it is too large"),
         ("A = [1]\nB = A.pop()\ndef program(x): return x", "line 2: a constant cannot change"),

@@ -1,6 +1,7 @@
 """The compiler as a list of passes, and the network that comes out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
@@ -71,9 +72,8 @@ class CompiledNetwork:
     @cached_property
     def symbols(self) -> encoding.Symbols:
         """The words of a plain list's symbols."""
-        return encoding.Symbols(
-            self.program, self.alphabet if self.program.item is types.SYMBOL else ()
-        )
+        symbolic = any(types.includes(kind, types.SYMBOL) for kind in self.program.parameters)
+        return encoding.Symbols(self.program, self.alphabet if symbolic else ())
 
     @cached_property
     def texts_by_address(self) -> dict[int, str]:
@@ -90,23 +90,25 @@ class CompiledNetwork:
 
     def words(self, given: Sequence[str]) -> NDArray[np.int8]:
         """An input as (words, width) digits, with the mark that ends it."""
-        end, words = absent(self.sizes.digits), list[int]()
         check_limit(
             "the length of this network's input", input_length(self.program, given), self.max_length
         )
-        try:
-            for value in encoding.arguments(self.program, given, self.symbols):
-                if isinstance(value, int):
-                    words.append(value)
-                else:
-                    words += [self.texts[v] if isinstance(v, str) else v for v in value] + [end]
-        except KeyError as error:
-            raise InputError(f"{quote(error.args[0])} is not in this network's alphabet") from None
-        return np.array([spell(word, self.weights.width) for word in (*words, end)], np.int8)
+        with _in_the_alphabet():
+            return self.encode(encoding.arguments(self.program, given, self.symbols))
+
+    def encode(self, arguments: Sequence[Any]) -> NDArray[np.int8]:
+        """The same for values of the parameters' types."""
+        with _in_the_alphabet():
+            words = encoding.words(self.program, arguments, self.texts)
+        return np.array([spell(word, self.weights.width) for word in words], np.int8)
 
     def value(self, given: Sequence[str], max_ticks: int | None = None) -> Any:
         """The result for one input, from the weights and activities alone."""
-        words, state = self.words(given), self.engine.start()
+        return self.run(self.words(given), max_ticks)
+
+    def run(self, words: NDArray[np.int8], max_ticks: int | None = None) -> Any:
+        """The same for an input that is already encoded."""
+        state = self.engine.start()
         outputs = self.engine.run(state, words, max_ticks or tick_limit(len(words)))
         return self.conclude(state, outputs)
 
@@ -119,6 +121,14 @@ class CompiledNetwork:
         pairs = ((kind, number(digits)) for kind, *digits in map(np.ndarray.tolist, outputs))
         result = encoding.result(pairs, self.program.result, self.texts_by_address)
         return self.symbols.restore(result, self.program.result)
+
+
+@contextmanager
+def _in_the_alphabet() -> Iterator[None]:
+    try:
+        yield
+    except KeyError as error:
+        raise InputError(f"{quote(error.args[0])} is not in this network's alphabet") from None
 
 
 def input_length(program: PythonProgram, given: Sequence[str]) -> int:

@@ -1,11 +1,12 @@
 """The step between symbols and words, which is all that happens outside the network."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from typing import Any
 
 from glasswork.core.errors import InputError, check_limit, quote
-from glasswork.nvm.language import types
+from glasswork.nvm.compiler.sizing import absent
+from glasswork.nvm.language import signatures, types
 from glasswork.nvm.language.failures import Failure, Status
 from glasswork.nvm.language.program import PythonProgram
 from glasswork.nvm.language.symbol_constants import first_symbol
@@ -25,6 +26,11 @@ class Kind(IntEnum):
     OPEN_TUPLE = 6
     OPEN_TEXT = 7
     CLOSE = 8
+    TAG = 9
+
+
+TAGS = ("None", "None", "set", "dict")
+"""What the word of a tag means: no result, None as an item, or what the next value is made into."""
 
 
 class Symbols:
@@ -72,13 +78,40 @@ def arguments(program: PythonProgram, given: Sequence[str], symbols: Symbols) ->
         return [[whole_number(program, symbol) for symbol in given]]
     if program.item is types.TEXT:
         return [list(given)]
-    if len(given) != (count := len(program.parameters)):
-        names = ", ".join(parameter.arg for parameter in program.function.args.args)
-        raise InputError(
-            f"the program takes {count} value{'s' * (count > 1)} ({names}), not {len(given)}"
-        )
+    if program.takes_literals:
+        values = signatures.from_literals(program.function, given)
+        pairs = zip(values, program.parameters, strict=True)
+        return [types.with_symbols(*pair, lambda s: symbols.words[str(s)]) for pair in pairs]
+    signatures.check_count(program.function, len(given))
     columns = zip(given, program.parameters, strict=True)
     return [text if kind is types.TEXT else whole_number(program, text) for text, kind in columns]
+
+
+def words(program: PythonProgram, values: Sequence[Any], texts: Mapping[str, int]) -> list[int]:
+    """The arguments as `language/builtins/streams.py` reads them. `texts` has their addresses."""
+    end = absent(program.digits)
+
+    def spelled(value: Any, kind: Type) -> Iterator[int]:
+        match kind:
+            case types.OptionalType(present=present):
+                yield from [end] if value is None else [0, *spelled(value, present)]
+            case types.TupleType(items=items):
+                for pair in zip(value, items, strict=True):
+                    yield from spelled(*pair)
+            case types.DictType(keys=keys, values=entries):
+                yield from [*spelled(value, keys), *spelled(value.values(), entries)]
+            case _ if kind is types.TEXT or program.item is types.TEXT:
+                yield from [*(texts[each] for each in value), end]
+            case ListType() | types.RowType() | types.SetType():
+                [item] = types.parts(kind)
+                for each in value:
+                    yield from [*[0] * (item not in types.ATOMS), *spelled(each, item)]
+                yield end
+            case _:
+                yield int(value)
+
+    pairs = zip(values, program.parameters, strict=True)
+    return [*(word for pair in pairs for word in spelled(*pair)), end]
 
 
 def whole_number(program: PythonProgram, symbol: str) -> int:
@@ -93,7 +126,10 @@ def whole_number(program: PythonProgram, symbol: str) -> int:
 
 def result(outputs: Iterable[tuple[int, int]], kind: Type, texts: dict[int, str]) -> Any:
     """The value that some (kind, word) outputs spell. `texts` are the constants by address."""
-    stream = iter(outputs)
+    said, kind = [*outputs], types.present(kind)
+    if said == [(Kind.TAG, 0)]:
+        return None
+    stream = iter(said)
 
     def items() -> Iterator[Any]:
         for sort, word in stream:
@@ -108,6 +144,10 @@ def result(outputs: Iterable[tuple[int, int]], kind: Type, texts: dict[int, str]
                     yield (list if sort == Kind.OPEN_LIST else tuple)(items())
                 case Kind.OPEN_TEXT:
                     yield "".join(items())
+                case Kind.TAG if TAGS[word] == "None":
+                    yield None
+                case Kind.TAG:
+                    yield {"set": set, "dict": dict}[TAGS[word]](next(items()))
                 case Kind.CLOSE:
                     return
 

@@ -1,23 +1,27 @@
 """Running a program of either form, on either engine."""
 
-from collections.abc import Iterable, Sequence
+import ast
+import re
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from string import printable
 from typing import Any
 
 import attrs
 
-from glasswork.core.errors import check_limit
+from glasswork.core.errors import InputError, check_limit
 from glasswork.core.settings import check_choice
 from glasswork.nvm.compiler import encoding
 from glasswork.nvm.compiler.compiling import CompiledNetwork, build, input_length
 from glasswork.nvm.compiler.running import ENGINES, MAX_INPUT, Runner
 from glasswork.nvm.compiler.sizing import MAX_CELLS
 from glasswork.nvm.compiler.translation import translate
-from glasswork.nvm.language import types
+from glasswork.nvm.language import signatures, types
+from glasswork.nvm.language.effects import may_change
 from glasswork.nvm.language.evaluator import Watcher
-from glasswork.nvm.language.failures import Status
+from glasswork.nvm.language.failures import Failure, Status
 from glasswork.nvm.language.program import PythonProgram
+from glasswork.nvm.language.syntax import leaves
 from glasswork.nvm.machine.gates import RunError
 from glasswork.nvm.rules.program import Program
 
@@ -41,6 +45,7 @@ class Executor:
     def __init__(self, program: AnyProgram, max_ticks: int | None = None) -> None:
         self.program, self.max_ticks = program, max_ticks
         self._network: CompiledNetwork | None = None
+        self._typed: list[Executor] = []
 
     @cached_property
     def python(self) -> PythonProgram:
@@ -54,13 +59,56 @@ class Executor:
 
     def output(self, given: Sequence[str], engine: str = "symbolic") -> list[str]:
         """The result as a list of symbols."""
-        return as_symbols(self.value(given, engine))
+        result = self.value(given, engine)
+        if not self.runner and (written := self.python.function.returns):
+            may_be_none = re.search("None|Optional|Any", ast.unparse(written))
+            if not may_be_none and None in leaves(result):
+                raise self.python.error(Failure(Status.UNASSIGNED))
+        return as_symbols(result)
+
+    def call(self, arguments: Sequence[Any], engine: str) -> Any:
+        """The result for a plain Python value for each parameter, as CPython would give it."""
+        check_choice("engine", engine, ENGINES)
+        seen: list[int] = []
+        values = [signatures.plain(each, seen) for each in arguments]
+        if self.runner:
+            return self._on_symbols(values[0], engine)
+        program = self.python
+        signatures.check_arguments(program.function, values)
+        if len({*seen}) < len(seen) and may_change(program.function, program.module):
+            raise InputError("one list, set or dict stands twice in the arguments; pass a copy")
+        try:
+            typed = self.typed_for(values)
+        except InputError:
+            if program.item is not types.SYMBOL:
+                raise
+            return self._on_symbols(values[0], engine)
+        return typed._call(values, engine)
+
+    def typed_for(self, arguments: Sequence[Any]) -> "Executor":
+        """An executor of the program with types that these arguments have."""
+        signatures.check_arguments(self.python.function, arguments)
+        for each in (self, *self._typed):
+            if each.python.is_typed and all(
+                map(signatures.fits, arguments, each.python.parameters)
+            ):
+                return each
+        self._typed.append(Executor(self.python.typed_for(arguments), self.max_ticks))
+        return self._typed[-1]
+
+    def reading(self, given: Sequence[str]) -> "Executor":
+        """An executor with the types for an input that is written as text."""
+        if self.runner or not self.python.takes_literals:
+            return self
+        return self.typed_for(signatures.from_literals(self.python.function, given))
 
     def value(self, given: Sequence[str], engine: str) -> Any:
         """The result as a Python value, in which a plain list's symbols are text."""
         check_choice("engine", engine, ENGINES)
         check_limit("the length of the input", len(given), MAX_INPUT)
         if not (runner := self.runner):
+            if self.python.takes_literals:
+                return self.call(signatures.from_literals(self.python.function, given), engine)
             return self.evaluate(given) if engine == "symbolic" else self._neural(given, 1)
         if engine == "symbolic" or runner.program.machine.codes == "random":
             return runner.output(given, engine)
@@ -102,14 +150,39 @@ class Executor:
     def network_for(self, given: Sequence[str]) -> CompiledNetwork:
         """A network whose bounds take in this input."""
         program = self.python
+        if program.takes_literals and given:
+            return self._network_taking(signatures.from_literals(program.function, given))
         return self.network(given if program.item else "".join(given), input_length(program, given))
 
+    def _network_taking(self, arguments: Sequence[Any]) -> CompiledNetwork:
+        texts = [each for each in leaves(arguments) if isinstance(each, str)]
+        length = sum(1 for _ in leaves(arguments)) + sum(map(len, texts))
+        return self.network(texts if self.python.item else "".join(texts), length)
+
+    def _call(self, arguments: Sequence[Any], engine: str) -> Any:
+        program = self.python
+        if any(type(n) is int and abs(n) >= 10**program.digits for n in leaves(arguments)):
+            raise program.error(Failure(Status.OVERFLOW))
+        if engine == "symbolic":
+            return program.evaluate(*arguments, max_ticks=self.max_ticks)
+        network = self._network_taking(arguments)
+        return self._with_memory(network, lambda n: n.run(n.encode(arguments), self.max_ticks))
+
+    def _on_symbols(self, items: Iterable[Any], engine: str) -> Any:
+        originals = {str(item): item for item in items}
+        result = self.value([*map(str, items)], engine)
+        kind = types.ListType(types.SYMBOL) if self.runner else self.python.result
+        return types.with_symbols(result, kind, lambda symbol: originals.get(symbol, symbol))
+
     def _neural(self, given: Sequence[str], scale: int) -> Any:
+        ticks = self.max_ticks and scale * self.max_ticks
+        return self._with_memory(self.network_for(given), lambda n: n.value(given, ticks))
+
+    def _with_memory(self, network: CompiledNetwork, run: Callable[[CompiledNetwork], Any]) -> Any:
         """A network that runs out of memory is built again with more."""
-        network = self.network_for(given)
         while True:
             try:
-                return network.value(given, self.max_ticks and scale * self.max_ticks)
+                return run(network)
             except RunError as failure:
                 if failure.status != Status.MEMORY or network.sizes.cells == MAX_CELLS:
                     raise

@@ -9,7 +9,7 @@ from onnx import GraphProto, ModelProto, helper
 from glasswork.core.errors import InputError
 from glasswork.nvm.compiler.compiling import CompiledNetwork
 from glasswork.nvm.compiler.digits import spell
-from glasswork.nvm.compiler.encoding import Kind, whole_number
+from glasswork.nvm.compiler.encoding import TAGS, Kind, whole_number
 from glasswork.nvm.compiler.onnx_graph import BOOL, FLOAT, INT, Graph
 from glasswork.nvm.compiler.sizing import absent
 from glasswork.nvm.language import types
@@ -187,9 +187,19 @@ def _output_tokens(g: Graph, said: str, vocabulary: Vocabulary, width: int) -> s
     return g.Compress(flat, g.Greater(flat, -1))
 
 
+def _is_plain(kind: types.Type) -> bool:
+    """Whether a result needs no tags."""
+    sequence = isinstance(kind, types.ListType | types.TupleType | types.RowType)
+    return (
+        all(map(_is_plain, types.parts(kind))) if sequence else kind in (*types.ATOMS, types.TEXT)
+    )
+
+
 def _vocabulary(compiled: CompiledNetwork) -> Vocabulary:
     """The alphabet comes first among the output's symbols too, and the four marks come last."""
     program, alphabet = compiled.program, compiled.alphabet
+    if program.takes_literals:
+        raise InputError("a network takes one list, or columns that are all str or all int")
     if program.reads_text:
         if types.INT in program.parameters:
             raise InputError("a network takes columns of one kind: make them all str, or all int")
@@ -200,6 +210,8 @@ def _vocabulary(compiled: CompiledNetwork) -> Vocabulary:
         inputs = {symbol: whole_number(program, symbol) for symbol in alphabet}
     words = {(Kind.TEXT, address): text for text, address in compiled.texts.items()}
     words |= {(Kind.TRUTH, int(truth)): str(truth) for truth in (False, True)}
+    if not _is_plain(program.result):
+        words |= {(Kind.TAG, tag): name for tag, name in enumerate(TAGS)}
     if not program.reads_text:
         atoms = {**program.symbol_constants, **inputs}.items()
         words |= {(Kind.NEGATIVE if w < 0 else Kind.ATOM, abs(w)): s for s, w in atoms}

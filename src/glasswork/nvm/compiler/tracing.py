@@ -7,7 +7,7 @@ from typing import Any
 from glasswork.core.errors import check_limit
 from glasswork.nvm.compiler.compiling import CompiledNetwork
 from glasswork.nvm.compiler.digits import number
-from glasswork.nvm.compiler.encoding import Kind, Symbols
+from glasswork.nvm.compiler.encoding import TAGS, Kind, Symbols
 from glasswork.nvm.compiler.execution import Executor, as_symbols
 from glasswork.nvm.compiler.sizing import absent
 from glasswork.nvm.compiler.source_trace import LineStep, NetworkTick, Recording
@@ -80,9 +80,10 @@ def record_neural(network: CompiledNetwork, given: Sequence[str]) -> Recording:
 def _ends_of_items(outputs: dict[int, Any]) -> Iterator[int]:
     """The ticks whose output completes an item of a list."""
     depth = 0
-    for tick, (kind, *_) in outputs.items():
-        depth += -1 if kind == Kind.CLOSE else kind >= Kind.OPEN_LIST
-        if not depth:
+    for tick, digits in outputs.items():
+        kind, *word = digits.tolist()
+        depth += -1 if kind == Kind.CLOSE else Kind.OPEN_LIST <= kind <= Kind.OPEN_TEXT
+        if not depth and (kind != Kind.TAG or TAGS[number(word)] == "None"):
             yield tick
 
 

@@ -75,12 +75,19 @@ class Inference:
         self._stack: list[Instance] = []
 
     def run(
-        self, function: ast.FunctionDef, given: Sequence[Type], writes: bool = True
+        self,
+        function: ast.FunctionDef,
+        given: Sequence[Type],
+        writes: bool = True,
+        words: bool = False,
     ) -> Instance:
-        """Type a whole run: reading the arguments, calling `function`, and writing its result."""
+        """Type a whole run: reading the arguments, calling `function`, and writing its result.
+
+        With `words`, the input is a list whose texts each arrive as one word.
+        """
         names = [f"#{k}" for k in range(len(given))]
         steps: list[code.Instruction] = [
-            *(code.Call(0, name, "read", [name]) for name in names),
+            *(code.Call(0, name, "read words" if words else "read", [name]) for name in names),
             code.Call(0, "#result", function.name, names, defined=True),
             *[code.Call(0, "#", "write", ["#result"])] * writes,
             code.Return(0, []),
@@ -89,7 +96,7 @@ class Inference:
         self._flow_until_settled(root)
         called = root.sites[len(names)].callee
         assert isinstance(called, Instance)
-        self.result = types.present(called.result)
+        self.result = called.result
         self.recurses = any(instance.recursive for instance in self._visited)
         return root
 

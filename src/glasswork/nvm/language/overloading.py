@@ -28,6 +28,7 @@ _TAKES: dict[str, Callable[[Type], bool]] = {
     "list": lambda kind: isinstance(kind, types.ListType),
     "dict": lambda kind: isinstance(kind, types.DictType),
     "tuple": lambda kind: isinstance(kind, types.TupleType),
+    "Atoms": lambda kind: isinstance(kind, types.ListType) and kind.item in types.ATOMS,
     "Empty": lambda kind: kind == types.TupleType(()),
 }
 """What each annotation of a built-in function's parameter admits."""

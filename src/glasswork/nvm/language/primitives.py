@@ -27,7 +27,7 @@ from glasswork.nvm.language.types import (
 CASTS = (
     *("_address", "_whole", "_like", "_list", "_dict", "_item_of"),
     *("_characters", "_tuple_items", "_unpackable", "_key"),
-    *("_row", "_set_of", "_members", "_present"),
+    *("_row", "_set_of", "_members", "_present", "_prefixed"),
 )
 """These only change the type of their first operand."""
 
@@ -75,6 +75,8 @@ def result_type(
             return made
         case "_field":
             return _field(types[0], known[1])
+        case "_prefixed":
+            return TupleType((types[1], *types[2].items))
         case "_rest":
             return TupleType(types[0].items[1:])
         case "_unpackable":

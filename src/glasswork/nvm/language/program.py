@@ -3,15 +3,15 @@
 import ast
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence, Sized
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from typing import Any
 
 import attrs
 
 from glasswork.core.errors import InputError, quote
-from glasswork.nvm.language import types
+from glasswork.nvm.language import signatures, types
 from glasswork.nvm.language.evaluator import Evaluator, Watcher
 from glasswork.nvm.language.failures import CAUSES, Failure, Status
 from glasswork.nvm.language.folding import folded
@@ -25,8 +25,7 @@ from glasswork.nvm.machine.gates import OutOfTicks, RunError
 ENTRY, DIGITS, LEAST_DIGITS = "program", 12, 1
 TICKS_PER_STEP = 10  # The evaluator counts steps: rounds of loops, and calls.
 _MAX_FRAMES = 20_000  # Of Python's stack, which is room for some 2,000 of a program's calls.
-_ITEMS = {"list": types.SYMBOL, "list[int]": types.INT, "list[str]": types.TEXT}
-_COLUMNS = {"str": types.TEXT, "int": types.INT}
+_ITEMS, _COLUMNS = (types.SYMBOL, types.INT, types.TEXT), (types.TEXT, types.INT)
 
 
 def tick_limit(length: int) -> int:
@@ -39,8 +38,9 @@ class PythonProgram:
     """A program in Glasswork's subset of Python. `str` gives it with the library that it uses.
 
     Args:
-        source: Text that defines the function `program`.
+        source: Text that defines one function or more.
         digits: How many decimal digits a whole number may have.
+        name: The function to run. By default `program`, or else the one that no other calls.
 
     Raises:
         InputError: The text is outside the language, or has a type error. It names the line.
@@ -52,6 +52,8 @@ class PythonProgram:
 
     source: str
     digits: int = DIGITS
+    name: str | None = None
+    _given: Sequence[Type] | None = attrs.field(default=None, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         if not isinstance(self.source, str):
@@ -59,16 +61,15 @@ class PythonProgram:
         if type(self.digits) is not int or not LEAST_DIGITS <= self.digits <= MAX_DIGITS:
             raise InputError(f"digits must be a whole number from 1 to {MAX_DIGITS}")
         self._check_constants()
-        self.parameters  # noqa: B018
-        try:
-            self.entry  # noqa: B018
-        except Refusal as refusal:
-            self._take_texts_as_symbols(refusal)
+        self.function, self.inference  # noqa: B018
+        if self._given is not None or all(map(signatures.is_complete, self._declared)):
+            self._type()
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, PythonProgram):
             return NotImplemented
-        return (self.source, self.digits) == (other.source, other.digits)
+        same = (self.source, self.digits) == (other.source, other.digits)
+        return same and self.function.name == other.function.name
 
     def __hash__(self) -> int:
         return hash((self.source, self.digits))
@@ -102,31 +103,48 @@ class PythonProgram:
 
     @cached_property
     def function(self) -> ast.FunctionDef:
-        """The function `program`."""
-        if ENTRY not in self.own or not (function := self.own[ENTRY].function):
-            raise Refusal(1, f"there is no function named {ENTRY}")
+        """The entry: the function that a run calls."""
+        name = self.name or (ENTRY if ENTRY in self.own else self._uncalled())
+        if name not in self.own or not (function := self.own[name].function):
+            raise Refusal(1, f"there is no function named {name}")
         return function
 
-    @cached_property
+    @property
+    def is_typed(self) -> bool:
+        """Whether the parameters have types. If not, `typed_for` takes them from a call."""
+        return "entry" in vars(self)
+
+    @property
     def parameters(self) -> Sequence[Type]:
-        """The types of the input: one list, or a text or a number for each column."""
-        written = [*map(_annotation, self.function.args.args)]
-        if len(written) == 1 and written[0] in _ITEMS:
-            return [ListType(_ITEMS[written[0]])]
-        if written and all(each in _COLUMNS for each in written):
-            return [_COLUMNS[each] for each in written]
-        forms = "one list, list[int] or list[str], or else any number of str and int"
-        raise Refusal(self.function.lineno, f"{ENTRY} takes {forms}")
+        """The types of the entry's parameters."""
+        return self._declared if self._given is None else self._given
 
     @cached_property
     def item(self) -> Type:
-        """The type of the input's items if it is a list, and otherwise None."""
-        return _ITEMS.get(_annotation(self.function.args.args[0]))
+        """If the input is one list of symbols, numbers or words, their type. Otherwise None."""
+        match self._declared:
+            case [ListType(item=item)] if item in _ITEMS and self._given is None and self.is_typed:
+                return item
+        return None
+
+    @property
+    def takes_literals(self) -> bool:
+        """Whether the input is any values, rather than one list of items or a row of columns."""
+        columns = self._given is None and all(kind in _COLUMNS for kind in self._declared)
+        return not (self.item or (columns and self._declared))
 
     @property
     def reads_text(self) -> bool:
         """Whether the input has texts in it."""
-        return types.TEXT in (self.item, *self.parameters)
+        return any(types.includes(kind, types.TEXT) for kind in self.parameters)
+
+    def typed_for(self, arguments: Sequence[Any]) -> "PythonProgram":
+        """The same program, with the types of these arguments."""
+        try:
+            given = [types.Lattice().of(each) for each in arguments]
+        except types.Clash as clash:
+            raise InputError(f"in the arguments, {clash}") from None
+        return attrs.evolve(self, given=given)
 
     @cached_property
     def inference(self) -> Inference:
@@ -135,12 +153,18 @@ class PythonProgram:
 
     @cached_property
     def entry(self) -> Instance:
-        """The typed code of a whole run: reading, `program`, and writing."""
+        """The typed code of a whole run: reading, the entry, and writing."""
+        if self._given is None and not all(map(signatures.is_complete, self._declared)):
+            cause = "this needs the type of each parameter; annotate them, as in x: list[int]"
+            raise Refusal(self.function.lineno, cause)
+        words = self._given is None and [*map(types.parts, self._declared)] == [[types.TEXT]]
+        words &= all(isinstance(kind, ListType) for kind in self._declared)
         try:
-            main = self.inference.run(self.function, self.parameters)
+            main = self.inference.run(self.function, self.parameters, words=words)
         except types.Clash as clash:
             raise Refusal(self.function.lineno, str(clash)) from None
-        self._check_result(self.inference.result)
+        if self._given is None:
+            self._check_result(types.present(self.inference.result))
         return main
 
     @property
@@ -155,14 +179,15 @@ class PythonProgram:
         evaluator = self._evaluator
         if watcher:
             evaluator = Evaluator(self.module, list(self.own), self.digits, watcher)
-        size = sum(len(each) for each in arguments if not isinstance(each, int))
+        size = sum(len(each) for each in arguments if isinstance(each, Sized))
         steps = (max_ticks or tick_limit(size)) // TICKS_PER_STEP
-        copies = [list(each) if isinstance(each, list | tuple) else each for each in arguments]
+        copies = [list(each) if self.item else signatures.plain(each) for each in arguments]
+        run = partial(evaluator.run, self.function.name, copies, steps, 50_000_000 + 50 * size)
         try:
             if not self.inference.recurses:
-                return evaluator.run(ENTRY, copies, steps, 50_000_000 + 50 * size)
+                return run()
             with _deep_stack():
-                return evaluator.run(ENTRY, copies, steps, 50_000_000 + 50 * size)
+                return run()
         except Failure as failure:
             raise self.error(failure) from None
 
@@ -181,18 +206,44 @@ class PythonProgram:
     def _evaluator(self) -> Evaluator:
         return Evaluator(self.module, list(self.own), self.digits)
 
-    def _take_texts_as_symbols(self, refusal: Refusal) -> None:
-        """A plain list's program may type once its texts are symbols. Else the refusal stands."""
-        if self.item is not types.SYMBOL or not (words := symbol_words(self.own, self.digits)):
-            raise refusal
-        own = as_symbols(self.own, words)
-        for name in ("module", "function", "parameters", "inference"):
-            vars(self).pop(name, None)
-        vars(self).update(own=own, symbol_constants=words)
+    @cached_property
+    def _declared(self) -> Sequence[Type]:
+        """The one parameter of `program` is a plain list by default."""
+        kinds = [signatures.annotated(each.annotation) for each in self.function.args.args]
+        return [ListType(types.SYMBOL)] if (self.function.name, kinds) == (ENTRY, [None]) else kinds
+
+    def _uncalled(self) -> str:
+        """The one function that no other calls."""
+        functions = {name: d.node for name, d in self.own.items() if d.function}
+        called = {
+            node.id
+            for name, function in functions.items()
+            for node in ast.walk(function)
+            if isinstance(node, ast.Name) and node.id != name.partition(".")[0]
+        }
+        names = [name for name in functions if name not in called and "." not in name]
+        if len(names) > 1:
+            raise InputError(f"say which function to run (name= or --function): {', '.join(names)}")
+        return names[0] if names else ENTRY
+
+    def _type(self) -> None:
+        """If a plain list's items cannot be symbols, their type must come from a call."""
         try:
             self.entry  # noqa: B018
         except Refusal:
-            raise refusal from None
+            if not any(types.includes(kind, types.SYMBOL) for kind in self.parameters):
+                raise
+            if words := symbol_words(self.own, self.digits):
+                self._forget()
+                vars(self).update(own=as_symbols(self.own, words), symbol_constants=words)
+                with suppress(Refusal):
+                    self.entry  # noqa: B018
+                    return
+            self._forget("own", "symbol_constants")
+
+    def _forget(self, *names: str) -> None:
+        for name in ("module", "function", "inference", *names):
+            vars(self).pop(name, None)
 
     def _check_constants(self) -> None:
         for each in self.own.values():
@@ -221,14 +272,8 @@ class PythonProgram:
             **dict.fromkeys(("int", "bool"), kind in types.ATOMS),
         }
         if kind and not agrees.get(name, True):
-            cause = f"{ENTRY} returns {types.describe(result)}, but its annotation says otherwise"
+            cause = f"this returns {types.describe(result)}, but its annotation says otherwise"
             raise Refusal(self.function.lineno, cause)
-
-
-def _annotation(parameter: ast.arg) -> str:
-    """It is a plain list by default, and `typing`'s spellings of a list mean the same."""
-    written = ast.unparse(parameter.annotation or ast.Name("list"))
-    return re.sub(r"^(?:List|Sequence)\b", "list", written).removesuffix("[Any]")
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """The types of values. Nobody writes them down: they are inferred, and only ever widen."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import Enum
 from typing import Any, NamedTuple
 
@@ -106,7 +106,26 @@ def present(kind: Type) -> Type:
     return kind.present if isinstance(kind, OptionalType) else kind
 
 
-_SCALARS: dict[type, Type] = {
+def parts(kind: Type) -> Sequence[Type]:
+    """The types directly inside a type."""
+    match kind:
+        case ListType(item=item) | RowType(ListType(item=item)) | SetType(ListType(item=item)):
+            return [item]
+        case TupleType(items=items):
+            return items
+        case DictType(keys=keys, values=values):
+            return [keys.item, values.item]
+        case OptionalType(present=value):
+            return [value]
+    return []
+
+
+def includes(kind: Type, part: Type) -> bool:
+    """Whether a type is, or has anywhere inside it, a scalar type."""
+    return kind is part or any(includes(each, part) for each in parts(kind))
+
+
+SCALARS: dict[type, Type] = {
     **{bool: TRUTH, int: INT, str: TEXT},
     **{SymbolWord: SYMBOL, type(None): NONE},
 }
@@ -171,8 +190,8 @@ class Lattice:
         """The type of a constant."""
         if depth > MAX_DEPTH:
             raise Clash("a constant is nested too deeply")
-        if type(value) in _SCALARS:
-            return _SCALARS[type(value)]
+        if type(value) in SCALARS:
+            return SCALARS[type(value)]
         if id(value) not in self._constants:
             self._constants[id(value)] = self._whole(value, depth)
         return self._constants[id(value)]
@@ -243,11 +262,17 @@ def advice(*kinds: Type) -> str:
 
 def with_symbols(value: Any, kind: Type, convert: Callable[[Any], Any]) -> Any:
     """A program's result, with each of its symbols converted."""
+    if value is None or not includes(kind, SYMBOL):
+        return value
     match present(kind):
-        case ListType(item=item) | RowType(items=ListType(item=item)):
+        case ListType() | RowType() | SetType() as whole:
+            [item] = parts(whole)
             if item is SYMBOL:
                 return type(value)(map(convert, value))
             return type(value)(with_symbols(each, item, convert) for each in value)
         case TupleType(items=items):
             return tuple(with_symbols(*pair, convert) for pair in zip(value, items, strict=True))
-    return convert(value) if present(kind) is SYMBOL else value
+        case DictType() as table:
+            entry = TupleType(tuple(parts(table)))
+            return dict(with_symbols(each, entry, convert) for each in value.items())
+    return convert(value)

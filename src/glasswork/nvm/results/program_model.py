@@ -1,7 +1,8 @@
 """A program with the evidence for it: what `nvm.learn` and `nvm.compile` return."""
 
+import ast
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -21,7 +22,7 @@ from glasswork.nvm.compiler.source_trace import SourceTrace
 from glasswork.nvm.examples.pairs import Examples
 from glasswork.nvm.examples.style import Style, as_text
 from glasswork.nvm.examples.texts import as_columns
-from glasswork.nvm.language import types
+from glasswork.nvm.language import signatures, types
 from glasswork.nvm.language.program import DIGITS, PythonProgram
 from glasswork.nvm.language.syntax import MAX_CHARACTERS, Refusal
 from glasswork.nvm.machine.description import Machine
@@ -36,13 +37,15 @@ KIND, PROGRAM_FILE = "nvm.program", "program.txt"
 _UNRATED = Verdict("low", ["no learner has weighed it against examples and rivals"])
 
 
-def read_program(file: AnyPath, machine: Machine | None = None, digits: int = DIGITS) -> AnyProgram:
+def read_program(
+    file: AnyPath, machine: Machine | None = None, digits: int = DIGITS, name: str | None = None
+) -> AnyProgram:
     """A program in a text file, in either form. Nothing in the file is executed."""
     text = read_text(file, limit=4 * MAX_CHARACTERS)
     if Path(file).suffix.lower() != ".py" and not re.search(r"(?m)^def\s+\w+\s*\(", text):
         return parse_program(text, machine, str(file))
     try:
-        return CompiledProgram(text, digits)
+        return CompiledProgram(text, digits, name)
     except Refusal as refusal:
         raise InputError(f"{file}, {refusal}") from None
 
@@ -123,7 +126,9 @@ class ProgramModel(Model):
             return self.examples.style
         program = self.program
         return Style(
-            text=isinstance(program, PythonProgram) and not program.item and program.reads_text
+            text=isinstance(program, PythonProgram)
+            and not (program.item or program.takes_literals)
+            and program.reads_text
         )
 
     @property
@@ -140,6 +145,11 @@ class ProgramModel(Model):
         program = self.program
         if self.examples or not isinstance(program, PythonProgram):
             return super().run(symbols, engine)
+        if program.takes_literals:
+            several = len(program.parameters) != 1
+            if several and isinstance(symbols, dict):
+                return self.function(engine)(**symbols)
+            return self.function(engine)(*symbols if several else [symbols])
         if program.item is types.SYMBOL:
             originals: dict[str, Any] = {}
             value = self._executor.value(as_text(symbols, originals), engine)
@@ -148,10 +158,35 @@ class ProgramModel(Model):
             raise InputError(f"{quote(symbols)} is not a sequence of symbols; put it in a list")
         return self._executor.value(as_columns([*symbols] if program.item else symbols), engine)
 
+    def function(self, engine: str = "neural") -> Callable[..., Any]:
+        """The program as a plain callable, with its own signature and CPython's results.
+
+        Args:
+            engine: "neural", or "symbolic" for the same results without neurons.
+
+        Examples:
+            >>> f = nvm.compile("def total(k: int, b: list[int]): return sum(b[:k])").function()
+            >>> f(2, [5, 1, 4]), f(k=1, b=[5, 1, 4])
+            (6, 5)
+        """
+        check_choice("engine", engine, ENGINES)
+        entry = self.python().function
+        signature = signatures.python_signature(entry)
+
+        def call(*arguments: Any, **keywords: Any) -> Any:
+            bound = signature.bind(*arguments, **keywords)
+            bound.apply_defaults()
+            return self._executor.call(bound.args, engine)
+
+        vars(call)["__signature__"] = signature
+        call.__name__ = call.__qualname__ = entry.name
+        call.__doc__ = ast.get_docstring(entry)
+        return call
+
     def trace(self, symbols: Sequence[str], engine: str = "neural") -> Trace | SourceTrace:
         check_choice("engine", engine, ENGINES)
-        executor = self._executor
         given = as_columns(symbols) if self.style.text else tuple(map(str, symbols))
+        executor = self._executor.reading(given)
         if executor.runner:
             return executor.runner.trace(given, engine)
         if engine == "symbolic":
@@ -209,7 +244,7 @@ class ProgramModel(Model):
         if not self.examples:  # A written program neither fits nor fails to.
             metrics = dict.fromkeys(metrics)
         if isinstance(program, PythonProgram):
-            data |= {"source": program.source, "digits": program.digits}
+            data |= {"source": program.source, "digits": program.digits, "name": program.name}
             metrics["lines"] = len(program.source.strip().splitlines())
             with suppress(GlassworkError):  # It may be too large for a network.
                 metrics["states"] = len(self._executor.network_for(()).middle.program.states)
@@ -229,7 +264,7 @@ class ProgramModel(Model):
         program = parse_program(data["program"], machine) if machine else _stored(data)
         file = Path(folder) / PROGRAM_FILE
         if file.exists() and read_text(file).strip() != data["program"].strip():
-            edited = read_program(file, machine, data.get("digits", DIGITS))
+            edited = read_program(file, machine, data.get("digits", DIGITS), data.get("name"))
             if edited != program:
                 checked = check(Executor(edited).output, examples) if examples else None
                 return cls(
@@ -287,12 +322,13 @@ class ProgramModel(Model):
 
 def _stored(data: Mapping[str, Any]) -> PythonProgram:
     """If the library has changed since, the saved text has its own copy of the old one."""
+    options = data["digits"], data.get("name")
     try:
-        if str(program := CompiledProgram(data["source"], data["digits"])) == data["program"]:
+        if str(program := CompiledProgram(data["source"], *options)) == data["program"]:
             return program
     except Refusal:
         pass
-    return CompiledProgram(data["program"], data["digits"])
+    return CompiledProgram(data["program"], *options)
 
 
 def _examples(table: Mapping[str, Any] | None) -> Examples | None:

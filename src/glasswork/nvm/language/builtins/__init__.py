@@ -19,6 +19,7 @@ Optional = Any  # A value that may be None.
 Present = Any  # A value that may not.
 Sized = list | tuple | set | str
 Row = tuple  # Of any length, where `tuple` admits only those whose length is known before the run.
+Atoms = list  # Of numbers or symbols.
 Empty = tuple[()]
 
 

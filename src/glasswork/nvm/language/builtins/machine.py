@@ -211,3 +211,8 @@ def _members(whole: set) -> Any:
 @primitive
 def _present(value: Any) -> Any:
     """A value that is known not to be None."""
+
+
+@primitive
+def _prefixed(address: int, first: Any, rest: tuple) -> Any:
+    """An address as a tuple with an item like `first`, and then items like those of `rest`."""

@@ -1,24 +1,55 @@
-"""Reading the input and writing the result, one word at a time."""
+"""Reading the input and writing the result, one word at a time.
 
-from glasswork.nvm.language.builtins import Empty, Present, Row, Symbol, Whole, _do, operation
+A reader's `example` has only a type, which says what to read.
+
+In the input, a number is one word. A text, or a list of numbers, is its items and an end mark. Any
+other list has a word before each item, and then an end mark. A set is a list, and a dict is two:
+its keys and its values. A value that may be None is the end mark, or else a word and the value. A
+tuple of fixed length is just its items.
+"""
+
+from typing import Any
+
+from glasswork.nvm.language.builtins import (
+    Atoms,
+    Empty,
+    Nothing,
+    Optional,
+    Present,
+    Row,
+    Symbol,
+    Whole,
+    _do,
+    operation,
+)
 from glasswork.nvm.language.builtins.machine import (
     _absent,
     _address,
     _constants_end,
     _emit,
     _field,
+    _holds,
     _item_of,
+    _keys,
     _like,
+    _list,
     _load,
+    _members,
+    _prefixed,
+    _present,
     _read,
     _rest,
+    _row,
+    _set_of,
     _store,
     _tuple_items,
+    _values,
 )
-from glasswork.nvm.language.builtins.memory import _allocate, _data, _new
+from glasswork.nvm.language.builtins.memory import _allocate, _data, _move, _new
+from glasswork.nvm.language.builtins.tables import _table
 from glasswork.nvm.language.builtins.texts import _text
 
-# The kinds of word in the output. The last four are marks, whose words mean nothing.
+# The kinds of word in the output. The marks' words mean nothing, and a tag's says what follows.
 _ATOM = 1
 _NEGATIVE = 2
 _TRUTH = 3
@@ -27,6 +58,12 @@ _OPEN_LIST = 5
 _OPEN_TUPLE = 6
 _OPEN_TEXT = 7
 _CLOSE = 8
+_TAG = 9
+
+_NO_RESULT = 0
+_NONE = 1
+_SET = 2
+_DICT = 3
 
 
 def _read_words() -> int:
@@ -46,8 +83,70 @@ def _read_words() -> int:
 
 
 @operation("read")
+def _read_optional(example: Optional) -> Any:
+    return None if _read() is _absent() else _do("read", _present(example))
+
+
+@operation("read words")
+def _read_texts(example: list) -> list:
+    return _read_atoms(example)
+
+
+@operation("read")
+def _read_atoms(example: Atoms) -> list:
+    items = _list(_read_words())
+    _holds(items, _item_of(0, example))
+    return items
+
+
+@operation("read")
 def _read_list(example: list) -> list:
-    return _like(_read_words(), example)
+    items = []
+    while _read() is not _absent():
+        items.append(_do("read", _item_of(0, example)))
+    return items
+
+
+@operation("read")
+def _read_no_fields(example: Empty) -> tuple:
+    return ()
+
+
+@operation("read")
+def _read_fields(example: tuple) -> tuple:
+    example = _like(0, example)  # An address that is safe to look at.
+    first = _do("read", _field(example, 0))
+    rest = _do("read", _rest(example))
+    address = _new(len(rest) + 1, len(rest) + 1)
+    _store(address + 3, first)
+    _move(address + 4, _data(rest), len(rest), 1)
+    return _prefixed(address, first, rest)
+
+
+@operation("read")
+def _read_row(example: Row) -> Row:
+    return _row(_do("read", _tuple_items(example)))
+
+
+@operation("read")
+def _read_set(example: set) -> set:
+    return _set_of(_do("read", _members(example)))
+
+
+@operation("read")
+def _read_table(example: dict) -> dict:
+    example = _like(0, example)
+    return _table(_do("read", _keys(example)), _do("read", _values(example)))
+
+
+@operation("read")
+def _read_symbol(example: Symbol) -> Any:
+    return _like(_read(), example)
+
+
+@operation("read")
+def _read_truth(example: bool) -> bool:
+    return _read() != 0
 
 
 @operation("read")
@@ -81,6 +180,39 @@ def _write_items(items: list) -> None:
 @operation("write")
 def _write_value(value: Present) -> None:
     _do("item", value)
+
+
+@operation("write")
+def _write_optional(value: Optional) -> None:
+    if value is None:
+        _emit(_TAG, _NO_RESULT)
+    else:
+        _do("write", _present(value))
+
+
+@operation("item")
+def _write_optional_item(value: Optional) -> None:
+    if value is None:
+        _emit(_TAG, _NONE)
+    else:
+        _do("item", _present(value))
+
+
+@operation("item")
+def _write_nothing(value: Nothing) -> None:
+    _emit(_TAG, _NONE)
+
+
+@operation("item")
+def _write_set(whole: set) -> None:
+    _emit(_TAG, _SET)
+    _write_list(_members(whole))
+
+
+@operation("item")
+def _write_table(table: dict) -> None:
+    _emit(_TAG, _DICT)
+    _write_list(list(table.items()))
 
 
 @operation("item")

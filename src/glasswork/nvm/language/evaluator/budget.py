@@ -31,7 +31,7 @@ _CHEAP = (
 _CHEAP_METHODS = (
     *("get", "keys", "values", "items", "append", "pop", "add", "discard", "setdefault"),
 )
-_SIZED = (list, str, tuple, dict, set)
+_SIZED, _NESTED = (list, str, tuple, dict, set), (list, tuple, dict)
 
 
 class Budget:
@@ -58,20 +58,17 @@ class Budget:
             self.take(len(value))
         return value
 
-    def inspect(self, value: Any, whole: bool = False) -> None:
-        """Pay for looking through a value, in which one list may stand many times.
-
-        A `whole` value, as a program's result must be, has no None in it.
-        """
+    def inspect(self, value: Any) -> None:
+        """Pay for looking through a value, in which one list may stand many times."""
+        if type(value) is dict:
+            value = [*value.values()]
         if type(value) in (list, tuple) and value:
-            nested = type(value) is tuple or value[0] is None or type(value[0]) in (list, tuple)
+            nested = type(value) is tuple or value[0] is None or type(value[0]) in _NESTED
             self.step(len(value) // (8 if nested else _ITEMS_PER_STEP))
-            for item in value if nested or (whole and None in value) else ():
-                self.inspect(item, whole)
+            for item in value if nested else ():
+                self.inspect(item)
         elif type(value) is str and len(value) > _ITEMS_PER_STEP:
             self.step(len(value) // _ITEMS_PER_STEP)
-        elif whole and value is None:
-            raise Failure(Status.UNASSIGNED)
 
     def listed(self, value: Any) -> Any:
         """An argument, with an iterator as a list."""

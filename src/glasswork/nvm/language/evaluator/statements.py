@@ -46,7 +46,7 @@ class Evaluator(Expressions):
             self._constants.update(pickle.loads(self._fresh))
         self._budget.steps, self._budget.cells = steps, cells
         result = self._functions[name](*arguments)
-        self._budget.inspect(result, whole=True)
+        self._budget.inspect(result)
         return result
 
     def _function(self, node: ast.FunctionDef) -> Callable[..., Any]:

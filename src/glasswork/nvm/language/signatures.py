@@ -1,0 +1,156 @@
+"""The types of the entry's parameters: from its annotations, or else from a call's arguments."""
+
+import ast
+from collections.abc import Sequence
+from functools import reduce
+from inspect import Parameter, Signature
+from typing import Any
+
+from glasswork.core.errors import InputError, quote
+from glasswork.nvm.language import types
+from glasswork.nvm.language.types import (
+    DictType,
+    Lattice,
+    ListType,
+    OptionalType,
+    RowType,
+    SetType,
+    TupleType,
+    Type,
+)
+
+_SCALARS = {"int": types.INT, "bool": types.TRUTH, "str": types.TEXT, "none": types.NONE}
+_CONTAINERS = (list, tuple, set, dict)
+
+
+def annotated(node: ast.expr | None) -> Type:
+    """The type that an annotation names. Where it says nothing, that part is None."""
+    if isinstance(node, ast.BinOp):
+        return _either([node.left, node.right])
+    inner = node.slice if isinstance(node, ast.Subscript) else None
+    name = ast.unparse(getattr(node, "value", node) if inner else node).lower() if node else ""
+    parts = inner.elts if isinstance(inner, ast.Tuple) else [inner] if inner else []
+    first, second, *_ = *map(annotated, parts), None, None
+    match name:
+        case "list" | "sequence" | "iterable":
+            return ListType(first if inner and ast.unparse(inner) != "Any" else types.SYMBOL)
+        case "set":
+            return SetType(ListType(first))
+        case "dict":
+            return DictType(ListType(first), ListType(second))
+        case "tuple" if inner and ast.unparse(inner)[-4:] != "...)":
+            return TupleType(tuple(map(annotated, parts)))
+        case "tuple":
+            return RowType(ListType(first))
+        case "optional" | "union":
+            return _either([*parts, *[ast.Constant(None)] * (name == "optional")])
+    return _SCALARS.get(name)
+
+
+def _either(nodes: Sequence[ast.expr]) -> Type:
+    kinds = [*map(annotated, nodes)]
+    try:
+        return None if None in kinds else reduce(Lattice().join, kinds, None)
+    except types.Clash:
+        return None
+
+
+def is_complete(kind: Type) -> bool:
+    """Whether an annotation's type leaves nothing open."""
+    return kind is not None and (kind == types.NONE or all(map(is_complete, types.parts(kind))))
+
+
+def fits(value: Any, kind: Type, loosely: bool = False) -> bool:
+    """Whether a value has a type. `loosely` is as Python's annotations mean it."""
+    match kind:
+        case None | types.SYMBOL:
+            return loosely
+        case OptionalType(present=present):
+            return value is None or (present is not None and fits(value, present, loosely))
+        case ListType() | RowType() | SetType():
+            [item], container = types.parts(kind), {ListType: list, RowType: tuple, SetType: set}
+            return type(value) is container[type(kind)] and all(
+                fits(each, item, loosely) for each in value
+            )
+        case TupleType(items=items):
+            same = type(value) is tuple and len(value) == len(items)
+            return same and all(map(fits, value, items, [loosely] * len(items)))
+        case DictType(keys=keys, values=values):
+            return (
+                type(value) is dict
+                and fits([*value], keys, loosely)
+                and fits([*value.values()], values, loosely)
+            )
+    exact = types.SCALARS.get(type(value))
+    return exact is kind or (loosely and exact is types.TRUTH and kind in types.NUMBERS)
+
+
+def plain(value: Any, seen: list[int] | None = None, depth: int = 0) -> Any:
+    """A copy of an argument, in Python's own types. `seen` gets the id of each changeable part."""
+    if depth > types.MAX_DEPTH:
+        raise InputError(f"an argument is nested more than {types.MAX_DEPTH} deep")
+    if hasattr(value, "tolist"):
+        value = value.tolist()  # NumPy's numbers and arrays.
+    elif seen is not None and isinstance(value, list | set | dict):
+        seen.append(id(value))
+    if type(value) in types.SCALARS:
+        return value
+    if isinstance(value, dict):
+        return dict(plain(entry, seen, depth) for entry in value.items())
+    for container in _CONTAINERS:
+        if isinstance(value, container):
+            return container(plain(each, seen, depth + 1) for each in value)
+    raise InputError(f"{quote(value)} is not a number, text, None, a list, tuple, set or dict")
+
+
+def python_signature(function: ast.FunctionDef) -> Signature:
+    """The parameters, with their annotations as text, and their defaults."""
+    given = function.args
+    defaults = [*map(ast.literal_eval, given.defaults)]
+    defaults[:0] = [Parameter.empty] * (len(given.args) - len(defaults))
+    return Signature(
+        [
+            Parameter(
+                each.arg,
+                Parameter.POSITIONAL_OR_KEYWORD,
+                default=default,
+                annotation=ast.unparse(each.annotation) if each.annotation else Parameter.empty,
+            )
+            for each, default in zip(given.args, defaults, strict=True)
+        ]
+    )
+
+
+def check_arguments(function: ast.FunctionDef, arguments: Sequence[Any]) -> None:
+    """Refuse arguments that the annotations do not admit."""
+    check_count(function, len(arguments))
+    for parameter, value in zip(function.args.args, arguments, strict=True):
+        if not fits(value, annotated(parameter.annotation), loosely=True):
+            wanted = ast.unparse(parameter.annotation or ast.Name(""))
+            raise InputError(f"{parameter.arg} takes {wanted}, and {quote(value)} is not that")
+
+
+def check_count(function: ast.FunctionDef, given: int) -> None:
+    """Refuse a wrong number of arguments."""
+    if given != (count := len(function.args.args)):
+        names = ", ".join(parameter.arg for parameter in function.args.args)
+        raise InputError(
+            f"the program takes {count} value{'s' * (count > 1)} ({names}), not {given}"
+        )
+
+
+def from_literals(function: ast.FunctionDef, texts: Sequence[str]) -> list[Any]:
+    """Arguments as typed on a command line: Python literals, but a `str` needs no quotes."""
+    check_count(function, len(texts))
+    pairs = zip(function.args.args, texts, strict=True)
+    return [_literal(text, annotated(parameter.annotation)) for parameter, text in pairs]
+
+
+def _literal(text: str, kind: Type) -> Any:
+    try:
+        value = ast.literal_eval(text.strip())
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        if types.present(kind) is types.TEXT or (kind is None and text[:1] not in [*"[({"]):
+            return text
+        raise InputError(f"{quote(text)} is not a Python literal, such as [1, 2]") from None
+    return text if types.present(kind) is types.TEXT and not fits(value, kind) else value
