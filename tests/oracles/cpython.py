@@ -15,10 +15,6 @@ STATUSES = {
 }
 
 
-def has_none(value):
-    return value is None or (isinstance(value, list | tuple) and any(map(has_none, value)))
-
-
 def cpython(model, given):
     """The `repr` of the result, which tells True from 1, or else the status of the failure."""
     namespace = {}
@@ -26,12 +22,12 @@ def cpython(model, given):
         exec(str(model.program), namespace)
     arguments = given if isinstance(given, tuple) else (given,)
     try:
-        result = namespace["program"](*copy.deepcopy(arguments))
+        result = namespace[model.program.function.name](*copy.deepcopy(arguments))
     except Exception as error:
         if isinstance(error, TypeError | AttributeError) and "None" in str(error):
             return Status.UNASSIGNED
         return next((s for kind, s in STATUSES.items() if isinstance(error, kind)), Status.VALUE)
-    return Status.UNASSIGNED if has_none(result) else repr(result)
+    return repr(result)
 
 
 def outcome(model, given, engine):
