@@ -1,0 +1,1 @@
+"""What the learners share: typed tasks, terms, the library that prices them, and their printer."""
