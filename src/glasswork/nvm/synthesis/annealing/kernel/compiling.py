@@ -1,8 +1,6 @@
 """How the kernel's functions are compiled."""
 
-import hashlib
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar
 
 from numba.extending import register_jitable
@@ -14,15 +12,10 @@ F = TypeVar("F", bound=Callable[..., Any])
 # No reference counts, and no zero checks. Numba has no public switch for the first, and with
 # reference counts the search takes 24 million ticks a second in place of 40.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
-_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 
 
 def entry(function: F) -> F:
-    """For functions that Python calls.
-
-    Numba names a cache after its function, and would miss edits to the other files here.
-    """
-    function.__qualname__ += "_" + hashlib.sha256(_SOURCES).hexdigest()[:8]
+    """For functions that Python calls."""
     return jit(**_OPTIONS)(function)
 
 
