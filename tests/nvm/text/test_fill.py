@@ -109,9 +109,17 @@ def test_a_computed_formula_stays_text(fill):
     assert fill(table.format("", "", ""))[1] == table.format("'=1+1", "'@A1", "-5")
 
 
-def test_a_sign_that_the_user_typed_gets_no_apostrophe_but_equals_does(fill):
-    table = "name,short\nx:+1 ab,+1 ab\nyy:=c,=c\nz:+4 d,{}\nz:=e,{}\n"
-    assert fill(table.format("", ""))[1] == table.format("+4 d", "'=e")
+@pytest.mark.parametrize(
+    ("text", "marked"),
+    [
+        *((text, False) for text in ["-3,75", "-1.200,00", "+1 202 555 0100", "-$5", "-4 kg"]),
+        *((text, True) for text in ["+SUM(A1:A9)", "-A1", "-2+3+cmd|' /C x'!A0", "=1", "+1:2"]),
+    ],
+)
+def test_only_what_could_be_a_call_or_a_reference_is_marked(text, marked, tmp_path):
+    (file := tmp_path / "table.csv").write_text("a;b\nx;+44 20\ny;\n")
+    copy = DelimitedSheet(read_table(file, header=1), 1).filled({1: text}, {0: "+44 20"})
+    assert copy.decode().endswith("y;" + "'" * marked + text + "\n")
 
 
 def test_a_row_that_it_cannot_handle_stays_empty_and_is_named(fill):

@@ -45,14 +45,15 @@ class Column:
         target = table.column("output")
         sheet, title = _sheet(table, target), table.title(target)
         cells = [row[target] for row in table.rows]
-        typed = [k for k, cell in enumerate(cells) if cell and not isinstance(cell, Broken)]
+        own = [k for k in range(len(cells)) if k not in sheet.closed and k not in sheet.totals]
+        typed = [k for k in own if cells[k] and not isinstance(cells[k], Broken)]
         if not typed:
             raise InputError(
                 f"{path}: the column {quote(title)} has no text to learn from; type the right "
                 "value into a few of its cells, and save the file"
             )
         check_limit(f"{path}: the number of typed cells", len(typed), MAX_EXAMPLES)
-        inputs = _inputs(table, target, typed)
+        inputs = _inputs(table, {target, *sheet.dependents}, typed)
         table.report({"input": inputs, "output": target}, check=False)
         spaced = 2 * sum(sheet.whole(k, target) != cells[k] for k in typed) > len(typed)
 
@@ -62,7 +63,7 @@ class Column:
 
         rows = list(zip(*(texts(column, range(len(cells))) for column in inputs), strict=True))
         outputs = dict(zip(typed, texts(target, typed), strict=True))
-        empty = [k for k, cell in enumerate(cells) if not cell and sheet.is_open(k)]
+        empty = [k for k in own if not cells[k]]
         return cls(table, sheet, title, inputs, rows, outputs, empty)
 
     def examples(self) -> Examples:
@@ -86,10 +87,10 @@ def _sheet(table: Table, target: int) -> Sheet:
     return WorkbookSheet(table, target)
 
 
-def _inputs(table: Table, target: int, typed: Sequence[int]) -> list[int]:
+def _inputs(table: Table, left_out: set[int], typed: Sequence[int]) -> list[int]:
     """The other columns, but for those with no value in a typed row, or no text in any."""
     inputs = []
-    for column in sorted(set(range(len(table.header))) - {target, *table.ignored}):
+    for column in sorted(set(range(len(table.header))) - left_out - table.ignored):
         cells = [table.rows[k][column] for k in typed]
         if any(cells) and not any(isinstance(cell, Broken) for cell in cells):
             inputs.append(column)

@@ -2,20 +2,26 @@
 
 import codecs
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import accumulate
 
 from glasswork.core.errors import InputError, quote
-from glasswork.core.export import as_exported, inert
+from glasswork.core.export import inert
 from glasswork.core.files import decode, read_bytes
 from glasswork.core.table import Table
 
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n|\r|\n)")
+# Signed amounts and telephone numbers, which can be neither a call nor a reference.
+_HARMLESS = re.compile(r"[-+](?:[-+\d .,()/%$€£¥\xa0]*|[$€£¥]?\d[\d.,]* ?[^\W\d_]+)")
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class DelimitedSheet:
     """The `Sheet` of a CSV or TSV file."""
+
+    closed: Collection[int] = ()
+    totals: Collection[int] = ()
+    dependents: Collection[int] = ()
 
     def __init__(self, table: Table, column: int) -> None:
         self._table, self._column = table, column
@@ -43,22 +49,21 @@ class DelimitedSheet:
             return re.sub(r"\r\n?", "\n", cell[1].strip(" ")[1:-1].replace('""', '"'))
         return cell[1]
 
-    def is_open(self, row: int) -> bool:
-        """Every empty cell of delimited text may be written."""
-        return True
+    def has_space(self, column: int) -> bool:
+        """Whether any cell of a column has space around its text."""
+        spaces = (space for space in " \t\xa0" if space != self._separator)
+        edges = [self._separator, *'"\r\n']
+        pairs = (pair for s in spaces for edge in edges for pair in (s + edge, edge + s))
+        if not any(map(f"{self._text}\n".__contains__, pairs)):
+            return False
+        return any(self.whole(k, column) != row[column] for k, row in enumerate(self._table.rows))
 
     def filled(self, texts: Mapping[int, str], typed: Mapping[int, str]) -> bytes:
-        """The file with `texts` in these rows.
-
-        Text that a spreadsheet would run as a formula gets a leading apostrophe. The signs + - @
-        go without one if a typed cell does, as in a column of telephone numbers.
-        """
-        cells = (self._table.rows[row][self._column] for row in typed)
-        bare = {cell[0] for cell in cells if as_exported(cell) == cell != inert(cell)} - {"="}
+        """The file with `texts` in these rows. Any that could run as a formula is marked."""
         parts, done = [], 0
         for row, text in sorted(texts.items()):
             line = self._table.lines[row]
-            written = self._quoted(text if text[0] in bare else str(inert(text)), row)
+            written = self._quoted(text if _HARMLESS.fullmatch(text) else str(inert(text)), row)
             if cell := self._cell(line, self._column):
                 start, end = cell.span(1)
             else:  # The row leaves out its last cell.

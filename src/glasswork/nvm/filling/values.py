@@ -1,39 +1,30 @@
 """From text back to the numbers, dates, times and truth values that a workbook stores."""
 
 import re
-from datetime import datetime, time
+from datetime import datetime
 
-from openpyxl.utils.datetime import to_excel
+from glasswork.core.xlsx import Package
 
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:e[-+]?[0-9]{1,2})?")
-_TIME = r"[0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]{3})?)?"
-_MOMENT = re.compile(rf"([0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}})(?: {_TIME})?|{_TIME}")
-_MAX_DIGITS, _FIRST_YEAR = 15, 1904
+_TIME = re.compile(r"([0-9]{1,4}):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]{3})?))?")
+_DATE = re.compile(rf"[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}(?: {_TIME.pattern})?")
+_MAX_DIGITS = 15
 
 
-def kind_of(text: str) -> str:
-    """The kind of value that holds this text with no loss, or else "".
+def stored(text: str, package: Package) -> tuple[str, str]:
+    """The kind of value that holds this text with no loss, and that value in XML.
 
-    >>> kind_of("7"), kind_of("007"), kind_of("1969-07-20 00:00:00"), kind_of("25:00:00")
-    ('number', '', 'date', '')
+    The kinds are "number", "date", "time", "truth" and, for all else, "text".
     """
-    if _NUMBER.fullmatch(text):
-        return "number" if len(text.replace(".", "").lstrip("-0")) <= _MAX_DIGITS else ""
-    if moment := _MOMENT.fullmatch(text):
-        try:
-            if moment[1]:
-                return "date" if datetime.fromisoformat(text).year >= _FIRST_YEAR else ""
-            time.fromisoformat(text)
-        except ValueError:
-            return ""
-        return "time"
-    return "truth" if text in ("True", "False") else ""
-
-
-def stored_value(text: str, kind: str, epoch: datetime) -> str:
-    """What a cell of that kind holds for the text. Dates are days since the workbook's epoch."""
-    if kind == "truth":
-        return str(int(text == "True"))
-    if kind == "number":
-        return text
-    return repr(to_excel((datetime if kind == "date" else time).fromisoformat(text), epoch))
+    if _NUMBER.fullmatch(text) and len(text.replace(".", "").lstrip("-0")) <= _MAX_DIGITS:
+        return "number", text
+    if text in ("True", "False"):
+        return "truth", str(int(text == "True"))
+    if time := _TIME.fullmatch(text):
+        hours, minutes, seconds = map(float, time.groups("0"))
+        return "time", repr((3600 * hours + 60 * minutes + seconds) / 86_400)
+    try:
+        serial = package.serial(datetime.fromisoformat(text)) if _DATE.fullmatch(text) else None
+    except ValueError:
+        serial = None
+    return ("text", text) if serial is None else ("date", repr(serial).removesuffix(".0"))

@@ -5,105 +5,140 @@ pictures and the saved values of formulas.
 """
 
 import io
-import posixpath
 import re
 import zipfile
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from html import unescape
 from typing import NamedTuple
-from xml.etree import ElementTree
-from xml.sax.saxutils import escape
 
-from openpyxl.utils.cell import column_index_from_string, get_column_letter, range_boundaries
-from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
-
-from glasswork.core.errors import InputError
-from glasswork.core.files import read_bytes
 from glasswork.core.grids import Spaced
 from glasswork.core.table import Table
-from glasswork.nvm.filling.values import kind_of, stored_value
+from glasswork.core.xlsx import TRUE, Package, Range, column_letters, column_number, escaped
+from glasswork.nvm.filling.references import columns_read, dependents
+from glasswork.nvm.filling.values import stored
 
 _ROW = re.compile(r"<(\w+:|)row\b([^>]*?)(/?)>")
 _CELL = re.compile(r"\s*<((?:\w+:)?c)\b([^>]*?)(?:/>|>(.*?)</\1>)", re.DOTALL)
 _REFERENCE = re.compile(r"""\sr=["']([A-Z]*)(\d+)""")
 _ATTRIBUTE = re.compile(r"""(\w+)=["']([^"']*)""")
-_FORMULA = re.compile(r"<(?:\w+:)?f[\s>/]")
-_TRUE = ("1", "true")
+_FORMULA = re.compile(r"<(?:\w+:)?f(?=[\s>/])[^>]*>([^<]*)")
+_AFTER_CALCULATION = re.compile(
+    r"<(\w+:|)(?:oleSize|customWorkbookViews|pivotCaches|smartTag|webPublish|fileRecoveryPr|extLst)"
+    r"|</(\w+:|)workbook>"
+)
+
+
+class CellFormula(NamedTuple):
+    """A formula without its equals sign. One that works through arrays has to say so."""
+
+    text: str
+    is_array: bool
 
 
 class _Place(NamedTuple):
-    """Where a cell's XML is or belongs, and its attributes and those of its row."""
+    """Where a cell's XML is or belongs, its style or else its row's, and how it is stored."""
 
     start: int
     end: int
-    cell: str
-    row: str
-    has_formula: bool
+    style: str
+    is_text: bool = False
+    has_formula: bool = False
 
 
 class WorkbookSheet:
-    """The `Sheet` of an xlsx file."""
+    """The `Sheet` of an xlsx file. Whoever sets `formulas` has them written beside the values."""
 
     def __init__(self, table: Table, column: int) -> None:
         self._table, self._column = table, table.left + column + 1
-        self._archive = zipfile.ZipFile(io.BytesIO(read_bytes(table.source)))
-        try:
-            self._book_name = self._related("", "Type", "/officeDocument")
-            self._book = self._archive.read(self._book_name).decode()
-            self._name = self._sheet_name(str(table.options["sheet"]))
-            self._xml = self._archive.read(self._name).decode()
-        except (LookupError, StopIteration, UnicodeDecodeError) as error:
-            raise InputError(f"{table.source}: cannot edit it; save it again as xlsx") from error
-        self._prefix = ""
-        self._places = self._find_places()
-        self._covered = self._merged_lines()
+        self.package, self._title = Package(table.source), str(table.options["sheet"])
+        self.formulas: Mapping[int, CellFormula] = {}
+        self._name, self._prefix = self.package.sheets[self._title], ""
+        with self.package.errors():
+            self._xml = self.package.archive.read(self._name).decode()
+            self._places = self._find_places()
+            covered, totals = self._covered_lines(), set(self._totals_lines())
+        self.closed: Collection[int] = {
+            k
+            for k, (line, row) in enumerate(zip(table.lines, table.rows, strict=True))
+            if line in covered or (not row[column] and self._places[line].has_formula)
+        }
+        self.totals: Collection[int] = {k for k, line in enumerate(table.lines) if line in totals}
+        self.dependents: Collection[int] = {
+            each - table.left - 1 for each in dependents(self._column, self._columns_read())
+        }
 
     def whole(self, row: int, column: int) -> str:
         """A cell's text with the space around it."""
         cell = self._table.rows[row][column]
         return cell.whole if isinstance(cell, Spaced) else cell
 
-    def is_open(self, row: int) -> bool:
-        """A formula that shows nothing is not, nor is a cell that a merged one covers."""
-        line = self._table.lines[row]
-        return not self._places[line].has_formula and line not in self._covered
+    def has_space(self, column: int) -> bool:
+        """Whether any cell of a column has space around its text."""
+        return any(isinstance(row[column], Spaced) for row in self._table.rows)
+
+    def value_styles(self, typed: Mapping[int, str]) -> dict[str, str]:
+        """The kinds of value that most typed cells do not store as text, with their usual style."""
+        styles: dict[str, Counter[str | None]] = defaultdict(Counter)
+        for row, text in typed.items():
+            place = self._places[self._table.lines[row]]
+            styles[stored(text, self.package)[0]][None if place.is_text else place.style] += 1
+        return {
+            kind: next(style for style, _ in counts.most_common() if style is not None)
+            for kind, counts in styles.items()
+            if 2 * counts[None] < counts.total() and kind != "text"
+        }
 
     def filled(self, texts: Mapping[int, str], typed: Mapping[int, str]) -> bytes:
-        """The file with `texts` in these rows. No cell is written as a formula."""
-        styles, letter = self._value_styles(typed), get_column_letter(self._column)
-        usual, p = self._column_style(), self._prefix
-        epoch = MAC_EPOCH if re.search(r"""date1904=["'](1|true)""", self._book) else WINDOWS_EPOCH
-        parts, done = [], 0
+        """The file with `texts` in these rows."""
+        content = io.BytesIO()
+        with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as copy:
+            for name in self.package.archive.namelist():
+                with copy.open(name, "w") as part:
+                    if name == self._name:
+                        with io.TextIOWrapper(part, "utf-8", newline="") as stream:
+                            stream.writelines(self._sheet(texts, self.value_styles(typed)))
+                    elif name == self.package.book_name and texts:
+                        part.write(self._book())
+                    else:
+                        part.write(self.package.archive.read(name))
+        return content.getvalue()
+
+    def _sheet(self, texts: Mapping[int, str], styles: Mapping[str, str]) -> Iterator[str]:
+        letter, usual, p, done = column_letters(self._column), self._column_style(), self._prefix, 0
         for row, text in sorted(texts.items()):
             place = self._places[line := self._table.lines[row]]
-            style = _own_style(place) or usual
-            if styles and (kind := kind_of(text)) in styles:
-                style = styles[kind] if kind in ("date", "time") else style or styles[kind]
-                form = ' t="b"' * (kind == "truth")
-                content = f"<{p}v>{stored_value(text, kind, epoch)}</{p}v>"
+            kind, value = stored(text, self.package) if styles else ("text", text)
+            style, formula = place.style or usual, self.formulas.get(row)
+            if kind in styles:
+                style = styles[kind] if kind in ("date", "time") else styles[kind] or style
+                form, inside = ' t="b"' * (kind == "truth"), f"<{p}v>{value}</{p}v>"
+            elif formula:
+                form, inside = ' t="str"', f'<{p}v xml:space="preserve">{escaped(text)}</{p}v>'
             else:
-                form, text = ' t="inlineStr"', escape(text).replace("\r", "&#13;")
-                content = f'<{p}is><{p}t xml:space="preserve">{text}</{p}t></{p}is>'
+                form = ' t="inlineStr"'
+                inside = f'<{p}is><{p}t xml:space="preserve">{escaped(text)}</{p}t></{p}is>'
+            if formula:
+                array = f' t="array" ref="{letter}{line}"' * formula.is_array
+                inside = f"<{p}f{array}>{escaped(formula.text)}</{p}f>{inside}"
             form += f' s="{style}"' if style else ""
-            cell = f'<{p}c r="{letter}{line}"{form}>{content}</{p}c>'
-            parts += [self._xml[done : place.start], cell]
+            yield f'{self._xml[done : place.start]}<{p}c r="{letter}{line}"{form}>{inside}</{p}c>'
             done = place.end
-        changed = {self._name: "".join([*parts, self._xml[done:]])}
-        return self._packed(changed | self._recalculation() if texts else {})
+        yield self._xml[done:]
 
-    def _related(self, part: str, attribute: str, ending: str) -> str:
-        """The name of the part that another's relationship with this attribute leads to."""
-        folder, name = posixpath.split(part)
-        listed = self._archive.read(posixpath.join(folder, "_rels", f"{name}.rels"))
-        links = (each.attrib for each in ElementTree.fromstring(listed))
-        link = next(each for each in links if f"/{each[attribute]}".endswith(ending))
-        return posixpath.normpath(posixpath.join(folder, link["Target"])).lstrip("/")
-
-    def _sheet_name(self, title: str) -> str:
-        sheets = ElementTree.fromstring(self._book).iterfind("{*}sheets/{*}sheet")
-        sheet = next(each for each in sheets if each.get("name") == title)
-        link = next(value for key, value in sheet.items() if key.endswith("}id"))
-        return self._related(self._book_name, "Id", f"/{link}")
+    def _book(self) -> bytes:
+        """The workbook's own part. It asks for any formulas to be calculated anew on opening."""
+        archive, formula = self.package.archive, re.compile(_FORMULA.pattern.encode())
+        book = archive.read(self.package.book_name)
+        sheets = map(archive.read, self.package.sheets.values())
+        if self.package.has_flag("calcPr", "fullCalcOnLoad") or not any(
+            map(formula.search, sheets)
+        ):
+            return book
+        text = re.sub(r"""\sfullCalcOnLoad=["']\w*["']""", "", book.decode())
+        if "calcPr" not in text:
+            text = _AFTER_CALCULATION.sub(r"<\1\2calcPr/>\g<0>", text, count=1)
+        return re.sub(r"<(\w+:)?calcPr\b", r'\g<0> fullCalcOnLoad="1"', text).encode()
 
     def _find_places(self) -> dict[int, _Place]:
         """For each row, its cell in the column. Rows and cells may leave their numbers unsaid."""
@@ -114,75 +149,54 @@ class WorkbookSheet:
             at, column = row.end(), 0
             while cell := _CELL.match(xml, at):
                 reference = _REFERENCE.search(cell[2])
-                column = column_index_from_string(reference[1]) if reference else column + 1
+                column = column_number(reference[1]) if reference else column + 1
                 if column >= self._column:
                     break
                 at = cell.end()
             if cell and column == self._column:
+                own = dict(_ATTRIBUTE.findall(cell[2]))
+                is_text = own.get("t", "n") not in ("n", "d", "b")
                 has_formula = bool(cell[3] and _FORMULA.search(cell[3]))
-                places[line] = _Place(at, cell.end(), cell[2], row[2], has_formula)
+                places[line] = _Place(at, cell.end(), _style(own), is_text, has_formula)
             else:
-                places[line] = _Place(at, at, "", row[2], False)
+                own = dict(_ATTRIBUTE.findall(row[2])) if "customFormat" in row[2] else {}
+                places[line] = _Place(at, at, _style(own) * (own.get("customFormat") in TRUE))
         return places
 
-    def _tags(self, name: str) -> list[dict[str, str]]:
-        tags = re.findall(rf"<{self._prefix}{name}\s([^>]*)", self._xml)
-        return [dict(_ATTRIBUTE.findall(tag)) for tag in tags]
+    def _columns_read(self) -> dict[int, set[int]]:
+        """For each column with formulas in the table's rows, the columns that those read."""
+        table, reads = self._table, defaultdict(set)
+        titles = {title: table.left + k for k, title in enumerate(table.header, 1)}
+        lines = {line for k, line in enumerate(table.lines) if k not in self.totals}
+        formulas = set()  # Those that were copied down a column count once.
+        for cell in _CELL.finditer(self._xml) if _FORMULA.search(self._xml) else ():
+            formula, place = _FORMULA.search(cell[3] or ""), _REFERENCE.search(cell[2])
+            if formula and place and int(place[2]) in lines:
+                formulas.add((place[1], formula[1].replace(place[2], "1")))
+        for letters, text in formulas:
+            reads[column_number(letters)] |= columns_read(unescape(text), self._title, titles)
+        return reads
 
-    def _merged_lines(self) -> set[int]:
-        covered: set[int] = set()
-        for merged in self._tags("mergeCell"):
-            left, top, right, bottom = range_boundaries(merged["ref"])
-            if left <= self._column <= right:
-                covered.update(range(top + (left == self._column), bottom + 1))
-        return covered
+    def _covered_lines(self) -> set[int]:
+        """The rows in which a merged cell covers the column's own."""
+        merged = (m for m in self.package.merged(self._title) if m.left <= self._column <= m.right)
+        return {k for m in merged for k in range(m.top + (m.left == self._column), m.bottom + 1)}
+
+    def _totals_lines(self) -> Iterator[int]:
+        for table in map(self.package.parsed, self.package.related(self._name, "table").values()):
+            cells = Range.of(table.attrib["ref"])
+            if (
+                cells.left <= self._column <= cells.right
+                and table.get("totalsRowCount", "0") != "0"
+            ):
+                yield cells.bottom
 
     def _column_style(self) -> str:
-        spans = (c for c in self._tags("col") if int(c["min"]) <= self._column <= int(c["max"]))
-        return next(spans, {}).get("style", "").lstrip("0")
-
-    def _value_styles(self, typed: Mapping[int, str]) -> dict[str, str]:
-        """The kinds of value that most typed cells do not store as text, with their usual style."""
-        styles: dict[str, Counter[str | None]] = {}
-        for row, text in typed.items():
-            if kind := kind_of(text):
-                cell = dict(_ATTRIBUTE.findall(self._places[self._table.lines[row]].cell))
-                is_value = cell.get("t", "n") in ("n", "d", "b")
-                styles.setdefault(kind, Counter())[cell.get("s", "") if is_value else None] += 1
-        return {
-            kind: next(style for style, _ in counts.most_common() if style is not None)
-            for kind, counts in styles.items()
-            if 2 * counts[None] < counts.total()
-        }
-
-    def _recalculation(self) -> dict[str, str]:
-        """Ask for formulas to be calculated on opening, since they may read the new cells.
-
-        "true" means the same as "1", which the reader takes as a sign that no values were saved.
-        """
-        sheets = (name for name in self._archive.namelist() if re.search(r"sheets/.*xml$", name))
-        formula = re.compile(_FORMULA.pattern.encode())
-        if "fullCalcOnLoad" in self._book or not any(
-            formula.search(self._archive.read(name)) for name in sheets
-        ):
-            return {}
-        book = re.sub(r"<(\w+:)?calcPr\b", r'\g<0> fullCalcOnLoad="true"', self._book)
-        return {self._book_name: book}
-
-    def _packed(self, changed: Mapping[str, str]) -> bytes:
-        content = io.BytesIO()
-        with zipfile.ZipFile(content, "w") as copy:
-            for part in self._archive.infolist():
-                new = changed.get(part.filename)
-                data = self._archive.read(part) if new is None else new.encode()
-                entry = zipfile.ZipInfo(part.filename, part.date_time)
-                copy.writestr(entry, data, zipfile.ZIP_DEFLATED, compresslevel=3)
-        return content.getvalue()
+        tags = re.findall(rf"<{self._prefix}col\s([^>]*)", self._xml)
+        spans = (dict(_ATTRIBUTE.findall(tag)) for tag in tags)
+        own = next((c for c in spans if int(c["min"]) <= self._column <= int(c["max"])), {})
+        return own.get("style", "").lstrip("0")
 
 
-def _own_style(place: _Place) -> str:
-    """The style of an empty cell, or else of its row."""
-    if place.cell:
-        return dict(_ATTRIBUTE.findall(place.cell)).get("s", "").lstrip("0")
-    row = dict(_ATTRIBUTE.findall(place.row)) if "customFormat" in place.row else {}
-    return row.get("s", "") if row.get("customFormat") in _TRUE else ""
+def _style(attributes: Mapping[str, str]) -> str:
+    return attributes.get("s", "").lstrip("0")
