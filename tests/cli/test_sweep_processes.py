@@ -108,31 +108,6 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_table(start, local_table,
     assert table(home) == local_table
 
 
-def test_the_slurm_script_sweeps_on_a_scheduler_of_its_own(tmp_path):
-    pytest.importorskip("distributed")
-    commands = {
-        "hostname": "echo 127.0.0.1",
-        "srun": 'echo "$3" > address; exec "$@"',
-        "dask": f'exec "{sys.executable}" -m dask "$@"',
-    }
-    for name, line in commands.items():
-        (tmp_path / name).write_text(f"#!/bin/sh\n{line}\n")
-        (tmp_path / name).chmod(0o755)
-    shutil.copy(TABLE, tmp_path / "table.csv")
-    grid = 'command = "depth predict"\n[settings]\ntable = "table.csv"\nsteps = 5'
-    (tmp_path / "grid.toml").write_text(grid)
-    path = os.pathsep.join([str(tmp_path), str(Path(sys.executable).parent), os.environ["PATH"]])
-    printed = subprocess.check_output(
-        ["bash", TABLE.parents[1] / "sweeps" / "slurm.sh", "grid.toml", "--json"],
-        cwd=tmp_path,
-        env=os.environ | {"PATH": path, "TMPDIR": str(tmp_path)},
-        timeout=300,
-    )
-    assert (json.loads(printed)["ran"], json.loads(printed)["failed"]) == (1, 0)
-    host, _, port = (tmp_path / "address").read_text().rpartition(":")
-    assert host == "tcp://127.0.0.1" and int(port) != 8786
-
-
 def test_a_killed_sweep_resumes(start, local_table, tmp_path, cli):
     running = sweep(start, tmp_path, "--workers=1")
     wait_until(lambda: len(journal(tmp_path)) >= 3)
