@@ -101,7 +101,7 @@ def test_all_names_what_it_skipped_and_survives_a_failure(cli, tmp_path, monkeyp
     assert page.count('class="holds"') == 2 * sum(
         claim["holds"] is True for claim in found["claims"]
     )
-    assert (tmp_path / "all.checkpoints" / "pretraining").exists()
+    assert (tmp_path / "all.checkpoints" / __version__ / "pretraining").exists()
 
 
 def test_the_app_saves_when_python_calls_it(tmp_path):

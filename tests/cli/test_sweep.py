@@ -72,6 +72,53 @@ def test_a_failing_trial_stops_no_other_and_is_tried_again(sweep, tmp_path):
     assert sweep(text).json["ran"] == 1
 
 
+def test_trials_of_another_version_run_again(sweep, monkeypatch):
+    assert [sweep(DEPTH).json["ran"], sweep(DEPTH).json["ran"]] == [2, 0]
+    monkeypatch.setattr("glasswork.__version__", "99.0")
+    assert sweep(DEPTH).json["ran"] == 2
+
+
+def test_half_times_that_are_not_reached_give_a_lower_bound(sweep, cli, tmp_path):
+    def first_mode(steps):
+        found = sweep(DEPTH.replace("= 2", "= 6").replace("60", f"{steps}\nrate = 0.1")).json
+        [row] = [row for row in found["summary"] if row["result"] == "half_time_1"]
+        return row, sorted(trial["half_time_1"] or steps for trial in found["trials"])
+
+    truth, times = first_mode(400)
+    assert truth["censored"] == 0 and times[-1] < 400
+    steps = int(times[1]) + 1
+    bound, late = first_mode(steps)[0], sum(time > steps for time in times)
+    assert (bound["n"], bound["censored"], bound["high"]) == (6, late, None) and late > 2
+    assert bound["mean"] == pytest.approx(sum(min(time, steps) for time in times) / 6)
+    assert bound["mean"] < truth["mean"]
+    shown = cli("show", tmp_path / "grid.sweep").out
+    assert f"≥ {bound['mean']:.4g} ({late} of 6 not reached)" in shown and "failed  0" in shown
+    plot = figures(Sweep.load(tmp_path / "grid.sweep"))["half_time_1"]
+    assert [text.get_text() for text in plot.legends[0].get_texts()] == ["lower bound"]
+
+
+def test_a_sweep_says_what_the_command_alone_says(sweep, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("t.csv").write_text("name,id,flies,swims\nant,7,0,0\nbee,9,1,0\ncod,4,0,1\n")
+    alone = cli("depth", "predict", "t.csv", "--steps", 60).err.strip()
+    assert "Left out 'id'" in alone and {"note": alone, "trials": 2} in sweep(DEPTH).json["notes"]
+    assert alone in cli("show", "grid.sweep").out
+
+
+def test_the_held_out_loss_is_among_the_means(sweep, cli, tmp_path):
+    means = {row["result"]: row["mean"] for row in sweep(DEPTH + "split = 0.2").json["summary"]}
+    command = ("depth", "predict", tmp_path / "t.csv", "--steps", 60, "--split", 0.2, "--json")
+    losses = [cli(*command, "--seed", seed).json["test_loss"] for seed in (0, 1)]
+    assert means["final_test_loss"] == pytest.approx(sum(loss[-1] for loss in losses) / 2)
+    assert means["best_test_loss"] == pytest.approx(sum(map(min, losses)) / 2)
+
+
+def test_a_world_may_be_an_environment(sweep, cli):
+    text = 'command = "lmdp solve"\n[settings]\nworld = "gym:FrozenLake-v1"\nstart = 0'
+    alone = cli("lmdp", "solve", "gym:FrozenLake-v1", "--start", 0, "--json").json
+    assert sweep(text).json["trials"][0]["cost_to_go"] == alone["cost_to_go"]
+
+
 def test_tables_give_key_value_options(sweep):
     text = (
         'command = "lmdp solve"\n[settings]\nworld = "hanoi:1"\nstart = 1\n[grid]\ngoal.3 = [0, 2]'

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from glasswork.core.errors import printable
 from glasswork.core.progress import Progress, silent
@@ -18,8 +18,16 @@ if TYPE_CHECKING:
     from glasswork.core.results import Listing, Result, Summary
 
 _LOG_SECONDS = 10  # Between lines of progress, where standard error is not a terminal.
-Delivered = list[tuple["Result", Mapping[str, Any]]]
-_captured: ContextVar[Delivered | None] = ContextVar("captured", default=None)
+
+
+class Capture(NamedTuple):
+    """What commands delivered, with its JSON, and the lines that they had for standard error."""
+
+    delivered: list[tuple["Result", Mapping[str, Any]]]
+    told: list[str]
+
+
+_captured: ContextVar[Capture | None] = ContextVar("captured", default=None)
 CommandLine = Callable[[], tuple[str | None, dict[str, Any]]]
 readings: ContextVar[Sequence["Reading"]] = ContextVar("readings", default=())
 """How the running command has read its files."""
@@ -37,12 +45,12 @@ def recording(command_line: CommandLine) -> Iterator[None]:
 
 
 @contextmanager
-def captured() -> Iterator[Delivered]:
-    """Collect what commands in this thread deliver, and let them print nothing."""
-    delivered: Delivered = []
-    token = _captured.set(delivered)
+def captured() -> Iterator[Capture]:
+    """Collect what commands in this thread would print."""
+    capture = Capture([], [])
+    token = _captured.set(capture)
     try:
-        yield delivered
+        yield capture
     finally:
         _captured.reset(token)
 
@@ -54,7 +62,9 @@ def say(text: str) -> None:
 
 def tell(text: str) -> None:
     """Print a line that is not part of the result."""
-    if _captured.get() is None:
+    if capture := _captured.get():
+        capture.told.append(text)
+    else:
         sys.stderr.write(printable(text) + "\n")
 
 
@@ -138,8 +148,8 @@ def deliver(
     not `finished` never replaces one that is.
     """
     fields = result.fields() if fields is None else fields
-    if (delivered := _captured.get()) is not None:
-        delivered.append((result, fields))
+    if capture := _captured.get():
+        capture.delivered.append((result, fields))
         return
     try:
         if out is not None:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from glasswork import __version__
 from glasswork.cli.options import Json, Overwrite, Seed, Workers, option
 from glasswork.cli.output import check_out, deliver, progress_bar, say_json, say_listing, tell
 from glasswork.core.cores import cores
@@ -42,7 +43,7 @@ def reproduce(
     checkpoints = out.with_name(out.name + ".checkpoints")
     found: Any
     with progress_bar(name) as progress:
-        request = catalogue.Request(full, seed, data, checkpoints, progress)
+        request = catalogue.Request(full, seed, data, checkpoints / __version__, progress)
         if name == "all":
             found = reproduce_all(request, workers or (1 if full else cores()))
         else:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -18,12 +18,13 @@ from glasswork.cli.commands import Command, is_argument
 from glasswork.cli.output import captured
 from glasswork.core.errors import GlassworkError, InputError, check_limit, quote
 from glasswork.core.files import read_bytes
-from glasswork.core.runs import plain
+from glasswork.core.runs import Run, plain
 from glasswork.core.settings import check_choice
 from glasswork.studies.sweeps.grid import Grid, SweepTrial, spelled
 
 MAX_BYTES = 2**28
-_LEARNING = ("final_loss", "half_time_1", "half_time_2", "half_time_3")
+_HELD_OUT = ("final_test_loss", "best_test_loss")
+_LEARNING = ("final_loss", "half_time_1", "half_time_2", "half_time_3", *_HELD_OUT)
 _LIKELIHOODS = ("log_likelihood", "held_out_log_likelihood")
 HEADLINES = {
     "nvm learn": ("fits", "test_accuracy", "states", "agreement"),
@@ -51,29 +52,31 @@ class TrialRunner:
 
     command: str
     files: Mapping[str, Mapping[str, bytes]]
-    version: str = glasswork.__version__
+    version: str
 
     def __call__(self, trial: SweepTrial) -> dict[str, Any]:
+        """The trial's outcome, as `Sweep` describes it."""
         if self.version != glasswork.__version__:
             raise GlassworkError(
                 f"a worker has Glasswork {glasswork.__version__}, not {self.version}"
             )
         command = Command(parts.app, self.command.split())
-        with TemporaryDirectory(prefix="glasswork-") as scratch, captured() as delivered:
+        with TemporaryDirectory(prefix="glasswork-") as scratch, captured() as capture:
             settings = dict(trial.settings) | ({} if trial.seed is None else {"seed": trial.seed})
             for name, value in trial.settings.items():
                 if _is_path(command, name, value):
                     settings[name] = self._unpack(spelled(value), Path(scratch, name))
+            in_scratch = re.compile(rf"{re.escape(scratch)}[/\\][^/\\]+[/\\]")
             try:
                 with suppress(typer.Exit):  # An honest miss is a result too.
                     command.invoke(["--json", *_arguments(command, settings)])
             except GlassworkError as error:
-                message = str(error)
-                for name in trial.settings:
-                    message = message.replace(f"{Path(scratch, name)}{os.sep}", "")
-                raise GlassworkError(message) from None
-        [(result, fields)] = delivered
-        return _results(plain(result.to_run().metrics), fields, HEADLINES[self.command])
+                raise GlassworkError(in_scratch.sub("", str(error))) from None
+        [(result, fields)] = capture.delivered
+        summary = result.summary()
+        notes = [*capture.told, *summary.failures, *summary.notes]
+        figures = _figures(result.to_run(), fields, HEADLINES[self.command])
+        return figures | {"notes": [in_scratch.sub("", note) for note in notes]}
 
     def _unpack(self, path: str, folder: Path) -> str:
         for name, content in self.files[path].items():
@@ -109,11 +112,12 @@ def prepare(grid: Grid, home: Path) -> tuple[TrialRunner, list[SweepTrial]]:
     trials = []
     for point in grid.points():
         content = {n: digests.get((n, spelled(value)), value) for n, value in point.items()}
-        key = _digest(json.dumps([grid.command, content], sort_keys=True).encode())
+        identity = [glasswork.__version__, grid.command, content]
+        key = _digest(json.dumps(identity, sort_keys=True).encode())
         trials += [
             SweepTrial(key if seed is None else f"{key}-{seed}", point, seed) for seed in seeds
         ]
-    return TrialRunner(grid.command, files), trials
+    return TrialRunner(grid.command, files, glasswork.__version__), trials
 
 
 def _check_name(command: Command, name: str) -> None:
@@ -145,8 +149,8 @@ def _arguments(command: Command, settings: Mapping[str, Any]) -> list[str]:
 
 
 def _is_path(command: Command, name: str, value: Any) -> bool:
-    if name == "world":
-        return not spelled(value).lower().startswith("hanoi:")
+    if name == "world":  # It may be a name, such as hanoi:3 or gym:Taxi-v3. C: is a drive.
+        return not re.match(r"(?i)[a-z]{2,}:", spelled(value))
     return name in command.options and command.takes_path(name)
 
 
@@ -176,13 +180,16 @@ def _digest(*contents: bytes) -> str:
     return hashlib.sha256(digests).hexdigest()[:20]
 
 
-def _results(
-    metrics: dict[str, Any], fields: Mapping[str, Any], headline: tuple[str, ...]
-) -> dict[str, Any]:
-    """The figures that a run folder would hold, with one value in each cell."""
-    for mode, time in enumerate(metrics.pop("half_times", ())[:3], start=1):
-        metrics[f"half_time_{mode}"] = time
-    if metrics.pop("trials", None):
-        metrics["solved"] = bool(metrics["solved"])
-    wanted = (name for name in (*headline, "program") if name in fields and name not in metrics)
-    return metrics | plain({name: fields[name] for name in wanted})
+def _figures(run: Run, fields: Mapping[str, Any], headline: tuple[str, ...]) -> dict[str, Any]:
+    """The figures that a run folder would hold, one in each cell, and bounds on missing ones."""
+    results, at_least = plain(run.metrics), {}
+    for mode, time in enumerate(results.pop("half_times", ())[:3], start=1):
+        results[f"half_time_{mode}"] = time
+        if time is None:
+            at_least[f"half_time_{mode}"] = run.settings["steps"]
+    if "test_loss" in fields:
+        results["final_test_loss"] = fields["test_loss"][-1]
+    if results.pop("trials", None):
+        results["solved"] = bool(results["solved"])
+    wanted = (name for name in (*headline, "program") if name in fields and name not in results)
+    return {"results": results | {name: fields[name] for name in wanted}, "at_least": at_least}

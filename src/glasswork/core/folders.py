@@ -13,7 +13,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from itertools import count
 from pathlib import Path
@@ -38,7 +38,7 @@ def locked(folder: AnyPath) -> Iterator[bool]:
     with ExitStack() as stack:
         try:
             if path not in _held.get() and path.is_dir():
-                stack.enter_context(_exclusive(path))
+                stack.enter_context(exclusive(path))
                 stack.callback(_held.reset, _held.set(_held.get() | {path}))
                 _complete(path)
         except OSError as error:
@@ -49,7 +49,7 @@ def locked(folder: AnyPath) -> Iterator[bool]:
 def create(path: Path, files: Mapping[str, bytes]) -> bool:
     """Make a folder appear with all its files. The answer is False if it exists already."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with _exclusive(path.parent):
+    with exclusive(path.parent):
         if path.exists():
             return False
         _publish(path.with_name(f".{path.name[:50]}{DRAFT}"), path, files)
@@ -127,21 +127,27 @@ def _complete(path: Path) -> None:
 
 
 @contextmanager
-def _exclusive(path: Path) -> Iterator[None]:
-    """A lock that the system releases when its holder dies."""
+def exclusive(path: Path, *, wait: bool = True) -> Iterator[None]:
+    """Lock a file or a folder until the block ends, or this process dies.
+
+    Without `wait`, a lock that is taken raises BlockingIOError or, on Windows, TimeoutError.
+    """
     if sys.platform == "win32":  # It cannot lock a folder.
         from filelock import FileLock
 
-        name = hashlib.sha256(os.fsencode(os.path.normcase(path))).hexdigest()
-        with FileLock(Path(tempfile.gettempdir(), f"glasswork-{name}.lock")):
+        name = hashlib.sha256(os.fsencode(os.path.normcase(path.resolve()))).hexdigest()
+        with FileLock(Path(tempfile.gettempdir(), f"glasswork-{name}.lock"), blocking=wait):
             yield
         return
     import fcntl
 
-    descriptor = os.open(path, os.O_RDONLY)
+    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)  # As NFS needs.
     try:
-        with suppress(OSError):  # Some network file systems have no locks.
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        except OSError as error:  # Some network file systems have no locks.
+            if isinstance(error, BlockingIOError):
+                raise
         yield
     finally:
         os.close(descriptor)

@@ -11,21 +11,34 @@ _LEVEL = 0.95
 
 
 class Estimate(NamedTuple):
-    """The mean of `n` values. One number alone has no interval."""
+    """The mean over `n` seeds. One number alone has no interval.
+
+    Of those seeds, `censored` gave only a lower bound. The mean is then a lower bound too, and
+    its interval has no upper end. If any are `missing` a value altogether, there is no mean.
+    """
 
     n: int
-    mean: float
+    mean: float | None
     low: float | None
     high: float | None
+    censored: int = 0
+    missing: int = 0
 
 
-def estimate(values: Sequence[float]) -> Estimate:
-    """Wilson's interval if all values are true or false, and otherwise Student's."""
-    n, mean = len(values), float(statistics.mean(values))
-    if all(isinstance(value, bool) for value in values):
-        low, high = stats.binomtest(int(sum(values)), n).proportion_ci(_LEVEL, method="wilson")
+def estimate(values: Sequence[float | None], bounds: Sequence[float] = ()) -> Estimate:
+    """Wilson's interval if all values are true or false, and otherwise Student's.
+
+    `bounds` are lower bounds on further values. The mean of some seeds alone would be biased, as
+    those that lack a value are the slow ones, or the ones that diverged.
+    """
+    known, n = [*(value for value in values if value is not None), *bounds], len([*values, *bounds])
+    if len(known) < n:
+        return Estimate(n, None, None, None, len(bounds), n - len(known))
+    mean = float(statistics.mean(known))
+    if all(isinstance(value, bool) for value in known):
+        low, high = stats.binomtest(int(sum(known)), n).proportion_ci(_LEVEL, method="wilson")
         return Estimate(n, mean, float(low), float(high))
     if n == 1:
-        return Estimate(n, mean, None, None)
-    half = float(stats.t.interval(_LEVEL, n - 1)[1]) * statistics.stdev(values) / math.sqrt(n)
-    return Estimate(n, mean, mean - half, mean + half)
+        return Estimate(n, mean, None, None, len(bounds))
+    half = float(stats.t.interval(_LEVEL, n - 1)[1]) * statistics.stdev(known) / math.sqrt(n)
+    return Estimate(n, mean, mean - half, None if bounds else mean + half, len(bounds))

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import attrs
 
@@ -21,14 +21,22 @@ from glasswork.report.kinds import pictures
 
 KIND, JOURNAL = "sweep", "trials.jsonl"
 Point = tuple[Any, ...]
-_LISTED_POINTS = 100
+_LISTED_POINTS, _LISTED_NOTES = 100, 10
+
+
+class Sample(NamedTuple):
+    """One result at one point: the seeds' values, and lower bounds from the seeds that gave one."""
+
+    values: list[float | None]
+    bounds: list[float]
 
 
 @attrs.frozen(eq=False, slots=False, repr=False)
 class Sweep(Result):
     """`keys` name the trials, in the order of `grid` and then `seeds`.
 
-    A trial's outcome holds its "results" or its "error". `headline` results are summarised.
+    A trial's outcome holds its "error", or else its "results", lower bounds on those that it did
+    not reach as "at_least", and its "notes". `headline` results are summarised.
     """
 
     command: str
@@ -47,21 +55,35 @@ class Sweep(Result):
         return [(point, seed, outcomes[key]) for key, (point, seed) in plan if key in outcomes]
 
     @cached_property
-    def samples(self) -> dict[str, dict[Point, list[float]]]:
-        """For each headline result, the values that it took at each point."""
-        found: dict[str, dict[Point, list[float]]] = {name: {} for name in self.headline}
+    def samples(self) -> dict[str, dict[Point, Sample]]:
+        """For each headline result, its sample at each point where some trial has a value."""
+        found: dict[str, dict[Point, Sample]] = {name: {} for name in self.headline}
         for (point, _, outcome), name in product(self.ended, self.headline):
-            if (value := outcome.get("results", {}).get(name)) is not None:
-                found[name].setdefault(point, []).append(value)
-        return {name: points for name, points in found.items() if points}
+            if "results" in outcome:
+                sample = found[name].setdefault(point, Sample([], []))
+                if name in outcome.get("at_least", ()):
+                    sample.bounds.append(outcome["at_least"][name])
+                else:
+                    sample.values.append(outcome["results"].get(name))
+        known = {
+            name: {at: s for at, s in points.items() if s.bounds or set(s.values) != {None}}
+            for name, points in found.items()
+        }
+        return {name: points for name, points in known.items() if points}
 
     @cached_property
     def estimates(self) -> dict[str, dict[Point, Estimate]]:
         """The mean and interval of each of the `samples`."""
         return {
-            name: {point: estimate(values) for point, values in points.items()}
+            name: {point: estimate(*sample) for point, sample in points.items()}
             for name, points in self.samples.items()
         }
+
+    @property
+    def notes(self) -> Counter[str]:
+        """How many trials had each note, such as how a table was read."""
+        each = (dict.fromkeys(outcome.get("notes", ())) for *_, outcome in self.ended)
+        return Counter(note for notes in each for note in notes)
 
     @property
     def errors(self) -> Counter[str]:
@@ -113,12 +135,13 @@ class Sweep(Result):
             rows = [[*point, count, error] for (*point, error), count in failed.items()]
             listings.append(Listing(title, [*self.grid, "trials", "error"], rows[:_LISTED_POINTS]))
         failures = [f"{errors.total():,} of {len(self.keys):,} trials failed"] * bool(errors)
-        return Summary(f"A sweep of {self.command}", facts, listings=listings, failures=failures)
+        return Summary(f"A sweep of {self.command}", facts, "", listings, self._notes(), failures)
 
     def fields(self) -> dict[str, Any]:
         return {
             "trials": self.trial_table().records(),
             "summary": self.estimate_table().records(),
+            "notes": [{"note": note, "trials": count} for note, count in self.notes.items()],
             "failed": self.errors.total(),
         }
 
@@ -148,9 +171,25 @@ class Sweep(Result):
     def _cell(self, found: Estimate | None) -> str | None:
         if found is None:
             return None
+        if found.mean is None:
+            return f"no mean: {found.missing} of {found.n} have no finite value"
+        if found.censored:
+            return f"≥ {found.mean:.4g} ({found.censored} of {found.n} not reached)"
         spread = found.low is not None and found.low != found.high
         interval = f" ({found.low:.4g} to {found.high:.4g})" if spread else ""
         return f"{found.mean:.4g}{interval}" + f", n={found.n}" * (found.n < len(self.seeds))
+
+    def _notes(self) -> list[str]:
+        notes, trials = self.notes, len(self.ended)
+        lines = [
+            note if count == trials else f"In {count:,} of {trials:,} trials: {note}"
+            for note, count in notes.most_common(_LISTED_NOTES)
+        ]
+        if len(notes) > len(lines):
+            lines.append(f"--json has {len(notes) - len(lines):,} more notes.")
+        if any(outcome.get("at_least") for *_, outcome in self.ended):
+            lines.insert(0, "≥ marks a lower bound: a time not reached counts as the last step.")
+        return lines
 
 
 def read_journal(folder: AnyPath) -> dict[str, dict[str, Any]]:

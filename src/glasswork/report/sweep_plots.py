@@ -52,8 +52,9 @@ def _figure(sweep: Sweep, result: str) -> Figure:
             axes.set_ylabel(result.replace("_", " "))
         if sweep.errors:
             grid[0, 0].plot([], [], "x", color="grey", label="trials failed")
-        if coloured or sweep.errors:
-            keys = grid[0, 0].get_legend_handles_labels()
+        if any(found.censored for found in sweep.estimates[result].values()):
+            grid[0, 0].plot([], [], "^", color="grey", fillstyle="none", label="lower bound")
+        if any(keys := grid[0, 0].get_legend_handles_labels()):
             figure.legend(*keys, title=short(coloured), loc="outside right center")
         title = "Mean and 95% interval; a dot for each seed" if len(sweep.seeds) > 1 else ""
         figure.suptitle(
@@ -65,17 +66,20 @@ def _figure(sweep: Sweep, result: str) -> Figure:
 def _draw(
     axes: Any, sweep: Sweep, result: str, points: list[Any], places: np.ndarray, style: Any
 ) -> None:
-    samples, estimates = sweep.samples[result], sweep.estimates[result]
+    samples, estimates, colour = sweep.samples[result], sweep.estimates[result], style["color"]
     drawn = [k for k in np.argsort(places) if points[k] in samples]
-    dots = [(places[k], float(value)) for k in drawn for value in samples[points[k]]]
-    found = np.array([estimates[points[k]] for k in drawn], float).reshape(-1, 4)
-    _, mean, low, high = found.T
-    axes.scatter(*np.reshape(dots, (-1, 2)).T, 9, color=style["color"], alpha=0.3, linewidths=0)
-    axes.vlines(places[drawn], low, high, color=style["color"], linewidth=1.2)
-    axes.plot(places[drawn], mean, marker="o", markersize=4.5, **style)
+    for side, marker in enumerate("o^"):  # Values, and then lower bounds.
+        dots = [(places[k], value) for k in drawn for value in samples[points[k]][side]]
+        x, y = np.array(dots, float).reshape(-1, 2).T
+        axes.scatter(x, y, 9, color=colour, marker=marker, alpha=0.3, linewidths=0)
+    found = np.array([estimates[points[k]] for k in drawn], float).reshape(-1, 6)
+    _, mean, low, high, censored, _ = found.T
+    axes.vlines(places[drawn], low, np.fmax(high, mean), color=colour, linewidth=1.2)
+    axes.plot(places[drawn], mean, marker="o", markersize=4.5, markevery=censored == 0, **style)
+    axes.plot(places[drawn][censored > 0], mean[censored > 0], "^", color=colour, fillstyle="none")
     failed = {point for point, _, outcome in sweep.ended if "error" in outcome}
     at = [place for place, point in zip(places, points, strict=True) if point in failed]
-    axes.plot(at, [0.03] * len(at), "x", color=style["color"], transform=axes.get_xaxis_transform())
+    axes.plot(at, [0.03] * len(at), "x", color=colour, transform=axes.get_xaxis_transform())
 
 
 def _lay_out(axes: Any, values: Sequence[Any]) -> np.ndarray:

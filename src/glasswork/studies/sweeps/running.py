@@ -3,13 +3,14 @@
 import json
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import attrs
 
 from glasswork.core.errors import InputError
+from glasswork.core.folders import exclusive
 from glasswork.core.progress import Progress
 from glasswork.core.runs import MANIFEST, check_writable, load_run, plain, save_run
 from glasswork.report.sweep import JOURNAL, KIND, Sweep, read_journal
@@ -36,7 +37,7 @@ def complete(
         with closing(runner(missing)) as finished:
             for done, (trial, outcome) in enumerate(finished if missing else (), start=1):
                 failed = isinstance(outcome, Failure)
-                entry = {"error": outcome.message} if failed else {"results": plain(outcome)}
+                entry = {"error": outcome.message} if failed else plain(outcome)
                 outcomes[trial.key] = entry
                 _append(journal, {"key": trial.key, **entry})
                 progress(done / len(missing), f"{done:,} of {len(missing):,} trials")
@@ -64,14 +65,12 @@ def _claim(folder: Path, sweep: Sweep, afresh: bool) -> None:
 @contextmanager
 def _journal(folder: Path) -> Iterator[BinaryIO]:
     """The journal, open for appending, and locked where the system has locks."""
-    with (folder / JOURNAL).open("ab+", buffering=0) as file:
-        with suppress(ImportError, OSError):
-            import fcntl
-
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise InputError(f"another sweep is running in {folder}") from None
+    with ExitStack() as stack:
+        file = stack.enter_context((folder / JOURNAL).open("ab+", buffering=0))
+        try:
+            stack.enter_context(exclusive(folder / JOURNAL, wait=False))
+        except (BlockingIOError, TimeoutError):
+            raise InputError(f"another sweep is running in {folder}") from None
         file.seek(0)
         file.truncate(file.read().rfind(b"\n") + 1)  # A kill may have cut the last line short.
         yield file
