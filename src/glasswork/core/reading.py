@@ -117,6 +117,6 @@ def resolve(file: str, given: TableOptions) -> TableOptions:
     return options | {"ignore": [ignore] if isinstance(ignore, str) else [*map(str, ignore)]}
 
 
-def brief(items: Sequence[str], most: int = 12) -> str:
+def brief(items: Sequence[str], most: int = 12, between: str = ", ") -> str:
     """A list in words, which says how many items it leaves out."""
-    return ", ".join(items[:most]) + f" and {len(items) - most:,} more" * (len(items) > most)
+    return between.join(items[:most]) + f" and {len(items) - most:,} more" * (len(items) > most)

@@ -6,10 +6,12 @@ from contextlib import contextmanager
 from typing import Any
 
 from matplotlib import style
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 
+from glasswork.core.reading import brief
 from glasswork.report import fonts
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#333333")
@@ -55,8 +57,31 @@ def short(text: object, longest: int = 40) -> str:
 
 
 def png(figure: Figure) -> bytes:
-    """The figure as a PNG file's content."""
+    """The figure as a PNG file's content, which holds its description for screen readers."""
     content = io.BytesIO()
     with style.context(_STYLE, after_reset=True):  # Ticks are made only now.
-        figure.savefig(content, format="png", dpi=130)
+        figure.savefig(content, format="png", dpi=130, metadata={"Description": _describe(figure)})
     return content.getvalue()
+
+
+def _describe(figure: Figure) -> str:
+    """What a figure shows, in sentences made from its titles, axes and legends."""
+    panels = [axes for axes in figure.axes if axes.get_label() != "<colorbar>"]
+    scales = [axes.get_ylabel() or axes.get_xlabel() for axes in figure.axes if axes not in panels]
+    legends = [*figure.legends, *filter(None, (axes.get_legend() for axes in panels))]
+    keys = dict.fromkeys(text.get_text().strip() for each in legends for text in each.get_texts())
+    shown = brief([*dict.fromkeys(filter(None, map(_panel, panels)))], 6, "; ")
+    sentences = [
+        (("A plot" if len(panels) == 1 else f"{len(panels)} plots") + f": {shown}") * bool(shown),
+        figure.get_suptitle(),
+        *(f"Colour shows {scale}" for scale in dict.fromkeys(scales) if scale),
+        f"The legend has {brief([*keys])}" * bool(keys),
+    ]
+    text = " ".join(f"{sentence.rstrip('.')}." for sentence in sentences if sentence)
+    return " ".join(text.replace(r"\$", "$").split())
+
+
+def _panel(axes: Axes) -> str:
+    title = "".join(axes.get_title(place) for place in ("left", "center", "right"))
+    labels = " against ".join(filter(None, [axes.get_ylabel(), axes.get_xlabel()]))
+    return f"{title} ({labels})" if title and labels else title or labels

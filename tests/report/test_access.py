@@ -1,0 +1,31 @@
+"""Pages on a phone, and to a screen reader."""
+
+from pathlib import Path
+
+from glasswork.report.canvas import canvas, literal, png
+from glasswork.report.embedding import images
+
+SAVED = Path(__file__).parents[1] / "saved"
+
+
+def test_only_what_is_cut_off_says_that_it_slides(visit):
+    page = visit(SAVED / "sweep")
+    table = page.locator("#result .cue")
+    assert table.count() == 1 and not table.is_visible()
+    page.set_viewport_size({"width": 390, "height": 780})
+    table.wait_for()
+    assert "more columns" in table.inner_text()
+    page.locator("#trials summary").click()
+    page.locator("#trials .cue").wait_for()
+
+
+def test_the_alt_text_says_what_a_plot_shows():
+    with canvas() as (figure, axes):
+        axes.plot([1, 2], label=literal('"Сова" <$5'))
+        axes.set(title="Learning", xlabel="step", ylabel="loss")
+        axes.legend()
+    said = "A plot: Learning (loss against step). The legend has &quot;Сова&quot; &lt;$5."
+    assert f'alt="{said}"' in images({"curve": png(figure)})
+    with canvas() as (bare, _):
+        pass
+    assert 'alt="A plot of hidden units."' in images({"hidden-units": png(bare)})
