@@ -7,4 +7,4 @@ from glasswork.core.errors import GlassworkError, InputError
 from glasswork.core.reading import TableOptions
 
 __all__ = ["GlassworkError", "InputError", "TableOptions", "__version__"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"

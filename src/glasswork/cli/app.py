@@ -14,7 +14,7 @@ import glasswork
 from glasswork.cli import folders, parts, reproduce, sweep
 from glasswork.cli.commands import command_tree, recorded
 from glasswork.cli.output import recording, say, tell
-from glasswork.core.errors import GlassworkError, InputError
+from glasswork.core.errors import GlassworkError, InputError, needing_extras
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -55,7 +55,7 @@ def main() -> None:
     gc.set_threshold(100_000)  # Imports make many objects and little garbage,
     atexit.register(gc.freeze)  # and nothing needs collecting at the exit.
     try:
-        with recording(partial(recorded, app, sys.argv[1:])):
+        with needing_extras(), recording(partial(recorded, app, sys.argv[1:])):
             command_tree(app)(prog_name="glasswork")
     except GlassworkError as error:
         tell(f"Error: {error}")

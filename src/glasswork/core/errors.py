@@ -3,6 +3,16 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_EXTRAS = {
+    "distributed": ("Dask", "cluster"),
+    "gymnasium": ("Gymnasium", "gym"),
+    "jax": ("JAX", "jax"),
+    "jaxlib": ("JAX", "jax"),
+    "onnx": ("ONNX", "onnx"),
+    "optax": ("JAX and optax", "jax"),
+    "torch": ("PyTorch", "torch"),
+}
+
 
 class GlassworkError(Exception):
     """Work on valid input could not be finished. The command line exits with status 1.
@@ -51,14 +61,17 @@ def printable(text: str) -> str:
 
 
 @contextmanager
-def needing_jax() -> Iterator[None]:
-    """Explain a failed import of JAX, which is installed only where it has a wheel."""
+def needing_extras() -> Iterator[None]:
+    """Explain a failed import of an optional library: name the extra that installs it."""
     try:
         yield
     except ModuleNotFoundError as error:
-        if (error.name or "").partition(".")[0] not in ("jax", "jaxlib", "optax"):
+        if (module := (error.name or "").partition(".")[0]) not in _EXTRAS:
             raise
+        library, extra = _EXTRAS[module]
         raise Unavailable(
-            "this needs JAX and optax, which are not installed; JAX has no wheel for Intel Macs "
-            "and some other systems. Everything but gradient training works without it"
+            f"this needs {library}. Install Glasswork again with its extra: in its checkout, run "
+            f'pip install ".[{extra}]"'
+            + ". JAX has no wheel for Intel Macs and some other systems"
+            * (extra == "jax")
         ) from error

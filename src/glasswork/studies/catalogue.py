@@ -11,7 +11,7 @@ from pathlib import Path
 
 import attrs
 
-from glasswork.core.errors import Unavailable, needing_jax
+from glasswork.core.errors import Unavailable, needing_extras
 from glasswork.core.progress import Progress, silent
 from glasswork.core.settings import check_choice
 from glasswork.report.findings import Findings
@@ -68,7 +68,7 @@ def describe(name: str) -> tuple[str, str]:
 def reproduce(name: str, request: Request) -> Findings:
     """Run one study."""
     check_choice("study", name, studies())
-    with needing_jax():
+    with needing_extras():
         findings: Findings = import_module(studies()[name]).study(request)
     asked = {"study": name, "full": request.full, "seed": request.seed}
     return attrs.evolve(findings, settings=asked | dict(findings.settings))

@@ -16,7 +16,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any, NamedTuple, TypeVar
 
-from glasswork.core.errors import GlassworkError, InputError
+from glasswork.core.errors import GlassworkError, InputError, needing_extras
 
 J = TypeVar("J")
 Work = Callable[[J], Any]
@@ -79,10 +79,8 @@ def run_on_cluster(
     work: Work[J], jobs: Sequence[J], address: str, notify: Callable[[str], None]
 ) -> Outcomes[J]:
     """Run jobs on the workers of a Dask scheduler, which repeats those of a worker that is lost."""
-    try:
+    with needing_extras():
         from distributed import Client, as_completed
-    except ImportError:
-        raise InputError("--scheduler needs Dask: install Glasswork's cluster extra") from None
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -21,7 +21,7 @@ from glasswork.cli.lmdp.options import (
 )
 from glasswork.cli.options import Seed, option
 from glasswork.cli.output import progress_bar, say
-from glasswork.core.errors import InputError, quote
+from glasswork.core.errors import InputError, needing_extras, quote
 
 if TYPE_CHECKING:
     from glasswork.lmdp import World
@@ -70,10 +70,8 @@ def _task(
         return world, parse_rewards(world, goals)
     if slip or source.stay or source.moves or source.undirected:
         raise InputError("of the options for a world, gym:ID takes only --step-cost and --discount")
-    try:
+    with needing_extras():
         from glasswork.lmdp.gym import read_env
-    except ImportError as error:
-        raise InputError("gym:ID needs Gymnasium: pip install 'glasswork[gym]'") from error
     world, ends = read_env(source.world_name[4:], reward_scale=source.step_cost, discount=discount)
     rewards = {str(state): reward for state, reward in ends.items()}
     return world, rewards | (parse_rewards(world, goals) if goals else {})

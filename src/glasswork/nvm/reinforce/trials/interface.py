@@ -6,7 +6,7 @@ from typing import Any
 
 import attrs
 
-from glasswork.core.errors import InputError, check_limit, needing_jax
+from glasswork.core.errors import InputError, check_limit, needing_extras
 from glasswork.core.files import AnyPath
 from glasswork.core.progress import Progress, silent
 from glasswork.core.settings import check_choice
@@ -74,7 +74,7 @@ def train(
     else:
         experiment = Experiment(task, resolve(learner, task.settings, settings), seed)
         saved, used = Checkpoints(checkpoints, experiment), attrs.asdict(experiment.settings)
-        with needing_jax():  # It is also slow to import.
+        with needing_extras():  # It is also slow to import.
             from glasswork.nvm.reinforce.trials.scheduling import run_trials
 
         seconds = time_limit or math.inf

@@ -51,7 +51,7 @@ class TrainedModel(Model):
     """A controller (Eq. 6 to 8) that opens its likeliest gates, for as long as its task's clock.
 
     Attributes:
-        task_spec: The task's alphabet, clock and machine. The argument is called `habitat`.
+        task_spec: The task's alphabet, clock and machine.
         machine: What it runs on. After search, just the parts that the program uses.
         codes: For each layer, the patterns Ω that stand for its values.
         controller: The weights.
@@ -68,7 +68,7 @@ class TrainedModel(Model):
 
     KIND = "nvm.controller"
 
-    task_spec: TaskSpec = attrs.field(alias="habitat")
+    task_spec: TaskSpec
     machine: Machine
     codes: Sequence[Float[np.ndarray, "values neurons"]]
     controller: Controller
@@ -76,11 +76,6 @@ class TrainedModel(Model):
     fits: bool
     source: Program | None = None
     test: Check | None = attrs.field(default=None, kw_only=True)
-
-    @property
-    def habitat(self) -> TaskSpec:
-        """The earlier name of `task_spec`."""
-        return self.task_spec
 
     @cached_property
     def extraction(self) -> Extraction:
@@ -205,7 +200,7 @@ class TrainedModel(Model):
 
     @classmethod
     def restore(
-        cls, habitat: TaskSpec, table: Mapping[str, Any], arrays: Mapping[str, Any]
+        cls, task_spec: TaskSpec, table: Mapping[str, Any], arrays: Mapping[str, Any]
     ) -> Self:
         """The inverse of `to_table` and `arrays`."""
         machine = Machine.from_table(table["machine"])
@@ -221,11 +216,11 @@ class TrainedModel(Model):
         controller = Controller(
             observe, *hidden, readout("W[{},h]"), readout("b[{}]"), table["relu"]
         )
-        source = parse_program(table["source"], habitat.machine) if table["source"] else None
+        source = parse_program(table["source"], task_spec.machine) if table["source"] else None
         codes = [arrays[f"codes[{name}]"] for name in machine.index]
         test = Check.from_table(table["test"]) if table.get("test") else None
         learner, fits = table["learner"], table["fits"]
-        return cls(habitat, machine, codes, controller, learner, fits, source, test=test)
+        return cls(task_spec, machine, codes, controller, learner, fits, source, test=test)
 
     def __repr__(self) -> str:
         return f"<TrainedModel for {self.task_spec.task}, by {self.learner}>"
