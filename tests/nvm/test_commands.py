@@ -46,7 +46,7 @@ def test_run_takes_any_symbols(cli, folder):
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("a.txt", "1 2\n\n30\n"),
+        ("a.txt", "1 2\n30\n"),
         ("a.txt", "input\n1 2\n30\n"),
         ("a.csv", "Input\n1,2\n30\n"),
         ("a.csv", "input,output\n1 2,\n30,\n"),

@@ -1,4 +1,5 @@
 import json
+from datetime import datetime
 
 import openpyxl
 import pytest
@@ -85,9 +86,24 @@ def test_symbols_are_characters_only_if_no_cell_has_a_separator(tmp_path, rows, 
         ("a.csv", "input,output\n1,1\n" + "1 " * 2_000_000 + ",1", "row 3.*passes the limit"),
         ("a.csv", "input,output\n" + "a" * 2_000_001 + ",a", "row 2.*passes the limit"),
         ("a.json", "[]", "no examples"),
-        ("a.json", '[{"input": [1], "output": null}]', "example 1: 'null' cannot be a symbol"),
-        ("a.json", '[{"input": [[1]], "output": []}]', "example 1.*cannot be a symbol"),
-        ("a.json", '[{"input": [""], "output": []}]', "example 1: empty text"),
+        ("a.json", f"[[{'[' * 9}{']' * 9}, 1]]", "example 1: the nesting is past the limit of 8"),
+        ("a.json", f"[[{'[' * 9999}{']' * 9999}, 1]]", "nested too deeply"),
+        ("a.json", f'[[{{"n": {"9" * 101}}}, 1]]', "example 1: .* limit of 100 digits"),
+        ("a.json", f"[[{'9' * 9999}, 1]]", "limit of 100 digits"),
+        ("a.json", '[[{"a": 1}, 1], [{"b": 1}, 1]]', "example 2: there is no key named 'a'"),
+        ("a.json", '[[{"a": 1}, 1], [{"a": 2, "b": 1}, 1]]', "example 2: .* the same keys"),
+        ("a.csv", "a,b,output\n" + "1,2,3\n" * 5 + "Total,10,15", "row 7.*'Total' is not a number"),
+        ("a.csv", "a,b,output\n" + "1,2,3\n" * 5 + "1,,15", "row 7.*'b'.*it is empty"),
+        ("a.csv", "input,output\na b,b a\nc,c\n,\nlab notes,\n", "row 5.*a note below"),
+        ("a.csv", "input,output\na b,b a\nc,c\nSource: lab notes,\n", "row 4.*a note below"),
+        ("a.py", "x = 1", "no asserts or doctests"),
+        ("a.py", "assert f(1) == 2\nassert f(2) > 2", "line 2: this is not an example"),
+        ("a.py", "assert f(1) == 2\nassert f(n) == 2", "line 2: a value is not written out"),
+        ("a.py", "assert f(1) == 2\nassert g(1) == 2", "call f, g; choose with --output"),
+        ("a.py", "assert f(1) == 2\nassert f(1, 2) == 2", "line 2: every call must give"),
+        ("a.py", "assert f({1}) == 2", "line 1: a set has no order"),
+        ("a.py", "assert f(1) == (2", "line 1: this is not valid Python"),
+        ("a.py", f"assert f({'-' * 50_000}1) == 2", "nested too deeply"),
         ("a.jsonl", '{"input": 1, "output": 1}\n{"input": 2}', "row 2.*no key named 'output'"),
         ("a.xlsx", "PK", "not a whole xlsx"),
         ("a.csv", "input,output\n" + "1,1\n" * 100_001, "past the limit of 100,000"),
@@ -97,3 +113,78 @@ def test_symbols_are_characters_only_if_no_cell_has_a_separator(tmp_path, rows, 
 def test_a_bad_file_is_named_with_its_row_and_cause(tmp_path, name, text, message):
     with pytest.raises(InputError, match=f"{name}.*{message}"):
         read(tmp_path, name, text)
+
+
+NAMED = [({"k": 1, "items": [30, 5]}, [5]), ({"k": 0, "items": []}, [])]
+NAMED_FILES = {
+    "objects.json": json.dumps([{"input": a, "output": b} for a, b in NAMED]),
+    "pairs.json": json.dumps(NAMED),
+    "flat.jsonl": "\n".join(json.dumps({**a, "Output": b}) for a, b in NAMED),
+    "columns.json": '{"k": [1, 0], "items": [[30, 5], []], "output": [[5], []]}',
+    "lists.csv": 'id,k,items,output\n1,1,"[30, 5]",[5]\n2,0,[],[]\n',
+    "spaces.csv": "k;items;output\n1;30 5;5\n0;;\n",
+    "keywords.py": "assert drop(k=1, items=[30, 5]) == [5]\nassert [] == drop(items=[], k=0)",
+    "pytest.py": "def drop(k=0, items=[]): open('ran', 'w')\ndrop()\ndef test_it():\n"
+    "    assert drop(1, [30, 5]) == [5], 'why'\n    self.assertEqual(module.drop(), [])",
+    "doctests.py": 'def drop(k, items):\n    """\n    >>> import os\n    >>> drop(1, [30, 5])\n'
+    '    [5]\n    >>> drop(0, []) == []\n    True\n    """',
+}
+
+
+@pytest.mark.parametrize("name", NAMED_FILES)
+def test_every_format_can_name_arguments(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    task = read(tmp_path, name, NAMED_FILES[name]).task
+    assert (task.names, [*map(str, task.types)]) == (("k", "items"), ["int", "list[int]"])
+    assert (task.inputs, task.outputs) == ([(1, [30, 5]), (0, [])], [[5], []])
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "readings"),
+    [
+        ("a.csv", "3,6\n5,120", [([5], [1, 2, 0]), (5, 120)]),
+        ("a.csv", "007,3\n12,2", [([1, 2], 2), ("12", 2)]),
+        ("a.csv", '7,14\n"1,500","3,000"', [(1500, 3000), ([1, 500], [3, "000"])]),
+        ("a.csv", "1 2,2 1\n30 4,4 30", [([30, 4], [4, 30])]),
+        ("a.csv", "1,1\n3,1 2 3", [(3, [1, 2, 3])]),
+        ("a.csv", "1 2,TRUE\n3,FALSE", [([3], "FALSE"), ([3], False)]),
+        ("a.csv", '[[1]],1\n"[[1, 2], [3]]",6', [([[1, 2], [3]], 6)]),
+        ("a.csv", """a,{}\nb,"{'b': 1}\"""", [("b", {"b": 1})]),
+        ("a.json", "[[3, 6], [5, 120]]", [(5, 120)]),
+        ("a.json", "[[[1], false], [[2, 30], true]]", [([2, 30], True)]),
+        ("a.json", '[["[1]", 1], ["[[]]", 2]]', [([*"[[]]"], 2), ("[[]]", 2)]),
+        ("a.json", '[[{"s": "007"}, " 7"]]', [("007", " 7")]),
+        ("a.py", "assert f((1, 'a'))\nassert not f((2, ''))", [((2, ""), False)]),
+    ],
+)
+def test_the_readings_of_a_file(tmp_path, name, text, readings):
+    examples = read(tmp_path, name, "input,output\n" * (name == "a.csv") + text)
+    tasks = [each.task for each in (examples, *examples.alternatives)]
+    assert repr([(*task.inputs[-1], task.outputs[-1]) for task in tasks]) == repr(readings)
+
+
+def test_several_columns_are_chosen_as_the_input(tmp_path):
+    text = "a,note,b,gcd\n12,x,18,6\n"
+    examples = read(tmp_path, "a.csv", text, columns={"input": ["b", "a"], "output": "gcd"})
+    assert (examples.style.titles, examples.pairs) == (("b", "a"), [((18, 12), (6,))])
+    assert examples.alternatives[0].pairs == [(("18", "12"), ("6",))]
+
+
+def workbook(tmp_path, rows, merged=None):
+    book = openpyxl.Workbook()
+    for row in [["input", "output"], *rows]:
+        book.active.append(row)
+    if merged:
+        book.active.merge_cells(merged)
+    book.save(tmp_path / "a.xlsx")
+    return tmp_path / "a.xlsx"
+
+
+def test_what_a_spreadsheet_does_to_cells(tmp_path):
+    with pytest.raises(InputError, match=r"row 3, column 'input'.*into the date"):
+        nvm.read_examples(workbook(tmp_path, [["4 5", "5 4"], [datetime(2003, 1, 2), "3 2 1"]]))
+    with pytest.raises(InputError, match="cell E2"):
+        nvm.read_examples(workbook(tmp_path, [["a b", "b a", None, None, "checked"], ["c", "c"]]))
+    labels = workbook(tmp_path, [["a a", "yes"], ["b b"], ["a b", "no"]], merged="B2:B3")
+    assert nvm.read_examples(labels).task.outputs == ["yes", "yes", "no"]

@@ -7,6 +7,9 @@ import pytest
 
 from glasswork import InputError, nvm
 
+LOOP = []
+LOOP.append(LOOP)
+
 
 def examples(task, number=40, longest=8, alphabet=range(1, 10), seed=0):
     rng = Random(seed)
@@ -171,8 +174,14 @@ def test_a_saved_model_opens_whole(reverser, tmp_path):
     [
         ([], {}, "no examples"),
         ([[1, 2, 3]], {}, "example 1 is not a pair"),
-        ([([1], None)], {}, "example 1"),
-        ([([None], [1])], {}, "cannot be a symbol"),
+        ([([1], object())], {}, "example 1: a value of type object"),
+        ([({"a": 1}, 1), ({"b": 1}, 1)], {}, "example 2: the arguments must be those of the first"),
+        ([({1: 2}, 1)], {}, "example 1: .*to pass a dict itself, name it"),
+        ([({"a": [1]}, 1), ({"a": [1]}, 2)], {}, r"example 2: the input a=\[1\] has two outputs"),
+        ([({"a": 10**100}, 1)], {}, "limit of 100 digits"),
+        ([({"a": range(10**30)}, 1)], {}, "limit of 1,000"),
+        ([({"a": [[[0] * 999] * 999] * 999}, 1)], {}, "limit of 2,000,000 in all"),
+        ([(LOOP, 1)], {}, "nesting is past the limit of 8"),
         ([([1, "1"], [])], {}, "both as a number and as text"),
         ([([1], [1]), ([1], [2])], {}, "example 2.*two outputs.*example 1"),
         ([([1] * 1001, [])], {}, "limit of 1,000"),

@@ -1,6 +1,5 @@
 """`glasswork nvm learn`, `run` and `export`."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -13,15 +12,16 @@ from glasswork.cli.tables import reads_tables
 from glasswork.core.errors import GlassworkError, InputError
 
 if TYPE_CHECKING:
+    from glasswork.nvm.examples.style import Side, Style
     from glasswork.nvm.results.model import Model
 
 app = typer.Typer(no_args_is_help=True, help="Learn readable programs for a neural machine.")
 
 Reading = Annotated[
-    Literal["separated", "characters", "text"] | None,
+    Literal["separated", "characters", "text", "values"] | None,
     typer.Option(
         "--symbols",
-        help="How to split cells into symbols, or text for whole cells. [default: as shown]",
+        help="How to read cells. [default: whichever way has the shortest program]",
     ),
 ]
 MachineFile = Annotated[
@@ -40,7 +40,7 @@ MaxTicks = Annotated[int | None, option("N", "When to give up on a run.", min=1)
 @app.command()
 @reads_tables(shortcuts=("input", "output"))
 def learn(
-    file: Annotated[Path, typer.Argument(help="Examples: a table, JSON, SCAN or Abbadingo.")],
+    file: Annotated[Path, typer.Argument(help="Examples: a table, JSON, or Python asserts.")],
     out: Out = None,
     seed: Seed = 0,
     time_limit: Annotated[float, typer.Option(metavar="SECONDS", help="For the search.")] = 60,
@@ -53,6 +53,9 @@ def learn(
     learner: Annotated[
         str, option("NAME", "One learner of the portfolio, or reinforce, ppo or tuned.")
     ] = "auto",
+    using: Annotated[
+        Path | None, option("FILE.py", "Your own functions, as operations for the search.")
+    ] = None,
     ask: Annotated[bool, typer.Option("--ask", help="Put the open questions to you.")] = False,
     reward: Annotated[
         Literal["graded", "all-or-nothing"], typer.Option(help="How the search scores an episode.")
@@ -67,13 +70,16 @@ def learn(
 
     from glasswork import nvm
     from glasswork.cli.asking import answered
-    from glasswork.nvm.examples.files import read_like
+    from glasswork.core.files import read_text
+    from glasswork.nvm.examples.files import examples_like, read_tests
     from glasswork.nvm.results.checking import check
 
     check_out(out, overwrite)
     examples = nvm.read_examples(file, symbols=symbols)
     examples.check_learnable(contradictions=errors != 0)
-    tests = read_like(test, symbols, examples.style) if test else None
+    if tests := test and read_tests(test, examples.style):
+        examples_like(tests, symbols, examples.style)  # A bad file is refused before the search.
+    own_functions = read_text(using) if using else ""
     own_machine = nvm.Machine.read(machine) if machine else None
     model: Any
     interrupted = False
@@ -88,15 +94,17 @@ def learn(
                     learner=learner,
                     reward=reward,
                     machine=own_machine,
+                    using=own_functions,
                     progress=progress,
                 )
-            if not (more := ask and answered(model, examples)):
+            if not (more := ask and answered(model)):
                 break
             examples = more
     except nvm.Interrupted as interrupt:
         model, interrupted = interrupt.model, True
     if tests:
-        model = attrs.evolve(model, test=check(model.output, tests))
+        checked = check(model.output, examples_like(tests, symbols, model.style))
+        model = attrs.evolve(model, test=checked)
     deliver(
         model, as_json=as_json, out=out, overwrite=overwrite, plots=False, finished=not interrupted
     )
@@ -108,7 +116,7 @@ def learn(
 @reads_tables(shortcuts=("input",))
 def run(
     model_path: ModelPath,
-    words: Annotated[list[str] | None, typer.Argument(metavar="[SYMBOL]...")] = None,
+    words: Annotated[list[str] | None, typer.Argument(metavar="[VALUE]...")] = None,
     file: Annotated[
         Path | None,
         typer.Option(help="An example file, or a .txt file with an input on each line."),
@@ -128,15 +136,15 @@ def run(
     from glasswork.nvm import SourceTrace
 
     model = _open(model_path, machine, max_ticks, digits, function)
-    outputs: list[list[str] | None] = []
+    style, outputs = model.style, list[list[Any] | None]()
     traces, failures = [], []
     inputs = _inputs(model, words or [], file, symbols)
     for place, given in inputs:
         try:
             if trace and as_json:
-                traces.append(model.trace(given, engine).listing())
+                traces.append(model.trace(style.given(given), engine).listing())
             elif trace:
-                run = model.trace(given, engine)
+                run = model.trace(style.given(given), engine)
                 say_listing(run.lines() if isinstance(run, SourceTrace) else run.listing())
                 say("")
             outputs.append(output := model.output(given, engine))
@@ -150,11 +158,12 @@ def run(
             outputs.append(None)
             output = []  # An empty line keeps the outputs level with their rows.
         if not as_json:
-            fused = model.style.characters and len(words or ()) < 2 and _letters(given, output)
-            say(("" if fused else " ").join(output))
+            say(_line(style, given, output, len(words or ()) < 2))
     if as_json:
         tables = {"traces": [listing.records() for listing in traces]} if trace else {}
-        say_json({"outputs": outputs, "engine": engine, "failures": failures} | tables)
+        listed = [out and _symbols(style, out) for out in outputs]
+        results = {"results": [out and out[0] for out in outputs]} if style.plain else {}
+        say_json({"outputs": listed, **results, "engine": engine, "failures": failures} | tables)
     if failures:
         raise typer.Exit(1)
 
@@ -203,8 +212,19 @@ def export(
         say(str(to))
 
 
-def _letters(*sequences: Sequence[str]) -> bool:
-    return all(len(symbol) == 1 for symbols in sequences for symbol in symbols)
+def _symbols(style: "Style", output: list[Any]) -> list[str]:
+    """An output as a list of symbols. A plain value that is not a list is one symbol."""
+    from glasswork.nvm.compiler.execution import as_symbols
+
+    if not style.plain:
+        return output
+    return [*output[0]] if style.characters and style.text else as_symbols(output[0])
+
+
+def _line(style: "Style", given: "Side", output: list[Any], one_word: bool) -> str:
+    """An output as it is printed. Characters that were typed as one word come back as one."""
+    fused = style.symbols and style.characters and one_word and {*map(len, given)} <= {1}
+    return ("" if fused else " ").join(map(str, output))
 
 
 def _open(
@@ -239,24 +259,23 @@ def _open(
 
 def _inputs(
     model: "Model", words: list[str], file: Path | None, reading: str | None
-) -> list[tuple[str, tuple[str, ...]]]:
-    from glasswork.nvm.examples.cells import split_cells
+) -> list[tuple[str, "Side"]]:
     from glasswork.nvm.examples.files import read_inputs
+    from glasswork.nvm.examples.typed_cells import typed_input
 
     if flag := next((word for word in words if word[:2] == "--" and word[2:3].isalpha()), None):
         raise InputError(f"there is no option {flag}; a symbol like that needs --file")
     if file and words:
         raise InputError("give either symbols or --file, not both")
+    style = model.style
+    if style.symbols and reading in ("text", "values"):
+        raise InputError(f"--symbols {reading} is for models that were learned from {reading}")
+    count = 1 if style.symbols else len(model.python().parameters)
     if file:
-        return read_inputs(file, reading, model.style)
-    if getattr(getattr(model, "program", None), "takes_literals", False):
+        return read_inputs(file, reading, style, count)
+    if not style.plain and getattr(getattr(model, "program", None), "takes_literals", False):
         return [("", tuple(words))]
-    if model.style.text:
-        single = len(model.python().parameters) == 1
-        return [("", (" ".join(words),) if single else tuple(words))]
-    usual = "characters" if model.style.characters else "separated"
-    [given], _ = split_cells([" ".join(words).strip()], lambda _: "the input", reading, usual)
-    return [("", given)]
+    return [("", typed_input(words, style, count, reading))]
 
 
 app.command()(fill.fill)

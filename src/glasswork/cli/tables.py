@@ -91,11 +91,17 @@ def _options(given: Mapping[str, Any], file: str) -> Any:
     """The options for one file."""
     options: dict[str, Any] = {"quotes": not given["no_quotes"], "columns": {}}
     for name in given.keys() - {"no_quotes"}:
-        values = [value for text in given[name] or () if (value := _for_file(text, file))]
+        texts = [text for text in given[name] or () if _for_file(text, file)]
+        values = [_for_file(text, file) for text in texts]
         if name == "ignore":
             options[name] = split_names(values)
         elif name == "columns":
-            options[name] |= dict(map(_role, split_names(values)))
+            roles = [*map(_role, split_names(values))]
+            inputs = [column for role, column in roles if role == "input"]
+            options[name] |= dict(roles) | ({"input": inputs} if inputs else {})
+        elif name == "input" and values:  # Those that name this file replace the others.
+            own = [value for text, value in zip(texts, values, strict=True) if value != text]
+            options["columns"][name] = own or values
         elif values:
             (options if name in _HELP else options["columns"])[name] = values[-1]
     return options

@@ -116,7 +116,7 @@ def lengths(
 ) -> None:
     """Measure a model's all-or-nothing reward against the length of its input."""
     from glasswork import nvm
-    from glasswork.nvm.examples.files import read_like
+    from glasswork.nvm.examples.files import examples_like, read_tests
     from glasswork.nvm.results.model import Model
 
     check_out(out, overwrite)
@@ -127,7 +127,7 @@ def lengths(
     name = task or (own.get("task") if own.get("preset") else None)
     source: Any
     if file and not task:
-        source = read_like(file, None, model.style).pairs
+        source = examples_like(read_tests(file, model.style), None, model.style).pairs
     elif name and not file:
         source = nvm.paper_task(name, preset=own.get("preset") or "paper")
     else:

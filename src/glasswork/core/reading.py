@@ -113,6 +113,10 @@ def resolve(file: str, given: TableOptions) -> TableOptions:
         raise InputError(f"the header is a row's number or none, not {quote(header)}")
     if "header" in options:
         options["header"] = "none" if header in ("none", "0") else int(header[:18])
+    for role, columns in options.get("columns", {}).items():
+        if isinstance(columns, list | tuple):  # Its further columns are "input 2" and so on.
+            numbered = {f"{role} {k}" if k > 1 else role: c for k, c in enumerate(columns, 1)}
+            options["columns"] = {**options["columns"], **numbered}
     ignore = options.get("ignore", ())
     return options | {"ignore": [ignore] if isinstance(ignore, str) else [*map(str, ignore)]}
 

@@ -223,6 +223,15 @@ def _filled(table: Table, header: Row, rows: Sequence[Row]) -> Table:
                 f"{table.source}, row {row.line}: it has {len(row.cells)} of the {width} cells "
                 "that the header names; is the file cut off? If not, see --header and --separator"
             )
+        if any(row.cells[width:]) and "sheet" in table.form:
+            from openpyxl.utils import get_column_letter
+
+            column = next(c for c in range(width, row.width) if row.cells[c])
+            raise InputError(
+                f"{table.source}, row {row.line}: the cell {get_column_letter(column + 1)}"
+                f"{row.line} is in a column with no name; name the column, clear the cell, or "
+                f"pass --header {header.line}"
+            )
         if any(row.cells[width:]):
             untitled = (
                 f"--header {header.line}" if row.width <= len(header.cells) else "--separator"

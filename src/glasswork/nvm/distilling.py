@@ -78,26 +78,31 @@ def distil(
         assert isinstance(model, ProgramModel)
         longer = range(max(sizes) + 1, _LONGER * max(sizes) + 2)
         fresh = drawn(_FRESH // 2, sizes) + drawn(_FRESH // 2, longer) or pairs
-        tests = Examples.of(fresh)
+        tests = _like(fresh, model)
         test = check(model.output, tests)
-        latest, missed = attrs.evolve(model, test=test), {miss.input for miss in test.misses}
+        latest, places = attrs.evolve(model, test=test), {miss.place for miss in test.misses}
+        missed = [pair for pair, at in zip(fresh, tests.places, strict=True) if at in places]
         if best and not model.fits:
             break
         if not (missed and right_if_short):
-            best, right_if_short = latest, all(len(given) > max(sizes) for given in missed)
+            best, right_if_short = latest, all(len(given) > max(sizes) for given, _ in missed)
         elif model.trust == "low":
             break
-        more = [
-            pair for pair, (given, _) in zip(fresh, tests.pairs, strict=True) if given in missed
-        ]
-        more = sorted(more, key=lambda pair: len(pair[0]))[:_ADDED]
+        more = sorted(missed, key=lambda pair: len(pair[0]))[:_ADDED]
         if model.question:
-            more += box.ask([[originals[symbol] for symbol in model.question.input]])
+            asked = [*map(str, model.question.input)]
+            more += box.ask([[originals[s] for s in asked]] if originals.keys() >= {*asked} else [])
         if not more or time.monotonic() > deadline:
             break
         pairs += more
     assert best
     return best
+
+
+def _like(pairs: Sequence[tuple[list[Any], Any]], model: ProgramModel) -> Examples:
+    """Further examples, in the reading that the model was learned in."""
+    places = [f"example {k + 1}" for k in range(len(pairs))]
+    return Examples.of_values(pairs, places) if model.style.plain else Examples.of(pairs)
 
 
 def _usual_lengths(function: object) -> list[int]:

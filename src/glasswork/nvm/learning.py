@@ -1,20 +1,22 @@
 """From examples to a model: the registry of learners, and `learn`."""
 
 import gc
+import inspect
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Integral, Real
+from textwrap import dedent
 from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from glasswork.core.errors import InputError
+from glasswork.core.errors import InputError, quote
 from glasswork.core.progress import Progress, silent
 from glasswork.core.settings import check_choice
 from glasswork.nvm.examples.pairs import Examples
-from glasswork.nvm.examples.style import as_text
-from glasswork.nvm.examples.texts import as_columns, check_columns, rows_of
+from glasswork.nvm.examples.style import Side
+from glasswork.nvm.examples.texts import check_columns, rows_of
 from glasswork.nvm.machine.codes import check_size
 from glasswork.nvm.machine.description import Machine
 from glasswork.nvm.results.interrupted import Interrupted
@@ -41,6 +43,7 @@ TRAINERS = ("reinforce", "ppo", "tuned")
 """These give a trained controller rather than a program, and run only when asked for."""
 REWARDS = ("graded", "all-or-nothing")
 _ON_ANY_MACHINE = "search"
+Using = str | Callable[..., Any] | Iterable[str | Callable[..., Any]]
 
 
 @contextmanager
@@ -66,13 +69,15 @@ def learn(
     machine: Machine | None = None,
     text: bool = False,
     unlabelled: Iterable[Any] = (),
+    using: Using = (),
     progress: Progress = silent,
 ) -> "ProgramModel | TrainedModel":
     """Learn a program from examples. Look at `fits` and `trust` on the result.
 
     Args:
-        examples: (input, output) pairs, or what `read_examples` returns. Each side is a sequence
-            of symbols, or one number or truth value.
+        examples: (input, output) pairs, or what `read_examples` returns. Each side is a number, a
+            truth value, text, or a list, tuple or dict of these. A dict as the input names the
+            arguments.
         seed: The same seed gives the same program on any number of cores, unless time runs out.
         time_limit: Seconds. It leaves out the final checks, and Numba's compiling on a first run.
         errors: How many of the examples may be mistakes.
@@ -83,6 +88,7 @@ def learn(
         text: An input is a `str` or a tuple of them, and an output is a `str`. The examples may
             then be a data frame whose last column is the output, or a pair of pandas columns.
         unlabelled: Inputs that the program will be run on. They help to choose and to rate it.
+        using: Your own functions, or their source text, as further operations for the search.
         progress: Is told now and then how far the search has come.
 
     Returns:
@@ -107,6 +113,8 @@ def learn(
     examples.check_learnable(contradictions=errors != 0)
     if not isinstance(errors, Integral) or not 0 <= 2 * errors < len(examples.pairs):
         raise InputError(f"errors must be from 0 to under half of the examples, not {errors}")
+    if (machine or learner in TRAINERS) and examples.style.plain:
+        raise InputError("a machine of states and rules takes only sequences of symbols")
     if learner in TRAINERS:
         from glasswork.nvm.reinforce.trials.interface import fit
 
@@ -117,17 +125,22 @@ def learn(
     if machine:
         _check_sizes(machine, examples)
         names = [_ON_ANY_MACHINE] if learner == "auto" else names
-    request = Request(
-        sorted(set(examples.pairs), key=lambda pair: (len(pair[0]), pair)),
-        examples.style,
-        int(errors),
-        int(seed),
-        _inputs(unlabelled, examples),
-        machine,
-        graded=reward == "graded",
-        deadline=start + time_limit,
+    source, unlabelled = _source(using), [*rows_of(unlabelled)]
+    first, *others = (
+        Request(
+            each.distinct(),
+            each.style,
+            int(errors),
+            int(seed),
+            _inputs(unlabelled, each),
+            machine,
+            graded=reward == "graded",
+            deadline=start + time_limit,
+            using=source,
+        )
+        for each in (examples, *examples.alternatives)
     )
-    portfolio = Portfolio({name: LEARNERS[name] for name in names}, request, time_limit)
+    portfolio = Portfolio({name: LEARNERS[name] for name in names}, first, time_limit, others)
     settings = {"learner": learner, "time_limit": time_limit, "errors": errors, "reward": reward}
     try:
         portfolio.run(progress)
@@ -138,12 +151,24 @@ def learn(
     return conclude(portfolio, examples, settings)
 
 
-def _inputs(given: Iterable[Any], examples: Examples) -> Sequence[tuple[str, ...]]:
-    single = examples.style.text or examples.style.single_inputs
-    inputs = [as_columns(each) if single else as_text(each, {}) for each in rows_of(given)]
+def _inputs(given: Iterable[Any], examples: Examples) -> Sequence[Side]:
+    inputs = [*map(examples.style.input_of, given)]
     for row in inputs if examples.style.text else ():
         check_columns(row, len(examples.pairs[0][0]))
     return [*inputs, *examples.unlabelled]
+
+
+def _source(using: Using) -> str:
+    """The text of the user's functions."""
+    texts = []
+    for each in [using] if isinstance(using, str) or callable(using) else using:
+        try:
+            texts.append(each if isinstance(each, str) else dedent(inspect.getsource(each)))
+        except (OSError, TypeError):
+            raise InputError(
+                f"using: the source of {quote(each)} cannot be found; pass its text instead"
+            ) from None
+    return "\n\n".join(texts)
 
 
 def _check_sizes(machine: Machine, examples: Examples) -> None:

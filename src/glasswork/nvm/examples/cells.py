@@ -8,16 +8,15 @@ import json
 import re
 import unicodedata
 from collections.abc import Callable, Sequence, Sized
+from typing import Any, NamedTuple
 
 from glasswork.core.errors import InputError, quote
-from glasswork.core.settings import check_choice
+from glasswork.core.reading import Reading
 from glasswork.nvm.compiler.running import MAX_INPUT
 from glasswork.nvm.examples.pairs import Word
 
 Cell = str | list[str]
-Records = list[tuple[str, list[Cell]]]
-"""Each example's place in its file, and its cells."""
-READINGS = ("separated", "characters", "text")
+READINGS = ("separated", "characters", "text", "values")
 
 _ITEM = re.compile(r""""(?:[^"\\]|\\.)*+"|'[^']*+'|[^\s,\[\]"']++""")
 _LIST = re.compile(rf"\[\s*+(?:(?:{_ITEM.pattern})[\s,]*+)*+\]")
@@ -27,23 +26,55 @@ _SEPARATED = re.compile(r"[^\s,，、]+")
 _DECIMAL_COMMA = re.compile(r"[0-9],[0-9]++\s++-?[0-9]|[0-9]\s++-?[0-9]++,[0-9]")
 
 
+class Sheet(NamedTuple):
+    """The cells of a file of any format, before they are read as symbols or values.
+
+    Attributes:
+        places: Where each row is in the file.
+        inputs: A column for each argument, or else the one column of inputs.
+        outputs: The column of outputs, if it was asked for.
+        titles: The names of the arguments, if they have any.
+        reading: How the file was read so far.
+        typed: The cells are values that have types of their own, as in JSON, and not just text.
+        function: The name of the function that the file is about.
+    """
+
+    places: Sequence[str]
+    inputs: Sequence[Sequence[Any]]
+    outputs: Sequence[Any] | None
+    titles: tuple[str, ...]
+    reading: Reading
+    typed: bool = False
+    function: str = ""
+
+    @property
+    def columns(self) -> list[Sequence[Any]]:
+        """The inputs' columns, and then any outputs."""
+        return [*self.inputs, *([] if self.outputs is None else [self.outputs])]
+
+    def where(self, row: int) -> str:
+        """A row's place, to start an error message with."""
+        return f"{self.reading.file}, {self.places[row]}"
+
+
 def split_cells(
     cells: Sequence[Cell],
     where: Callable[[int], str],
     reading: str | None = None,
     unseparated: str = "characters",
     most: int = MAX_INPUT,
+    whole: bool = False,
 ) -> tuple[list[Word], str]:
     """Each cell's symbols, and the reading taken: `reading` if given, or else what the cells show.
 
     Where no cell has a separator, the reading is `unseparated`. There may be `most` symbols in all.
+    If the cells are known to be `whole`, as JSON's strings are, none is taken for a cut-off list.
     """
-    if reading is not None:
-        check_choice("reading", reading, READINGS)
     if sum(map(len, cells)) > most:
         _check_total(cells, _separated, where, most)
     if reading != "characters":
-        cells = _with_lists(cells if reading else _with_tuples(cells), where, reading is None)
+        strict = not (reading or whole)
+        cells = _with_lists(cells if reading else _with_tuples(cells), where, strict)
     texts = {k: cell for k, cell in enumerate(cells) if isinstance(cell, str) and cell}
     if reading is None:
         for k, text in texts.items():
@@ -52,7 +83,7 @@ def split_cells(
                     f"{where(k)}: in {quote(text)} a comma could be a decimal mark or a separator; "
                     "write decimals with a point, or pass --symbols separated"
                 )
-            if _HALF_BRACKETED.search(text):
+            if not whole and _HALF_BRACKETED.search(text):
                 raise InputError(
                     f"{where(k)}: in {quote(text)} a bracket could enclose a list or be part of a "
                     "symbol; write lists as [1, 2], or pass --symbols separated or characters"

@@ -1,48 +1,43 @@
-"""Reading examples, or inputs alone, from CSV, TSV, xlsx, JSON and JSON Lines."""
+"""Reading examples, or inputs alone, from tables, JSON, Python and published formats."""
 
 import re
-from collections.abc import Sequence
-from itertools import repeat
 from os import PathLike
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 import attrs
 
-from glasswork.core.errors import InputError, check_limit
+from glasswork.core.errors import check_limit
 from glasswork.core.files import AnyPath, read_text
 from glasswork.core.reading import Reading, TableOptions, resolve
-from glasswork.core.tables import Names, Source, read_table, source_name
-from glasswork.nvm.compiler.running import MAX_INPUT
-from glasswork.nvm.examples.cells import Cell, Records, composed, split_cells
-from glasswork.nvm.examples.json_files import json_records
-from glasswork.nvm.examples.pairs import MAX_EXAMPLES, MAX_TOTAL, Examples, Word
-from glasswork.nvm.examples.published import published_records
-from glasswork.nvm.examples.recognition import is_text
-from glasswork.nvm.examples.style import Style
+from glasswork.core.settings import check_choice
+from glasswork.core.tables import Source, source_name
+from glasswork.nvm.examples.cells import READINGS, Sheet
+from glasswork.nvm.examples.json_files import json_sheet
+from glasswork.nvm.examples.pairs import MAX_EXAMPLES, Examples
+from glasswork.nvm.examples.published import has_published_form, published_sheet
+from glasswork.nvm.examples.python_files import python_sheet
+from glasswork.nvm.examples.readings import ASSUMED, examples_in, reading_of, sides_like
+from glasswork.nvm.examples.style import Side, Style
+from glasswork.nvm.examples.tables import Wanted, table_sheet
+from glasswork.nvm.examples.typed_cells import typed_line
 
-_INPUT, _OUTPUT = ("input", "inputs", "in"), ("output", "outputs", "out", "target", "targets")
 _MAX_BYTES = 2**24
-_ASSUMED = {
-    "text": "each cell is one text (--symbols separated or characters splits it)",
-    "characters": "each character is a symbol (--symbols separated reads whole cells)",
-    "separated": "symbols are listed, or separated by spaces or commas (see --symbols)",
-}
 
 
 def read_examples(
     path: Source, *, symbols: str | None = None, **options: Unpack[TableOptions]
 ) -> Examples:
-    """Read a table or a JSON file with an input and an output for each example.
+    """Read a file with an input and an output for each example.
 
     Args:
-        path: A CSV, TSV, xlsx, JSON or JSON Lines file, a file in SCAN's or the Abbadingo
-            format, or a pandas data frame.
-        symbols: "separated", "characters" or "text". By default, cells are whole texts if the
-            outputs are plainly made from the inputs' spelling, as initials are, and otherwise
-            they are split into characters only if none of them has a space or a comma. As text,
-            a table with no column named input has all but the output as its inputs.
-        **options: How to read the table. Its roles are input and output.
+        path: A CSV, TSV, xlsx, JSON or JSON Lines file, a Python file of asserts or doctests, a
+            file in SCAN's or the Abbadingo format, or a pandas data frame. A table with no column
+            named input has an argument in each column but the output.
+        symbols: How to read a cell: as "separated" symbols, as "characters", as one "text", or
+            as "values", such as a number or a list. By default every reading that suits the cells
+            is kept, and `learn` takes the one that has the shortest program.
+        **options: How to read the table. Its roles are input, which may be a list, and output.
 
     Returns:
         The examples, which `learn` takes as they are.
@@ -51,139 +46,81 @@ def read_examples(
         >>> _ = open("swap.csv", "w").write("before,after\\na b,b a")
         >>> nvm.read_examples("swap.csv", columns={"input": "before", "output": "after"}).pairs
         [(('a', 'b'), ('b', 'a'))]
+        >>> _ = open("checks.py", "w").write("assert nth(1, [4, 9]) == 9")
+        >>> nvm.read_examples("checks.py").pairs
+        [((1, [4, 9]), (9,))]
     """
-    return _read(path, symbols, None, options)
+    if symbols is not None:
+        check_choice("reading", symbols, READINGS)
+    sheet = _sheet(path, True, None, options)
+    examples = examples_in(sheet, symbols)
+    readings = [ASSUMED[reading_of(each.style)] for each in (examples, *examples.alternatives)]
+    assumed = ", or else that ".join(readings)
+    assumed += ", whichever has the shorter program" * (len(readings) > 1)
+    has_text = any(isinstance(cell, str) for column in sheet.columns for cell in column)
+    chosen = symbols or not has_text or (sheet.typed and examples.style.plain)
+    attrs.evolve(sheet.reading, defaults=[] if chosen else [f"{assumed} (see --symbols)"]).state()
+    return examples
 
 
-def read_like(
-    path: Source, symbols: str | None, style: Style, **options: Unpack[TableOptions]
-) -> Examples:
-    """`read_examples`, where text and cells without separators are read as `style` has it."""
-    return _read(path, symbols, style, options)
+def read_tests(path: Source, like: Style) -> Sheet:
+    """The cells of a file of further examples, for `examples_like`."""
+    sheet = _sheet(path, True, like, {})
+    sheet.reading.state()
+    return sheet
 
 
-def _read(path: Source, symbols: str | None, like: Style | None, options: TableOptions) -> Examples:
-    name = source_name(path)
-    if symbols == "text" or (like and like.text):
-        records, read, titles = _text_records(path, like.titles if like else (), True, options)
-        read.state()
-        return _as_text(name, records, titles)
-    records, read = _published(path, True, options) or _records(path, (_INPUT, _OUTPUT), options)
-    texts = [(a, b) for _, (a, b) in records if isinstance(a, str) and isinstance(b, str)]
-    if not symbols and not like and len(texts) == len(records) and is_text(texts):
-        attrs.evolve(read, defaults=[_ASSUMED["text"]]).state()
-        return _as_text(name, records, ())
-    words, style = _words(records, read, symbols, like or Style(characters=True), MAX_TOTAL)
-    pairs = list(zip(words[::2], words[1::2], strict=True))
-    return Examples(pairs, [place for place, _ in records], style, name)
+def examples_like(sheet: Sheet, symbols: str | None, style: Style) -> Examples:
+    """The examples in some cells, read as those of this style were."""
+    pairs = [*zip(*sides_like(sheet, symbols, style), strict=True)]
+    return Examples(pairs, sheet.places, style, sheet.reading.file)
 
 
-def read_inputs(path: AnyPath, symbols: str | None, style: Style) -> list[tuple[str, Word]]:
-    """The place and symbols of each input in an example file, or on each line of a text file."""
-    if style.text:
-        records, read, *_ = _lines(path) or _text_records(path, style.titles, False, {})
-        read.state()
-        words = [_columns(cells[0]) for _, cells in records]
-    elif symbols == "text":
-        raise InputError("--symbols text is for models that were learned from text")
+def read_inputs(
+    path: AnyPath, symbols: str | None, style: Style, count: int
+) -> list[tuple[str, Side]]:
+    """Each input and its place, in an example file or on each line of a text file.
+
+    They are for a program of this style, which has `count` parameters.
+    """
+    lines = _lines(path)
+    sheet = lines or _sheet(path, False, style, {})
+    if lines and not style.symbols:
+        inputs = [typed_line(line, style, count) for line in sheet.inputs[0]]
     else:
-        records, read = _published(path, False, {}) or _lines(path) or _records(path, (_INPUT,), {})
-        words, _ = _words(records, read, symbols, style, MAX_INPUT)
-    return [(f"{path}, {place}", word) for (place, _), word in zip(records, words, strict=True)]
+        inputs = list(sides_like(sheet, symbols, style)[0])
+    sheet.reading.state()
+    return [(sheet.where(row), given) for row, given in enumerate(inputs)]
 
 
-def _lines(path: AnyPath) -> tuple[Records, Reading] | None:
-    """The lines of a text file, unless its header or the options show that it is a table."""
+def _lines(path: AnyPath) -> Sheet | None:
+    """The lines of a text file, unless its content or the options show that it has examples."""
     if Path(path).suffix.lower() not in ("", ".txt") or resolve(str(path), {}).get("columns"):
         return None
     text = read_text(path, options={})
     check_limit(f"{path}: the number of rows", text.count("\n"), MAX_EXAMPLES)
-    if re.match(r"(?i)\s*input(?![^\s,;])", text):
+    if re.match(r"(?i)\s*input(?![^\s,;])", text) or has_published_form(text):
         return None
-    lines = enumerate(map(str.strip, text.split("\n")), start=1)
-    records: Records = [(f"row {number}", [line]) for number, line in lines if line]
-    return records, Reading(str(path), len(records), ["an input on each line"])
+    lines = text.removesuffix("\n").split("\n")
+    reading = Reading(str(path), len(lines), ["an input on each line"])
+    return Sheet([f"row {k + 1}" for k in range(len(lines))], [lines], None, (), reading)
 
 
-def _as_text(name: str, records: Records, titles: tuple[str, ...]) -> Examples:
-    pairs = [(_columns(given), _columns(wanted)) for _, (given, wanted) in records]
-    places = [place for place, _ in records]
-    return Examples(pairs, places, Style(text=True, titles=titles), name)
-
-
-def _columns(cell: Cell) -> Word:
-    return tuple(map(composed, [cell] if isinstance(cell, str) else cell))
-
-
-def _text_records(
-    source: Source, titles: Sequence[str], outputs: bool, options: TableOptions
-) -> tuple[Records, Reading, tuple[str, ...]]:
-    """Records whose input is a list of columns, their reading, and those columns' titles.
-
-    They are the column named input, or else those with these `titles`, or else all the others.
-    """
-    if _is_json(source):
-        return *_records(source, (_INPUT, _OUTPUT)[: 1 + outputs], options, whole=True), ()
-    limits: Any = {"max_rows": MAX_EXAMPLES, "max_bytes": _MAX_BYTES}
-    hints = [_INPUT, *([title] for title in titles)]
-    table = read_table(source, [_OUTPUT][:outputs], hints=hints, **limits, **options)
-    output, named = table.find(*_OUTPUT), table.find(*_INPUT)
-    others = [c for c in range(len(table.header)) if c != output and c not in table.ignored]
-    inputs = [named] if named is not None else [*map(table.named, titles)] or others
-    inputs = inputs or [table.column(*_INPUT)]
-    read = table.reading({"input": inputs, "output": output if outputs else None})
-    given = zip(*(table.texts(c, missing=True) for c in inputs), strict=True)
-    wanted = table.texts(table.column(*_OUTPUT), missing=True) if outputs else repeat("")
-    rows = zip(table.lines, given, wanted, strict=False)
-    records: Records = [(f"row {line}", [list(row), text]) for line, row, text in rows]
-    return records, read, () if named is not None else tuple(map(table.title, inputs))
-
-
-def _published(
-    source: Source, outputs: bool, options: TableOptions
-) -> tuple[Records, Reading] | None:
-    """The examples in SCAN's or Abbadingo's format, unless options say that the file is a table."""
-    if not isinstance(source, str | PathLike):
-        return None
-    chosen = resolve(str(source), options)
-    if any(chosen.get(name) for name in ("columns", "header", "separator")):
-        return None
-    return published_records(str(source), outputs, _MAX_BYTES, chosen)
-
-
-def _is_json(source: Source) -> bool:
-    return Path(source_name(source)).suffix.lower() in (".json", ".jsonl", ".ndjson")
-
-
-def _words(
-    records: Records, read: Reading, symbols: str | None, style: Style, most: int
-) -> tuple[list[Word], Style]:
-    """Every cell's symbols, and how they were written. This states the reading."""
-    places = [place for place, cells in records for _ in cells]
-    cells = [cell for _, cells in records for cell in cells]
-    usual = "characters" if style.characters else "separated"
-    words, split = split_cells(cells, lambda k: f"{read.file}, {places[k]}", symbols, usual, most)
-    assumed = not symbols and any(isinstance(cell, str) for cell in cells)
-    attrs.evolve(read, defaults=[_ASSUMED[split]] * assumed).state()
-    return words, Style(characters=split == "characters")
-
-
-def _records(
-    source: Source, columns: Sequence[Names], options: TableOptions, whole: bool = False
-) -> tuple[Records, Reading]:
-    """The cells of each example. JSON's texts lose the space around them, unless kept `whole`."""
+def _sheet(source: Source, outputs: bool, like: Style | None, given: TableOptions) -> Sheet:
+    """A file's cells. `like` is the style of a model that they are for."""
     name = source_name(source)
-    if _is_json(source):
-        chosen = resolve(name, options).get("columns", {})
-        keys = [[str(chosen[k[0]]).casefold()] if k[0] in chosen else k for k in columns]
-        records: Records = [
-            (place, [cell if whole or isinstance(cell, list) else cell.strip() for cell in cells])
-            for place, cells in json_records(name, keys, _MAX_BYTES)
-        ]
-        return records, Reading(name, len(records), ["JSON"])
-    table = read_table(source, columns, max_rows=MAX_EXAMPLES, max_bytes=_MAX_BYTES, **options)
-    used = {names[0]: table.column(*names) for names in columns}
-    table.check_values(used.values())
-    rows = zip(table.lines, table.rows, strict=True)
-    records = [(f"row {line}", [row[column] for column in used.values()]) for line, row in rows]
-    return records, table.reading(used)
+    options, suffix = resolve(name, given), Path(name).suffix.lower()
+    roles = {role: str(column) for role, column in options.get("columns", {}).items()}
+    if suffix == ".py":
+        return python_sheet(name, roles.get("output"), outputs)
+    inputs = [column for role, column in roles.items() if role.split()[0] == "input"]
+    titles, depth = like.titles if like else (), 1
+    if like and like.plain:
+        depth = like.kinds[0].count("[") + (len(like.kinds) > 2)
+    wanted = Wanted(outputs, inputs, roles.get("output", ""), titles, like is None, depth)
+    if suffix in (".json", ".jsonl", ".ndjson"):
+        return json_sheet(name, wanted, _MAX_BYTES)
+    is_table = any(options.get(option) for option in ("columns", "header", "separator"))
+    may_be_published = isinstance(source, str | PathLike) and not is_table
+    published = published_sheet(name, outputs, _MAX_BYTES, options) if may_be_published else None
+    return published or table_sheet(source, wanted, _MAX_BYTES, options)

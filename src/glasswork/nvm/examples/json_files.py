@@ -6,35 +6,57 @@ from typing import Any
 
 from glasswork.core.errors import InputError, check_limit, quote
 from glasswork.core.files import AnyPath, read_text
-from glasswork.core.headers import Names
-from glasswork.nvm.examples.cells import Cell, Records
+from glasswork.core.reading import Reading
+from glasswork.nvm.examples.cells import Sheet
 from glasswork.nvm.examples.pairs import MAX_EXAMPLES
+from glasswork.nvm.examples.tables import INPUT, OUTPUT, Wanted
+from glasswork.nvm.examples.values import MAX_DIGITS
 
 _MAX_COMMAS, _MAX_BRACKETS = 2_500_000, 800_000  # JSON can be counted far faster than parsed.
 
 
-def json_records(path: str, columns: Sequence[Names], limit: int) -> Records:
-    """The cells with these names in each example of a file of at most `limit` bytes."""
+class _Decimal(float):
+    """A number with a fraction. As a symbol it keeps its spelling, so that 2.50 is not 2.5."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __str__(self) -> str:
+        return self._text
+
+
+def json_sheet(path: str, wanted: Wanted, limit: int) -> Sheet:
+    """The examples in a file of at most `limit` bytes."""
     text = read_text(path, limit)
     check_limit(f"{path}: the number of commas", text.count(","), _MAX_COMMAS)
     check_limit(f"{path}: the number of brackets", text.count("[") + text.count("{"), _MAX_BRACKETS)
     if path.lower().endswith(".json"):
-        listed = _listed(_parsed(text, path, 0), path, columns[0])
+        listed = _listed(_parsed(text, path, 0), path, wanted)
         check_limit(f"{path}: the number of examples", len(listed), MAX_EXAMPLES)
-        items = [(f"example {number}", item) for number, item in enumerate(listed, start=1)]
+        items = {f"example {number}": item for number, item in enumerate(listed, start=1)}
     else:
         check_limit(f"{path}: the number of rows", text.count("\n"), MAX_EXAMPLES)
         lines = enumerate(text.split("\n"))
-        items = [(f"row {k + 1}", _parsed(line, path, k)) for k, line in lines if line.strip()]
+        items = {f"row {k + 1}": _parsed(line, path, k) for k, line in lines if line.strip()}
     if not items:
         raise InputError(f"{path}: there are no examples")
-    return [(place, _cells(item, columns, f"{path}, {place}")) for place, item in items]
+    sides = [_sides(item, wanted, f"{path}, {place}") for place, item in items.items()]
+    inputs, outputs = [given for given, _ in sides], [result for _, result in sides]
+    titles, columns = wanted.titles, [inputs]
+    if isinstance(inputs[0], Mapping) and (titles or wanted.infers):
+        titles = titles or tuple(inputs[0])
+        places = (f"{path}, {place}" for place in items)
+        rows = [_arguments(g, titles, wanted, p) for g, p in zip(inputs, places, strict=True)]
+        columns = [*map(list, zip(*rows, strict=True))]
+    else:
+        titles = ()
+    reading = Reading(path, len(items), ["JSON"])
+    return Sheet([*items], columns, outputs if wanted.outputs else None, titles, reading, True)
 
 
 def _parsed(text: str, path: AnyPath, lines_before: int) -> Any:
-    """JSON in which numbers keep their spelling."""
     try:
-        return json.loads(text, parse_int=str, parse_float=str, parse_constant=str)
+        return json.loads(text, parse_float=_Decimal, parse_constant=_Decimal)
     except json.JSONDecodeError as error:
         rest = text[error.pos :].strip()
         hint = f"look for a stray comma, comment or other text near {quote(rest, 20)}"
@@ -48,17 +70,20 @@ def _parsed(text: str, path: AnyPath, lines_before: int) -> Any:
         raise InputError(f"{place}: this is not valid JSON ({error.msg}); {hint}") from error
     except RecursionError as error:
         raise InputError(f"{path}: the JSON is nested too deeply") from error
+    except ValueError as error:
+        raise InputError(f"{path}: a number is past the limit of {MAX_DIGITS} digits") from error
 
 
-def _listed(document: Any, path: str, inputs: Names) -> list[Any]:
+def _listed(document: Any, path: str, wanted: Wanted) -> list[Any]:
     """The examples of a JSON document: a list, the one list in an object, or its columns."""
     if isinstance(document, Mapping):
         lists = {key: value for key, value in document.items() if isinstance(value, list | dict)}
-        if any(key.casefold() in inputs for key in lists):  # pandas keys a column's cells by row.
+        if _key(lists, [*wanted.inputs, *INPUT, wanted.output, *OUTPUT, *wanted.titles]):
+            # pandas keys a column's cells by row.
             cells = [[*c.values()] if isinstance(c, dict) else c for c in lists.values()]
             if len({*map(len, cells)}) > 1:
                 raise InputError(f"{path}: the columns {quote(', '.join(lists))} differ in length")
-            if all(isinstance(c, str) and (len(c) < 2 or c.isdecimal()) for c in cells[0]):
+            if _key(lists, [*wanted.inputs, *INPUT]) and all(map(_is_symbol, cells[0])):
                 raise InputError(
                     f"{path}: this could be one example or several; write a list of examples"
                 )
@@ -70,28 +95,55 @@ def _listed(document: Any, path: str, inputs: Names) -> list[Any]:
     return document
 
 
-def _cells(item: Any, columns: Sequence[Names], where: str) -> list[Cell]:
+def _is_symbol(value: Any) -> bool:
+    return type(value) is int or (isinstance(value, str) and (len(value) < 2 or value.isdecimal()))
+
+
+def _sides(item: Any, wanted: Wanted, where: str) -> tuple[Any, Any]:
+    """An example's input and its output. Without a key for the input, the others are arguments."""
     if isinstance(item, Mapping):
-        fields = {key.strip().casefold(): value for key, value in item.items()}
-        keys = [next((name for name in names if name in fields), names[0]) for names in columns]
-        if missing := [key for key in keys if key not in fields]:
-            raise InputError(
-                f"{where}: there is no key named {missing[0]!r}; see --input and --output"
-            )
-        return [_cell(fields[key], where) for key in keys]
-    if len(columns) == 1:
-        pair = isinstance(item, list) and len(item) == 2 and isinstance(item[0], list)
-        return [_cell(item[0] if pair else item, where)]
-    if not isinstance(item, list) or len(item) != 2:
+        output = _key(item, [wanted.output] if wanted.output else OUTPUT)
+        keys = [_needed(item, [name], where) for name in wanted.inputs]
+        if wanted.outputs and not output:
+            _needed(item, [wanted.output or OUTPUT[0]], where)
+        if len(keys) == 1 or (not keys and (keys := [_key(item, INPUT)])[0]):
+            return item[keys[0]], item.get(output)
+        if not (others := [key for key in item if key != output]):
+            _needed(item, INPUT, where)
+        return {key: item[key] for key in (keys if wanted.inputs else others)}, item.get(output)
+    is_pair = isinstance(item, list) and len(item) == 2
+    if wanted.outputs and not is_pair:
         raise InputError(f"{where}: expected an object with an input and an output, or a pair")
-    return [_cell(side, where) for side in item]
+    if wanted.outputs or (is_pair and (type(item[0]) is dict or _depth(item) > wanted.depth)):
+        return item[0], item[1]
+    return item, None
 
 
-def _cell(value: Any, where: str) -> Cell:
-    symbols = value if isinstance(value, list) else [value]
-    for symbol in symbols:
-        if not isinstance(symbol, str | bool):
-            raise InputError(f"{where}: {quote(json.dumps(symbol))} cannot be a symbol")
-    if isinstance(value, str):
-        return value
-    return [symbol if isinstance(symbol, str) else json.dumps(symbol) for symbol in symbols]
+def _arguments(given: Any, titles: Sequence[str], wanted: Wanted, where: str) -> list[Any]:
+    extra = wanted.infers and isinstance(given, Mapping) and len(given) > len(titles)
+    if not isinstance(given, Mapping) or extra or not titles:
+        raise InputError(
+            f"{where}: every input must be an object with the same keys, which name the arguments; "
+            'to pass an object itself, name it, as in {"counts": {...}}'
+        )
+    return [given[title if title in given else _needed(given, [title], where)] for title in titles]
+
+
+def _key(item: Mapping[str, Any], names: Sequence[str]) -> str:
+    """The first of the names that an object has, in any letter case. It is empty if none is."""
+    keys = {key.strip().casefold(): key for key in item}
+    return next((keys[name.casefold()] for name in names if name.casefold() in keys), "")
+
+
+def _needed(item: Mapping[str, Any], names: Sequence[str], where: str) -> str:
+    if not (key := _key(item, names)):
+        raise InputError(f"{where}: there is no key named {names[0]!r}; see --input and --output")
+    return key
+
+
+def _depth(value: Any) -> int:
+    """How many lists begin a value."""
+    depth = 0
+    while isinstance(value, list):
+        depth, value = depth + 1, next(iter(value), None)
+    return depth

@@ -14,7 +14,7 @@ from pathlib import Path
 from glasswork.core.errors import InputError, check_limit, quote
 from glasswork.core.files import decoded, read_bytes, read_text
 from glasswork.core.reading import Reading, TableOptions
-from glasswork.nvm.examples.cells import Cell, Records
+from glasswork.nvm.examples.cells import Cell, Sheet
 from glasswork.nvm.examples.pairs import MAX_EXAMPLES
 
 _TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".json", ".jsonl", ".ndjson")
@@ -23,10 +23,8 @@ _HEADER = re.compile(r"\s*[0-9]{1,9}[^\S\n]+[0-9]{1,9}[^\S\n]*\n")
 _GLANCE, _UNLABELLED = 4_000, "-1"
 
 
-def published_records(
-    path: str, outputs: bool, limit: int, options: TableOptions
-) -> tuple[Records, Reading] | None:
-    """The examples and how they were read, or None if the file is in neither format.
+def published_sheet(path: str, outputs: bool, limit: int, options: TableOptions) -> Sheet | None:
+    """The examples, or None if the file is in neither format.
 
     Args:
         path: The file. Its content shows its format, unless its name is that of a table.
@@ -39,7 +37,7 @@ def published_records(
         return None
     text = _unpacked(path, limit) if suffix == ".gz" else read_text(path, limit, options)
     scan = bool(_SCAN.search(text[:_GLANCE]))
-    if not (scan or _is_abbadingo(text)):
+    if not has_published_form(text):
         if suffix == ".gz":
             raise InputError(f"{path}: only SCAN and Abbadingo files are read as .gz; unpack it")
         return None
@@ -50,9 +48,16 @@ def published_records(
             f"{path}: its first line announces {count:,} strings, but {len(lines):,} follow"
         )
     sides = _scan_sides if scan else _abbadingo_sides
-    records = [(f"row {k}", sides(fields, outputs, f"{path}, row {k}")) for k, fields in lines]
+    rows = [sides(fields, outputs, f"{path}, row {k}") for k, fields in lines]
+    inputs, wanted = [row[0] for row in rows], [row[1] for row in rows] if outputs else None
     form = "SCAN's IN: and OUT: lines" if scan else "the Abbadingo format"
-    return records, Reading(path, len(records), [form])
+    places = [f"row {k}" for k, _ in lines]
+    return Sheet(places, [inputs], wanted, (), Reading(path, len(rows), [form]))
+
+
+def has_published_form(text: str) -> bool:
+    """Whether a file's text is in either format."""
+    return bool(_SCAN.search(text[:_GLANCE])) or _is_abbadingo(text)
 
 
 def _unpacked(path: str, limit: int) -> str:

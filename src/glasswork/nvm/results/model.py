@@ -10,8 +10,9 @@ from glasswork.core.results import Result
 from glasswork.nvm.compiler.source_trace import SourceTrace
 from glasswork.nvm.examples.style import Style, as_text, has_numbers, is_single
 from glasswork.nvm.examples.texts import as_columns, for_each_row, has_rows
+from glasswork.nvm.examples.values import whole
 from glasswork.nvm.language.program import PythonProgram
-from glasswork.nvm.machine.symbols import integer, order_of
+from glasswork.nvm.machine.symbols import order_of
 from glasswork.nvm.rules.trace import Trace
 
 
@@ -33,8 +34,8 @@ class Model(Result):
         return Style()
 
     @abstractmethod
-    def output(self, symbols: Sequence[str], engine: str) -> list[str]:
-        """`run` for symbols that are already text."""
+    def output(self, symbols: Sequence[Any], engine: str) -> list[Any]:
+        """`run` for an input in the form of `Examples.pairs`, such as symbols that are text."""
 
     @abstractmethod
     def trace(self, symbols: Sequence[str], engine: str) -> Trace | SourceTrace:
@@ -86,21 +87,26 @@ class Model(Result):
             symbols: A list of text or numbers, which come back in the type that they were given
                 in. A program of text takes a `str`, or a tuple with one for each column. For
                 a pandas column or frame it gives a column, with a gap where a row has no result.
+                Named arguments are a dict, or a tuple in their order.
             engine: "neural", or "symbolic" for the same result without neurons.
 
         Returns:
-            A list, or else the one number, truth value or text that the program gives.
+            A list, or else the one value that the program gives.
 
         Examples:
             >>> nvm.compile("def program(x: list): return x[::-1]").run(["to", "be", 2])
             [2, 'be', 'to']
         """
-        if self.style.text:
+        style = self.style
+        if style.plain and not (style.text and has_rows(symbols, len(style.kinds) - 1)):
+            [result] = self.output(style.input_of(symbols), engine)
+            return list(result) if style.characters and isinstance(result, str) else result
+        if style.text:
             if has_rows(symbols, len(self.python().parameters)):
-                return for_each_row(symbols, self.style.titles, lambda row: self.run(row, engine))
+                return for_each_row(symbols, style.titles, lambda row: self.run(row, engine))
             return self.output(as_columns(symbols), engine)[0]
         output = self._run([symbols] if is_single(symbols) else symbols, engine)
-        return output[0] if self.style.single_outputs and len(output) == 1 else output
+        return output[0] if style.single_outputs and len(output) == 1 else output
 
     def _run(self, symbols: Iterable[Any], engine: str) -> list[Any]:
         given: dict[str, Any] = {}
@@ -111,14 +117,13 @@ class Model(Result):
         output = self.output(texts, engine)
         if given and numeric != has_numbers(given.values()):
             given.clear()
-        return [given.get(text, _number(text) if numeric else text) for text in output]
+        return [given.get(text, as_number(text) if numeric else text) for text in output]
 
 
-def _number(text: str) -> Any:
-    if (whole := integer(text)) is not None:
-        return whole
-    return (
-        float(text)
-        if order_of([text]) == "numeric"
-        else {"True": True, "False": False}.get(text, text)
-    )
+def as_number(text: str) -> Any:
+    """The number or truth value that a symbol spells, or else the symbol."""
+    if (number := whole(text)) is not None:
+        return number
+    if order_of([text]) == "numeric":
+        return float(text)
+    return {"True": True, "False": False}.get(text, text)

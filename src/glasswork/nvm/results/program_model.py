@@ -20,20 +20,29 @@ from glasswork.nvm.compiler.execution import AnyProgram, Executor
 from glasswork.nvm.compiler.running import ENGINES
 from glasswork.nvm.compiler.source_trace import SourceTrace
 from glasswork.nvm.examples.pairs import Examples
-from glasswork.nvm.examples.style import Style, as_text
+from glasswork.nvm.examples.readings import reading_of
+from glasswork.nvm.examples.style import Side, Style, as_text, is_single
 from glasswork.nvm.examples.texts import as_columns
+from glasswork.nvm.examples.values import whole
 from glasswork.nvm.language import signatures, types
 from glasswork.nvm.language.program import DIGITS, PythonProgram
 from glasswork.nvm.language.syntax import MAX_CHARACTERS, Refusal
 from glasswork.nvm.machine.description import Machine
 from glasswork.nvm.results import checking
-from glasswork.nvm.results.checking import Check, Miss, as_tuples, check, misses_listing
+from glasswork.nvm.results.checking import Check, Miss, check, misses_listing, output_of
 from glasswork.nvm.results.evidence import Question, Suggestion, Verdict
-from glasswork.nvm.results.model import Model
+from glasswork.nvm.results.model import Model, as_number
 from glasswork.nvm.rules.parser import parse_program
 from glasswork.nvm.rules.trace import Trace
 
 KIND, PROGRAM_FILE = "nvm.program", "program.txt"
+_SAMPLE = 200
+_MORE = "More examples are needed, or else the rule is not one that the search can find."
+_AFTER_A_MISS = (
+    "What to try: check that the examples were read as you meant, add a few very short ones, "
+    "allow mistakes with --errors N, raise --time-limit, or write a step of the rule yourself and "
+    "pass it with --using."
+)
 _UNRATED = Verdict("low", ["no learner has weighed it against examples and rivals"])
 
 
@@ -65,7 +74,6 @@ class ProgramModel(Model):
         seed: The seed of the search.
         settings: The other options of the search.
         max_ticks: When a run is given up, in place of the default.
-        verdict: `trust`, with its reasons.
         test: How it does on examples that the search never saw.
         given_up: For each learner that found no fit, why.
 
@@ -88,7 +96,7 @@ class ProgramModel(Model):
     seed: int | None = None
     settings: Mapping[str, Any] = attrs.Factory(dict)
     max_ticks: int | None = None
-    verdict: Verdict = _UNRATED
+    _verdict: Verdict = _UNRATED
     test: Check | None = None
     given_up: Mapping[str, str] = attrs.Factory(dict)
     _executor: Executor = attrs.field(default=None, kw_only=True)
@@ -114,7 +122,15 @@ class ProgramModel(Model):
     @property
     def trust(self) -> str:
         """ "high" or "low". A program that misses a test example is low."""
-        return self._rating.trust
+        return self.verdict.trust
+
+    @property
+    def verdict(self) -> Verdict:
+        """`trust`, with its reasons."""
+        if self.test and self.test.misses:
+            reasons = [self.test.failure("test examples")]
+            return attrs.evolve(self._verdict, trust="low", reasons=reasons)
+        return self._verdict
 
     @property
     def edited(self) -> bool:
@@ -133,13 +149,13 @@ class ProgramModel(Model):
 
     @property
     def known_inputs(self) -> Sequence[Sequence[str]]:
-        return [given for given, _ in self.examples.pairs] if self.examples else []
+        return [self._written(given) for given, _ in self.examples.pairs] if self.examples else []
 
     def python(self) -> PythonProgram:
         return self._executor.python
 
-    def output(self, symbols: Sequence[str], engine: str) -> list[str]:
-        return self._executor.output(symbols, engine)
+    def output(self, symbols: Sequence[Any], engine: str) -> list[Any]:
+        return [*output_of(self._executor, self.style)(tuple(symbols), engine)]
 
     def run(self, symbols: Any, engine: str = "neural") -> Any:
         program = self.program
@@ -171,21 +187,31 @@ class ProgramModel(Model):
         """
         check_choice("engine", engine, ENGINES)
         entry = self.python().function
-        signature = signatures.python_signature(entry)
+        signature, style = signatures.python_signature(entry), self.style
+        if self.examples and style.plain:  # A program may have had to avoid a user's name.
+            named = zip(
+                signature.parameters.values(), style.names(len(entry.args.args)), strict=True
+            )
+            signature = signature.replace(parameters=[p.replace(name=name) for p, name in named])
 
         def call(*arguments: Any, **keywords: Any) -> Any:
             bound = signature.bind(*arguments, **keywords)
             bound.apply_defaults()
+            if self.examples and style.symbols:
+                return self._on_symbols(bound.args[0], engine)
             return self._executor.call(bound.args, engine)
 
         vars(call)["__signature__"] = signature
-        call.__name__ = call.__qualname__ = entry.name
+        call.__name__ = call.__qualname__ = style.function or entry.name
         call.__doc__ = ast.get_docstring(entry)
         return call
 
-    def trace(self, symbols: Sequence[str], engine: str = "neural") -> Trace | SourceTrace:
+    def trace(self, symbols: Any, engine: str = "neural") -> Trace | SourceTrace:
         check_choice("engine", engine, ENGINES)
-        given = as_columns(symbols) if self.style.text else tuple(map(str, symbols))
+        style = self.style
+        given = self._written(
+            tuple(map(str, symbols)) if style.symbols else style.input_of(symbols)
+        )
         executor = self._executor.reading(given)
         if executor.runner:
             return executor.runner.trace(given, engine)
@@ -195,9 +221,12 @@ class ProgramModel(Model):
         return SourceTrace(executor.python, tracing.record_neural(network, given), network)
 
     def summary(self) -> Summary:
-        title = "A program that fits" if self.fits else "No program fits; this one comes closest"
+        if self._found_nothing:
+            nothing = f"nothing that was tried gives the outputs of the {self.examples}"
+            return Summary("No program was found", notes=self._notes(), failures=[nothing])
         facts = {
-            "trust": self.examples and self._rating,
+            "trust": self.examples and self.verdict,
+            "question": self.question,
             "learner": self.learner,
             "examples": self.checked,
         }
@@ -207,7 +236,7 @@ class ProgramModel(Model):
             called = set(re.findall(r"\w+", code)) - self.program.own.keys()
             facts["library"] = ", ".join(name for name in self.program.module if name in called)
         summary = Summary(
-            title if self.seed is not None and not self.edited else "A program",
+            self._title,
             {name: value for name, value in facts.items() if value},
             code,
             [misses_listing("Examples missed", self.misses)] if self.misses else [],
@@ -218,24 +247,29 @@ class ProgramModel(Model):
 
     def fields(self) -> dict[str, Any]:
         """The result as plain data."""
-        parts, style = ("checked", "question", "suggestion"), self.style
+        verdict = self.verdict
         return {
             "fits": self.fits,
             "trust": self.trust,
-            "reasons": list(self._rating.reasons),
+            "reasons": list(verdict.reasons),
+            "bits": verdict.bits,
+            "listing_bits": verdict.listing_bits,
             "program": str(self.program),
             "learner": self.learner,
             "cut": self.cut,
             "given_up": dict(self.given_up),
-            "symbols": "text" if style.text else "characters" if style.characters else "separated",
-            **{name: (part := getattr(self, name)) and attrs.asdict(part) for name in parts},
+            "symbols": reading_of(self.style),
+            "checked": self.checked and self.checked.fields(),
+            "question": self.question and self.question.fields(),
+            "suggestion": self.suggestion and attrs.asdict(self.suggestion),
             **checking.test_fields(self.test),
         }
 
     def to_run(self) -> Run:
         program = self.program
-        data = self.fields() | {"examples": self.examples and attrs.asdict(self.examples)}
-        data["verdict"] = attrs.asdict(self.verdict)
+        data = self.fields() | {"verdict": attrs.asdict(self._verdict)}
+        for name in ("examples", "checked", "question", "test"):
+            data[name] = (part := getattr(self, name)) and part.to_table()
         metrics: dict[str, Any] = {
             "fits": self.fits,
             "trust": self.trust,
@@ -243,11 +277,13 @@ class ProgramModel(Model):
         }
         if not self.examples:  # A written program neither fits nor fails to.
             metrics = dict.fromkeys(metrics)
+        metrics |= {name: round(data[name], 1) for name in ("bits", "listing_bits") if data[name]}
         if isinstance(program, PythonProgram):
             data |= {"source": program.source, "digits": program.digits, "name": program.name}
             metrics["lines"] = len(program.source.strip().splitlines())
             with suppress(GlassworkError):  # It may be too large for a network.
-                metrics["states"] = len(self._executor.network_for(()).middle.program.states)
+                network = self._executor.network_for(())
+                metrics["network_states"] = len(network.middle.program.states)
         else:
             data["machine"], metrics["states"] = program.machine.to_table(), len(program.states)
         if self.test:
@@ -259,14 +295,17 @@ class ProgramModel(Model):
     @classmethod
     def from_folder(cls, run: Run, folder: AnyPath) -> Self:
         """Rebuild a model. If the folder's program.txt was edited, that is the program."""
-        data, examples = run.data, _examples(run.data["examples"])
+        data, examples = (
+            run.data,
+            run.data["examples"] and Examples.from_table(run.data["examples"]),
+        )
         machine = Machine.from_table(data["machine"]) if "machine" in data else None
         program = parse_program(data["program"], machine) if machine else _stored(data)
         file = Path(folder) / PROGRAM_FILE
         if file.exists() and read_text(file).strip() != data["program"].strip():
             edited = read_program(file, machine, data.get("digits", DIGITS), data.get("name"))
             if edited != program:
-                checked = check(Executor(edited).output, examples) if examples else None
+                checked = examples and check(output_of(Executor(edited), examples.style), examples)
                 return cls(
                     edited, "edited", examples, checked, seed=run.seed, settings=run.settings
                 )
@@ -275,7 +314,7 @@ class ProgramModel(Model):
             data["learner"],
             examples,
             data["checked"] and Check.from_table(data["checked"]),
-            data["question"] and Question(**as_tuples(data["question"])),
+            data["question"] and Question.from_table(data["question"]),
             data["suggestion"] and Suggestion(**data["suggestion"]),
             data["cut"],
             run.seed,
@@ -286,17 +325,55 @@ class ProgramModel(Model):
         )
 
     @property
-    def _rating(self) -> Verdict:
-        if self.test and self.test.misses:
-            return Verdict("low", [self.test.failure("test examples")])
-        return self.verdict
+    def _found_nothing(self) -> bool:
+        """Whether the search has no program that gets even one example right."""
+        checked = self.checked
+        return bool(checked and len(checked.misses) == checked.count and not self.edited)
+
+    @property
+    def _title(self) -> str:
+        if self.seed is None or self.edited:
+            return "A program"
+        if not self.fits:
+            return "No program fits; this one comes closest"
+        if self.verdict.memorises:
+            return "No rule was shown: this program may only memorise the examples"
+        return "A program that fits"
+
+    @property
+    def _calculates(self) -> bool:
+        """Whether a file's outputs are numbers or truth values that are not copied from inputs."""
+        pairs = self.examples.pairs[:_SAMPLE] if self.examples and self.examples.source else ()
+        symbols = {symbol for _, wanted in pairs for symbol in wanted}
+        spelled = all(whole(s) is not None or s in ("True", "False") for s in symbols)
+        return spelled and not all({*wanted} <= {*given} for given, wanted in pairs)
+
+    def _written(self, given: Side) -> tuple[str, ...]:
+        """An input as the texts that a trace or a network takes."""
+        if not self.style.plain:
+            return given
+        program = self.python()
+        if program.item:
+            return tuple(map(str, given[0]))
+        return tuple(map(repr if program.takes_literals else str, given))
+
+    def _on_symbols(self, given: Any, engine: str) -> Any:
+        """The result of a program that was learned from symbols, in the form of their outputs."""
+        style, symbols = self.style, [given] if is_single(given) else [*given]
+        values = self._run(symbols, engine)
+        if style.kinds[-1:] == ("str",) and (isinstance(given, str) or style.kinds[0] != "str"):
+            return "".join(map(str, values))
+        one = style.gives_one_symbol and len(values) == 1
+        if self._calculates:  # A file's cells do not say that they are numbers.
+            values = [as_number(value) if isinstance(value, str) else value for value in values]
+        return values[0] if one else values
 
     def _weights(self) -> dict[str, Any]:
         """The weights that run the longest example, for inspection."""
         longest, executor = max(self.known_inputs, key=len, default=()), self._executor
         try:
             if not executor.runner:
-                return executor.network_for(longest).weights.arrays()
+                return executor.reading(longest).network_for(longest).weights.arrays()
             network, controller = executor.runner.network(longest)
         except GlassworkError:  # A program that does not fit may not even halt.
             return {}
@@ -316,7 +393,9 @@ class ProgramModel(Model):
         if self.suggestion:
             notes.append(str(self.suggestion))
         if self.question:
-            notes.append(f"{self.question} Add its output to the examples, and learn again.")
+            notes.append("To settle the question, add its answer to the examples and learn again.")
+        elif self.examples and not (self.edited or self.suggestion):
+            notes += [_AFTER_A_MISS] if not self.fits else [_MORE] * self.verdict.memorises
         return notes
 
 
@@ -329,10 +408,3 @@ def _stored(data: Mapping[str, Any]) -> PythonProgram:
     except Refusal:
         pass
     return CompiledProgram(data["program"], *options)
-
-
-def _examples(table: Mapping[str, Any] | None) -> Examples | None:
-    if table is None:
-        return None
-    pairs = [(tuple(given), tuple(wanted)) for given, wanted in table["pairs"]]
-    return Examples(**{**table, "pairs": pairs, "style": Style(**table["style"])})

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+import attrs
+
 from glasswork.nvm.compiler.execution import Executor
 from glasswork.nvm.examples.pairs import Examples
 from glasswork.nvm.language.program import PythonProgram
-from glasswork.nvm.results.checking import check
+from glasswork.nvm.results.checking import check, output_of
 from glasswork.nvm.results.evidence import Suggestion, Verdict
 from glasswork.nvm.results.program_model import ProgramModel
 from glasswork.nvm.synthesis.found import Found
@@ -20,23 +22,24 @@ _FEW_MISSES = 0.15  # Of the examples. More than that are unlikely to be mistake
 def conclude(
     portfolio: Portfolio, examples: Examples, settings: Mapping[str, Any], on_neurons: bool = True
 ) -> ProgramModel:
-    """The cheapest fit, or else the program with the fewest misses."""
-    request, fits = portfolio.request, portfolio.fits
+    """The cheapest fit, or else the program with the fewest misses, under its own reading."""
+    ranked = sorted(portfolio.candidates, key=lambda each: (len(each.found.misses), each.cost))
+    learner, best, reading = [*portfolio.fits, *ranked, None][0] or _nothing(portfolio)
+    request = portfolio.requests[reading]
+    examples = attrs.evolve((examples, *examples.alternatives)[reading], alternatives=())
+    fits = [each.found for each in portfolio.fits if each.reading == reading]
 
     def rows(found: Found) -> list[int]:
-        missed = {request.pairs[k] for k in found.misses}
-        return [k for k, pair in enumerate(examples.pairs) if pair in missed]
+        missed = set(examples.keys([request.pairs[k] for k in found.misses]))
+        return [k for k, key in enumerate(examples.keys()) if key in missed] if missed else []
 
-    ranked = sorted(
-        portfolio.candidates, key=lambda each: (len(each.found.misses), each.found.bits)
-    )
-    learner, best = [*fits, *ranked, None][0] or _nothing(portfolio)
     executor = Executor(best.program)
-    checked = check(executor.output, examples, rows(best), on_neurons)
+    checked = check(output_of(executor, examples.style), examples, rows(best), on_neurons)
     verdict, question = Verdict("low", [checked.failure("examples")]), None
     if fits and len(checked.misses) <= request.errors:
-        verdict, question = judge([each.found for each in fits], request, portfolio.out_of_time)
-    simpler = _much_simpler([each.found for each in ranked], best if fits else None, request)
+        verdict, question = judge(fits, request, portfolio.out_of_time)
+    others = [each.found for each in ranked if each.reading == reading]
+    simpler = _much_simpler(others, best if fits else None, request)
     places = [examples.places[k] for k in rows(simpler)] if simpler else []
     return ProgramModel(
         best.program,
@@ -64,9 +67,10 @@ def _much_simpler(found: list[Found], fit: Found | None, request: Request) -> Fo
 
 def _nothing(portfolio: Portfolio) -> Candidate:
     """A program with no result, in the name of the learner that was asked for."""
-    request, names = portfolio.request, list(portfolio.entrants)
-    columns = ", ".join(f"column_{k}: str" for k, _ in enumerate(request.pairs[0][0], start=1))
-    parameters = columns if request.style.text else "x: list"
+    request, names = portfolio.requests[0], list(portfolio.entrants)
+    style, annotation = request.style, ": str" * request.style.text
+    arguments = (name + annotation for name in style.names(len(request.pairs[0][0])))
+    parameters = "x: list" if style.symbols else ", ".join(arguments)
     program = PythonProgram(f'def program({parameters}):\n    raise ValueError("none was found")')
     found = Found(program, 0, tuple(range(len(request.pairs))))
     return Candidate(names[0] if len(names) == 1 else "none", found)

@@ -5,7 +5,7 @@ that work. No clock has a say but the deadline, so the result is the same on any
 """
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pkgutil import resolve_name
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from glasswork.nvm.synthesis.trust import ENOUGH_BITS, OVERWHELMING, listing_bit
 _UNHURRIED = 10.0  # Under a shorter time limit than this, the learners join in sooner.
 _LARGE_BITS = 400  # If the evidence for so large a program is overwhelming, no formula will do.
 _PATIENCE = 4.0  # Seconds of work that go into looking for a shorter fit, at most.
+_READING_BITS = 0.5
 
 
 def patience_for(found: Found) -> float:
@@ -36,70 +37,101 @@ class Entrant(NamedTuple):
 
 
 class Candidate(NamedTuple):
-    """A program, and the name of the learner that found it."""
+    """A program, the name of the learner that found it, and which reading it is for."""
 
     learner: str
     found: Found
+    reading: int = 0
+
+    @property
+    def cost(self) -> float:
+        """A tie between readings goes to the first."""
+        return self.found.cost + _READING_BITS * bool(self.reading)
 
 
 class Portfolio:
-    """After `run`, it has the `candidates` that were found and why learners have `given_up`."""
+    """After `run`, it has the `candidates` that were found and why learners have `given_up`.
 
-    def __init__(self, entrants: Mapping[str, Entrant], request: Request, seconds: float) -> None:
-        self.entrants, self.request, self.seconds = entrants, request, seconds
+    The `alternatives` are other readings of the same examples. A learner divides its turns between
+    the readings that it applies to.
+    """
+
+    def __init__(
+        self,
+        entrants: Mapping[str, Entrant],
+        request: Request,
+        seconds: float,
+        alternatives: Sequence[Request] = (),
+    ) -> None:
+        self.entrants, self.requests, self.seconds = entrants, [request, *alternatives], seconds
         self.candidates: list[Candidate] = []
         self.given_up: dict[str, str] = {}
         self.out_of_time = False
-        self._listing = listing_bits(request)
         hurry = min(seconds / _UNHURRIED, 1)
         self._worked = {name: entrant.joins * hurry for name, entrant in entrants.items()}
-        self._running: dict[str, Iterator[Found | Work]] = {}
-        self._total, self._stop_at = 0.0, float("inf")
+        self._readings = {name: dict.fromkeys(range(len(self.requests)), 0.0) for name in entrants}
+        self._running: dict[tuple[str, int], Iterator[Found | Work]] = {}
+        self._listings: dict[int, float] = {}
+        self._total, self._stop_at, self._deadline = 0.0, float("inf"), request.deadline
 
     @property
     def fits(self) -> list[Candidate]:
         """The programs that miss no more than they may, cheapest first."""
-        fits = (each for each in self.candidates if len(each.found.misses) <= self.request.errors)
-        return sorted(fits, key=lambda each: each.found.cost)
+        errors = self.requests[0].errors
+        fits = (each for each in self.candidates if len(each.found.misses) <= errors)
+        return sorted(fits, key=lambda each: each.cost)
 
     def run(self, progress: Progress) -> None:
         """Give out turns."""
         while self._worked and self._total < self._stop_at:
-            if (left := self.request.deadline - time.monotonic()) <= 0:
+            if (left := self._deadline - time.monotonic()) <= 0:
                 self.out_of_time = True
                 break
             progress(max(1 - left / self.seconds, 0), self._status())
-            self._turn(min(self._worked, key=self._worked.__getitem__))
-        self.out_of_time |= not self._worked and time.monotonic() > self.request.deadline
+            name = min(self._worked, key=self._worked.__getitem__)
+            reading = min(self._readings[name], key=self._readings[name].__getitem__)
+            request = self.requests[reading]
+            request.deadline = self._deadline
+            self._turn(name, reading)
+            self._deadline = request.deadline  # Compiling postpones it.
+        self.out_of_time |= not self._worked and time.monotonic() > self._deadline
+        for name in self._worked:  # It may have given up on one reading, but not on all.
+            self.given_up.pop(name, None)
         if self.out_of_time:
             self.given_up |= dict.fromkeys(self._worked, "it ran out of time")
-        for name in (each.learner for each in self.fits):
-            self.given_up.pop(name, None)
+        for each in self.fits:
+            self.given_up.pop(each.learner, None)
 
-    def _turn(self, name: str) -> None:
+    def _turn(self, name: str, reading: int) -> None:
         try:
-            if name not in self._running:
+            if (name, reading) not in self._running:
                 learner: Learner = resolve_name(self.entrants[name].path)
-                self._running[name] = learner(self.request)
-            for report in self._running[name]:
+                self._running[name, reading] = learner(self.requests[reading])
+            for report in self._running[name, reading]:
                 if isinstance(report, Work):
                     self._worked[name] += report.seconds / self.entrants[name].share
+                    self._readings[name][reading] += report.seconds
                     self._total += report.seconds
                     return
-                self._take(Candidate(name, report))
+                self._take(Candidate(name, report, reading))
             self.given_up[name] = "it found no fit"
         except GaveUp as why:
-            self.given_up[name] = str(why).rstrip(".")
-        del self._worked[name]
+            if self._readings[name][reading] or name not in self.given_up:
+                self.given_up[name] = str(why).rstrip(".")
+        del self._readings[name][reading]
+        if not self._readings[name]:
+            del self._worked[name]
 
     def _take(self, candidate: Candidate) -> None:
         """A fit that saves many bits ends the search soon, and one that saves none does not."""
         self.candidates.append(candidate)
-        found = candidate.found
-        if found.cut or len(found.misses) > self.request.errors:
+        found, request = candidate.found, self.requests[candidate.reading]
+        if found.cut or len(found.misses) > request.errors:
             return
+        if candidate.reading not in self._listings:
+            self._listings[candidate.reading] = listing_bits(request)
         patience = patience_for(found)
-        saved = self._listing - found.cost
+        saved = self._listings[candidate.reading] - found.cost
         if saved >= max(2 * ENOUGH_BITS, found.cost) and not (found.misses or found.doubt):
             settled = found.cost >= _LARGE_BITS and saved >= OVERWHELMING * found.cost
             patience = 0 if settled else min(patience, 0.02 + self._total / 4)
@@ -108,6 +140,6 @@ class Portfolio:
         self._stop_at = min(self._stop_at, self._total + patience)
 
     def _status(self) -> str:
-        if fits := self.fits:
-            return f"a program of {fits[0].found.bits:.0f} bits fits; looking for a shorter one"
+        if self.fits:
+            return "a program fits; looking for a shorter one"
         return f"trying {', '.join(self._worked)}"

@@ -30,6 +30,8 @@ _MOST_DOUBT = 0.05  # The rivals' share of the weight where they disagree, on th
 
 def listing_bits(request: Request) -> float:
     """The bits that it takes to list the outputs, for someone who has the inputs."""
+    if request.style.plain and not request.style.text:
+        return sum(3.0 * len(repr(result)) for _, (result,) in request.pairs)
     outputs = Counter(map(itemgetter(1), request.pairs))
     total = len(request.pairs)
     if 1 < len(outputs) <= total / 4:
@@ -71,17 +73,19 @@ def judge(
     if best.doubt:
         against.append(best.doubt)
     if against:
-        return Verdict("low", against), question
+        return Verdict("low", against, best.cost, listing), question
     rivalry = "no rival nearly as short was found"
     if rivals:
         rivalry = (
             f"close rivals differ on only {parted}" if asked else "its close rivals agree with it"
         )
-    return Verdict("high", [sizes, rivalry]), question
+    return Verdict("high", [sizes, rivalry], best.cost, listing), question
 
 
 def probes(request: Request) -> list[Word]:
     """Inputs like the examples' own, but none of those."""
+    if request.style.plain and not request.style.text:
+        return []
     known = {given for given, _ in request.pairs}
     if request.style.text and not request.unlabelled:
         from glasswork.nvm.synthesis.text.variations import variations
@@ -120,9 +124,10 @@ def _doubts(
         if against:
             share = sum(weights[k] for k in against) / (1 + sum(weights))
             rival = str(rivals[against[0]].program)
-            doubts.append((share, Question(word, answer, answers[against[0]], rival)))
+            question = Question.of(request.style, word, answer, answers[against[0]], rival)
+            doubts.append((share, question))
         elif answer is None and request.unlabelled:  # A made-up input may just be ill-formed.
-            doubts.append((1, Question(word, None)))
+            doubts.append((1, Question.of(request.style, word, None)))
         elif answer is not None:
             doubts.append((0, None))
     return doubts

@@ -1,14 +1,14 @@
 """Which inputs a page traces, and each one's run."""
 
-import csv
 from collections.abc import Sequence
 from typing import Any
 
 from glasswork.core.errors import GlassworkError, InputError, check_limit, quote
 from glasswork.nvm import Model, Training
 from glasswork.nvm.compiler.source_trace import SourceTrace
-from glasswork.nvm.examples.cells import split_cells
-from glasswork.nvm.examples.pairs import Word, spaced
+from glasswork.nvm.examples.style import Side
+from glasswork.nvm.examples.typed_cells import typed_line
+from glasswork.nvm.examples.values import parts
 from glasswork.nvm.language import types
 from glasswork.nvm.language.program import PythonProgram
 from glasswork.nvm.results.program_model import ProgramModel
@@ -45,72 +45,76 @@ def traces(model: Model, inputs: Sequence[str]) -> dict[str, Any]:
         try:
             runs.append(_run(model, given))
         except GlassworkError as error:
-            notes.append(f"There is no trace of {spaced(given)}: {error}.")
+            notes.append(f"There is no trace of {model.style.describe(given)}: {error}.")
     return {"runs": runs, "notes": notes}
 
 
-def _typed(model: Model, text: str) -> Word:
-    """Symbols as `nvm run` takes them. Several columns of text are a row of CSV."""
-    if not model.style.text:
-        usual = "characters" if model.style.characters else "separated"
-        return split_cells([text.strip()], lambda _: "the input", None, usual)[0][0]
-    if (count := len(model.python().parameters)) == 1:
-        return (text,)
-    row = next(csv.reader(text.splitlines(keepends=True), skipinitialspace=True), [])
-    if len(row) != count:
+def _typed(model: Model, text: str) -> Side:
+    """An input as `nvm run` takes it. Several arguments have commas between them."""
+    style = model.style
+    count = 1 if style.symbols else len(model.python().parameters)
+    given = typed_line(text, style, count)
+    if not style.symbols and len(given) != count:
         raise InputError(f"give {count} columns with commas between them, as in a row of CSV")
-    return tuple(row)
+    return given
 
 
-def _chosen(model: Model) -> list[Word]:
+def _chosen(model: Model) -> list[Side]:
     """A typical input, the shortest missed example and test example, and the open question."""
+    style = model.style
 
-    def unusual(symbols: Word) -> tuple[int, int]:
-        return abs(len(symbols) - _USUAL_LENGTH), -len(set(symbols))
+    def unusual(given: Side) -> tuple[int, int]:
+        items = [*map(repr, parts(given))] if style.plain else given
+        return abs(len(items) - _USUAL_LENGTH - 2 * style.plain), -len(set(items))
 
     if not isinstance(model, ProgramModel):
         trained: Any = model.best.model if isinstance(model, Training) else model
         return [min(map(tuple, trained.task_spec.probes), key=unusual)]
     if model.examples is None:
         return [_made_up(model)]
-    missed = {miss.input for miss in model.misses}
-    right = [pair for pair in model.examples.pairs if pair[0] not in missed]
+    missed, examples = {miss.place for miss in model.misses}, model.examples
+    right = [p for p, at in zip(examples.pairs, examples.places, strict=True) if at not in missed]
     right.sort(key=lambda pair: (not pair[1], unusual(pair[0])))
     chosen = [given for given, _ in right[:1]]
     for check in filter(None, (model.checked, model.test)):
-        chosen += sorted((miss.input for miss in check.misses), key=len)[:1]
-    return [*dict.fromkeys(chosen + ([model.question.input] if model.question else []))]
+        inputs = (style.input_of(miss.input) for miss in check.misses)
+        chosen += sorted(inputs, key=lambda given: sum(1 for _ in parts(given)))[:1]
+    chosen += [style.input_of(model.question.input)] if model.question else []
+    return [*{repr(given): given for given in chosen}.values()]
 
 
-def _made_up(model: ProgramModel) -> Word:
+def _made_up(model: ProgramModel) -> Side:
     program = model.program
     if isinstance(program, PythonProgram) and not program.item:
         return tuple("Ada Lovelace" if kind is types.TEXT else "4" for kind in program.parameters)
     return "3", "1", "4", "2"
 
 
-def _run(model: Model, given: Word) -> dict[str, Any]:
-    check_limit("the length of a page's trace", len(given), MAX_TRACED)
+def _run(model: Model, given: Side) -> dict[str, Any]:
+    style = model.style
+    check_limit("the length of a page's trace", sum(1 for _ in parts(given)) - 1, MAX_TRACED)
     try:
-        trace, shown = model.trace(given, "neural"), [*map(shown_value, given)]
+        trace = model.trace(style.given(given), "neural")
     except InputError:
         model.output(given, "symbolic")  # If the trace is too long as it has no end, this says so.
         raise
     if isinstance(trace, SourceTrace):
-        run = source.run(trace)
+        run = source.run(trace, as_one=style.plain)
     else:
         run = states.run(trace, outputs=len(model.output(given, "neural")))
-    title = ", ".join(given) if model.style.text else spaced(shown)
-    return {"title": title, "input": shown, **_standing(model, given), **run}
+    shown = [style.describe(given)] if style.plain else [*map(shown_value, given)]
+    title = style.describe(tuple(shown) if style.symbols else given)
+    return {"title": title, "input": shown, **_standing(model, style.given(given)), **run}
 
 
-def _standing(model: Model, given: Word) -> dict[str, Any]:
+def _standing(model: Model, given: Any) -> dict[str, Any]:
     """A `remark` on what sets an input apart, and the output that was `wanted` if it is missed."""
     if isinstance(model, ProgramModel):
         for remark, check in (("missed", model.checked), ("missed in the test", model.test)):
             for miss in check.misses if check else ():
                 if miss.input == given:
-                    return {"remark": remark, "wanted": miss.wanted}
+                    wanted = [miss.shown("wanted", MAX_TRACED)] if miss.plain else miss.wanted
+                    return {"remark": remark, "wanted": wanted}
         if model.question and model.question.input == given:
             return {"remark": "left open by the examples", "wanted": None}
     return {"remark": "", "wanted": None}

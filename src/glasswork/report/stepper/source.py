@@ -23,8 +23,11 @@ def listing(program: PythonProgram) -> dict[str, list[Markup]]:
     return {"source": _coloured(program.source), "library": _coloured("\n\n\n".join(copied))}
 
 
-def run(trace: SourceTrace) -> dict[str, Any]:
-    """The lines that ran, with numbers into `values` for their variables, and every tick."""
+def run(trace: SourceTrace, as_one: bool = False) -> dict[str, Any]:
+    """The lines that ran, with numbers into `values` for their variables, and every tick.
+
+    The output is a cell for each item of a list, or `as_one` value as Python writes it.
+    """
     recording, values = trace.recording, Numbering()
     steps = [
         {
@@ -36,11 +39,12 @@ def run(trace: SourceTrace) -> dict[str, Any]:
         for step in recording.steps
     ]
     result = recording.result
+    items = result if isinstance(result, list) else [result]
     return {
         "steps": steps,
         "values": list(values),
         "failure": recording.failure,
-        "output": [*map(str, result if isinstance(result, list) else [result])],
+        "output": [_cut(repr(result))] if as_one else [*map(str, items)],
         **_ticks(recording.ticks),
     }
 

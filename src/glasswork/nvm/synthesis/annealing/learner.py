@@ -16,7 +16,7 @@ _TICKS_A_SECOND, _STARTING_SECONDS = 70e6, 0.3
 
 def learn(request: Request) -> Iterator[Found | Work]:
     """State-and-rule programs. A fit is `cut` for as long as a shorter one is likely."""
-    if request.style.text:
+    if not request.style.symbols:
         raise GaveUp("it works on lists of symbols, not on text")
     yield Work(_STARTING_SECONDS)
     episodes = [Episode(*pair) for pair in request.pairs]

@@ -29,7 +29,7 @@ def learn(request: Request) -> Iterator[Found | Work]:
     Raises:
         GaveUp: If the examples are not strings of digits, or no term fits them.
     """
-    if request.style.text or request.machine:
+    if not request.style.symbols or request.machine:
         raise GaveUp("it reads sequences of symbols, on the built-in machine")
     if len({wanted for _, wanted in request.pairs if len(wanted) > 1}) < 2:
         raise GaveUp("the outputs are not numbers of several digits")

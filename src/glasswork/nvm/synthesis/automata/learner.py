@@ -102,7 +102,7 @@ def _as_table(found: Found, request: Request) -> Iterator[Found | Work]:
 def _sample(request: Request) -> Sample:
     """The examples, for the kind of automaton that they allow."""
     pairs = request.pairs
-    if request.style.text or request.machine:
+    if not request.style.symbols or request.machine:
         raise GaveUp("it reads sequences of symbols, on the built-in machine")
     answers = len({wanted for _, wanted in pairs})
     if answers == 1:

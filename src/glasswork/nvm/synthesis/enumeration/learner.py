@@ -25,7 +25,7 @@ def learn(request: Request) -> Iterator[Found | Work]:
 
     A fit is `cut` until the search has gone far enough for a shorter one to be unlikely.
     """
-    if request.style.text:
+    if not request.style.symbols:
         raise GaveUp("it works on lists of symbols, not on text")
     if len(request.pairs) > _MANY and len({wanted for _, wanted in request.pairs}) == 2:
         yield Work(2 * _STARTING_SECONDS)  # These are an automaton's examples, so merging is first.

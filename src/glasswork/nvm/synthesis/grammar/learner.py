@@ -78,7 +78,7 @@ def learn(request: Request) -> Iterator[Found | Work]:
 def _readings(request: Request) -> list[Semantics]:
     """The readings that leave some words to learn, and no more of them than there are examples."""
     pairs = request.pairs
-    if request.style.text or request.machine:
+    if not request.style.symbols or request.machine:
         raise GaveUp("it reads sequences of symbols, on the built-in machine")
     words = set[str]().union(*(given for given, _ in pairs))
     if len(words) > MOST_WORDS:

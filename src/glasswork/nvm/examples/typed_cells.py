@@ -1,0 +1,109 @@
+"""From cells of text to plain values: `120`, `TRUE`, `[[1, 2], [3]]` or `4 5 6`."""
+
+import csv
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from glasswork.core.errors import InputError, quote
+from glasswork.nvm.examples.cells import split_cells
+from glasswork.nvm.examples.style import Side, Style
+from glasswork.nvm.examples.values import from_literal, whole
+
+_GROUPED = re.compile(r"-?[1-9][0-9]{0,2}(?:,[0-9]{3})+")
+_NUMBERS = re.compile(r"(?:(?:0|-?[1-9][0-9]*+)(?:[\s,]++|$))*+")
+_TRUTHS = {"true": True, "false": False}
+_MOSTLY = 0.8
+
+
+def is_grouped(cell: str) -> bool:
+    """Whether a cell could be one number with commas between its thousands."""
+    return bool(_GROUPED.fullmatch(cell))
+
+
+def column_values(cells: Sequence[str]) -> list[Any]:
+    """A column as numbers, truth values or lists if every cell can be one, and otherwise as text.
+
+    >>> column_values(["7", "1,200"]), column_values(["7", "1 2"]), column_values(["7", "007"])
+    ([7, 1200], [[7], [1, 2]], ['7', '007'])
+    """
+    filled = [cell for cell in cells if cell]
+    if not any(isinstance(_atom(cell), str) for cell in cells):
+        return [*map(_atom, cells)]
+    if filled and all(cell[0] in "[({" for cell in filled):
+        values = [cell_value(cell, "list[value]") for cell in cells]
+        written = any(re.search(r"\w", cell) for cell in filled)
+        if written and all(isinstance(value, list | tuple | dict) for value in values):
+            return values
+    elif filled and all(map(_NUMBERS.fullmatch, filled)):
+        return [cell_value(cell, "list[value]") for cell in cells]
+    return list(cells)
+
+
+def check_numbers(cells: Sequence[str], where: Callable[[int], str], title: str) -> None:
+    """Refuse the odd cell of an argument that is nearly all whole numbers, such as "Total"."""
+    odd = [k for k, cell in enumerate(cells) if not re.search(r"\d", cell)]
+    if odd and sum(type(_atom(cell)) is int for cell in cells) >= _MOSTLY * len(cells):
+        found = f"{quote(cells[odd[0]])} is not a number" if cells[odd[0]] else "it is empty"
+        raise InputError(
+            f"{where(odd[0])}: the column {quote(title)} has numbers, but here {found}; mend or "
+            "delete the row, or pass --symbols text"
+        )
+
+
+def cell_value(cell: str, kind: str) -> Any:
+    """A cell as a value of a kind that `kind_of` names. If it is none, it stays text."""
+    if kind == "str":
+        return cell
+    single = not kind.startswith("list")
+    if single and not isinstance(atom := _atom(cell.strip()), str):
+        return atom
+    if single or cell.lstrip().startswith(("[", "(", "{")):
+        with suppress(ValueError):
+            value = from_literal(cell)
+            texts = kind == "list[str]" and isinstance(value, list)
+            return [str(v) if type(v) is int else v for v in value] if texts else value
+        if not re.fullmatch(r"\s*\[[^\[\]]*\]\s*", cell):
+            return cell
+    [symbols], _ = split_cells([cell.strip()], lambda _: "the input", "separated")
+    return list(symbols if kind == "list[str]" else map(_atom, symbols))
+
+
+def typed_input(words: Sequence[str], style: Style, count: int, reading: str | None) -> Side:
+    """An input as it is typed after a command, for a program with `count` parameters.
+
+    There is a word for each argument, which may be written as `name=value`. A last argument that
+    is a list or a text takes all the words that are left.
+    """
+    if style.symbols:
+        usual = "characters" if style.characters else "separated"
+        return split_cells([" ".join(words).strip()], lambda _: "the input", reading, usual)[0][0]
+    kinds = style.kinds[:-1] or ("str",) * count
+    named, names = dict(word.partition("=")[::2] for word in words), style.names(count)
+    if style.plain and named.keys() == set(names) and all("=" in word for word in words):
+        words = [named[name] for name in names]
+    elif count == 1 or (len(words) > count and kinds[-1].startswith("list")):
+        words = [*words[: count - 1], " ".join(words[count - 1 :])]
+    if len(words) != count:
+        return tuple(words)  # The program says how many it takes.
+    return tuple(map(cell_value, words, kinds))
+
+
+def typed_line(line: str, style: Style, count: int, reading: str | None = None) -> Side:
+    """An input on one line. Several arguments have commas between them, as in Python or CSV."""
+    if style.symbols or count == 1:
+        return typed_input([line], style, count, reading)
+    if style.plain and not style.text:
+        with suppress(ValueError):
+            if len(values := from_literal(f"({line},)")) == count:
+                texts = zip(values, style.kinds, strict=False)
+                return tuple(str(value) if kind == "str" else value for value, kind in texts)
+    row = next(csv.reader(line.splitlines(keepends=True), skipinitialspace=True), [])
+    return typed_input(row, style, count, reading)
+
+
+def _atom(cell: str) -> Any:
+    """A whole number or a truth value, or else the cell itself."""
+    number = whole(cell.replace(",", "") if is_grouped(cell) else cell)
+    return _TRUTHS.get(cell.lower(), cell) if number is None else number
