@@ -88,11 +88,11 @@ def test_an_edited_program_is_what_runs(cli, folder):
     assert "Examples missed" in cli("show", folder).out
 
 
-def test_the_time_limit_saves_the_best_program_and_lists_its_misses(cli, noise, tmp_path):
+def test_the_time_limit_saves_the_result_and_says_what_to_try(cli, noise, tmp_path):
     result = cli("nvm", "learn", noise, "--out", tmp_path / "m", "--time-limit", 0.2)
     assert result.status == 1
     assert "time limit cut the search" in result.out
-    assert "Examples missed" in result.out
+    assert "What to try" in result.out and "ValueError" not in result.out
     assert cli("show", tmp_path / "m").out == result.out
 
 

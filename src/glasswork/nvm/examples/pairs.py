@@ -83,7 +83,7 @@ class Examples:
         if not all(map(is_flat, chain.from_iterable(listed))):
             return cls.of_values(listed, places)
         symbols = cls._of_symbols(listed, places)
-        if "str" in symbols.style.kinds or symbols.has_open_vocabulary():
+        if listed and ("str" in symbols.style.kinds or symbols.has_open_vocabulary()):
             with suppress(InputError):
                 lists = [[_as_list(side) for side in pair] for pair in listed]
                 values = cls.of_values(lists, places)
@@ -159,7 +159,7 @@ class Examples:
         sample = self.pairs[:: 1 + len(self.pairs) // _SAMPLE]
         symbols = set(chain.from_iterable(chain.from_iterable(sample)))
         words = [symbol for symbol in symbols if len(symbol) > 1 and order_of([symbol]) == "text"]
-        return 2 * len(set(words) - {"True", "False"}) >= len(sample)
+        return 2 * len(set(words) - {"True", "False"}) >= max(len(sample), 1)
 
     def keys(self, pairs: Sequence[Pair] | None = None) -> Sequence[Hashable]:
         """For each example, or each of these `pairs`, a key that only its repeats share."""

@@ -7,7 +7,7 @@ or else the input holds a function's arguments and the output its one result.
 import keyword
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import repeat
 from operator import is_
 from string import ascii_lowercase
@@ -146,7 +146,7 @@ def as_text(symbols: Iterable[Any], originals: dict[str, Any]) -> tuple[str, ...
     return texts
 
 
-def are_symbols(items: Sequence[Any]) -> bool:
+def are_symbols(items: Collection[Any]) -> bool:
     """Whether each item is a number, a truth value, or text that is not empty."""
     kinds = set(map(type, items))
     if not all(issubclass(kind, str | _Single) for kind in kinds):

@@ -84,7 +84,7 @@ def text_pairs(examples: Any) -> tuple[Iterable[Any], tuple[str, ...]]:
     return examples, ()
 
 
-def check_columns(row: tuple[str, ...], count: int) -> None:
+def check_columns(row: Sequence[Any], count: int) -> None:
     """Refuse an input that has another number of columns than the first, or none, or too many."""
     check_limit("the number of columns", len(row), MAX_COLUMNS)
     if not row:

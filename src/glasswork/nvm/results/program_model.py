@@ -267,7 +267,7 @@ class ProgramModel(Model):
 
     def to_run(self) -> Run:
         program = self.program
-        data = self.fields() | {"verdict": attrs.asdict(self._verdict)}
+        data: dict[str, Any] = self.fields() | {"verdict": attrs.asdict(self._verdict)}
         for name in ("examples", "checked", "question", "test"):
             data[name] = (part := getattr(self, name)) and part.to_table()
         metrics: dict[str, Any] = {
@@ -305,7 +305,8 @@ class ProgramModel(Model):
         if file.exists() and read_text(file).strip() != data["program"].strip():
             edited = read_program(file, machine, data.get("digits", DIGITS), data.get("name"))
             if edited != program:
-                checked = examples and check(output_of(Executor(edited), examples.style), examples)
+                output = output_of(Executor(edited), examples.style) if examples else None
+                checked = check(output, examples) if output else None
                 return cls(
                     edited, "edited", examples, checked, seed=run.seed, settings=run.settings
                 )
