@@ -81,6 +81,14 @@ def test_a_test_file_may_order_its_columns_otherwise_and_lack_a_category(cli, tm
     assert printed["test_loss"] == pytest.approx(expected.test_loss)
 
 
+def test_a_short_test_file_has_the_categories_of_the_training_data(cli, tmp_path):
+    (tmp_path / "test.csv").write_text("\n".join(FRUIT.read_text().splitlines()[:3]))
+    options = ("--targets", "acid", "--steps", 5, "--test", tmp_path / "test.csv", "--json")
+    data = depth.read_data(FRUIT, targets="acid")
+    expected = depth.predict(data, steps=5, test=(data.x[:2], data.y[:2])).test_loss
+    assert cli("depth", "predict", FRUIT, *options).json["test_loss"] == pytest.approx(expected)
+
+
 def test_masked_cells_are_exported_and_an_empty_row_is_refused(cli, tmp_path):
     table = tmp_path / "table.csv"
     table.write_text("item,a,b\n=ant,1,2\nbee,2,4\ncod,3,\n")

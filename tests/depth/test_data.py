@@ -103,6 +103,14 @@ FORMS = {
     "names last": "moves,flies,has bark,thing\n1,1,0,canary\n1,0,0,salmon\n0,0,1,oak\n",
     "remarks": WIDE.replace("\n", ",fine\n"),
     "totals": WIDE + "Total,2,1,1\n",
+    "several summaries": WIDE + "Total,2,1,1\nAverage:,0.67,0.33,0.33\nMax,1,1,1\nSD,.58,.58,.58\n",
+    "a total on top": WIDE.replace("canary", "Grand total,2,1,1\ncanary"),
+    "subtotals": WIDE.replace("oak", "Subtotal,2,1,0\noak") + "Subtotal,0,0,1\nTotal,2,1,1\n",
+    "Y and N": WIDE.replace("1", "Y").replace("0", "n"),
+    "T and F": WIDE.replace("1", "T").replace("0", "F"),
+    "crosses": WIDE.replace("1", "x").replace("0", ""),
+    "counted crosses": WIDE.replace("1", "X").replace("0", "") + "Total,2,1,1\n",
+    "ticks and crosses": WIDE.replace("1", "✓").replace("0", "✗"),
     "row numbers": ",thing,moves,flies,has bark\n0,canary,1,1,0\n1,salmon,1,0,0\n2,oak,0,0,1\n",
     "title and semicolons": "Living things\n\n" + WIDE.replace(",", ";").replace("1", "1,0"),
 }
@@ -114,6 +122,50 @@ def test_forms_of_one_item_table(read, form):
     assert data.input_names == ["canary", "salmon", "oak"]
     assert data.target_names == ["moves", "flies", "has bark"]
     assert data.y.tolist() == [[1, 1, 0], [1, 0, 0], [0, 0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("text", "features"),
+    [
+        (
+            "legs,name,flies\n0,snake,0\n1,snail,0\n2,bird,1\n",
+            {"legs": [0, 1, 2], "flies": [0, 0, 1]},
+        ),
+        ("name,has_id,hasId\na,1,0\nb,0,1\nc,1,1\n", {"has_id": [1, 0, 1], "hasId": [0, 1, 1]}),
+        ("name,a,tag_id\nx,1,71\ny,0,12\nz,1,40\n", {"a": [1, 0, 1]}),
+        (
+            "name,a,sex\nx,1,M\ny,0,F\nz,1,M\n",
+            {"a": [1, 0, 1], "sex=F": [0, 1, 0], "sex=M": [1, 0, 1]},
+        ),
+        ("name,a,b\nRex,1,0\nBo,0,1\nMax,1,0\n", {"a": [1, 0, 1], "b": [0, 1, 0]}),
+        ("n,name,a\n" + "".join(f"{i},x{i},1\n" for i in range(10)), {"a": [1] * 10}),
+    ],
+    ids=range(6),
+)
+def test_only_what_identifies_the_rows_is_left_out(read, text, features):
+    data = read(text)
+    assert dict(zip(data.target_names, data.y.T.tolist(), strict=True)) == features
+
+
+def test_y_and_n_are_one_input_or_two_classes(read):
+    text = "dose,treated,y\n1,Y,11\n2,N,2\n3,Y,13\n"
+    assert read(text, targets="y").x.tolist() == [[1, 1], [2, 0], [3, 1]]
+    assert read(text, targets="treated").target_names == ["treated=N", "treated=Y"]
+
+
+@pytest.mark.parametrize("centre", [False, True])
+def test_the_moments_of_many_items_are_the_plain_ones(centre):
+    y = np.random.default_rng(0).standard_normal((210, 3))
+    data = Dataset.of_items(y, centre=centre, scale=2)
+    x = data.rows()[0]
+    assert_allclose(data.moments.inputs, x.T @ x / 210, atol=1e-15)
+    for moments in (data.moments, data.moments.with_constant(x.mean(0), y.mean(0))):
+        variances, axes = moments.spectrum
+        assert_allclose(axes * variances @ axes.T, moments.inputs, atol=1e-14)
+        assert_allclose(moments.times_inputs(axes), axes @ moments.inputs, atol=1e-14)
+        expected = moments.cross @ np.linalg.pinv(moments.inputs, 1e-10)
+        assert_allclose(moments.solution(), expected, atol=1e-10)
+    assert depth.simulate(data, steps=5, biases=True).gap < 1e-12
 
 
 def test_repeated_names_are_separate_items(read):
@@ -177,6 +229,8 @@ def test_filling(read, fill, value):
         (LONG.replace("oak,flies,0\n", ""), {}, "no row gives 'flies' for 'oak'"),
         (WIDE.partition("\n")[2], {}, "add a row of column names"),
         ("x,1.5,2.5\ny,3,4\n", {}, "add a row of column names"),
+        (WIDE + "Total,2,1,7\n", {}, "row 5, column 'has bark': the row looks like the 'total'"),
+        ("item,a,b\nw,1,p\nx,2,q\ny,3,r\nz,4,r\n", {}, "'b' has 3 different labels in 4 rows"),
         ("item\ncanary\n", {}, "no columns of numbers"),
         (WIDE, {"targets": ["swims"]}, "no column named 'swims'"),
         (WIDE, {"inputs": ["moves"]}, "no target columns"),
@@ -186,7 +240,7 @@ def test_filling(read, fill, value):
         ("item,a,b\nx,1,\ny,2,\n", {"fill": "mean"}, "column 'b' has no values"),
         ("a,b\n" + "1,2\n" * 5001, {}, "number of items .* past the limit"),
     ],
-    ids=range(16),
+    ids=range(18),
 )
 def test_bad_tables(read, text, options, message):
     with pytest.raises(InputError, match=message):

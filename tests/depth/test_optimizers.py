@@ -32,7 +32,7 @@ def assert_matches(result, x, y, expected):
     assert_allclose(result.loss, expected.loss, **CLOSE)
     assert_allclose(result.test_loss, expected.test_loss, **CLOSE)
     modes, centred = result.modes, bool(expected.biases)
-    strengths = oracle.strengths(x, y, expected.outputs, modes.u, modes.v, centred)
+    strengths = oracle.strengths(x, expected.outputs, modes.u, modes.v, centred)
     assert_allclose(result.strengths, strengths, **CLOSE)
     pairs = zip(result.weights + result.biases, expected.weights + expected.biases, strict=True)
     for ours, theirs in pairs:

@@ -31,7 +31,7 @@ def test_any_model_recorded_now_and_then(tmp_path):
     for step in range(0, 601, 2):
         recorder.record(plain.outputs[step], step=step, test=plain.outputs[step, :9])
     recording, modes = recorder.result(), Dataset(X, Y).modes
-    curves = oracle.strengths(X, Y, plain.outputs, modes.u, modes.v).T
+    curves = oracle.strengths(X, plain.outputs, modes.u, modes.v).T
     expected = [crossing(curve, s / 2) for curve, s in zip(curves, modes.s, strict=True)]
     assert_allclose(recording.half_times, expected, rtol=0.01)
     assert recording.test_loss[-1] == pytest.approx(

@@ -101,9 +101,8 @@ def train(
     return Trained(losses, np.array(test_losses), np.array(outputs), weights, biases)
 
 
-def strengths(x, y, outputs, u, v, centred=False):
-    """uᵀ E[ŷxᵀ] v over the known cells, at every step."""
-    outputs = np.where(np.isnan(y), np.nan, outputs)
+def strengths(x, outputs, u, v, centred=False):
+    """uᵀ E[ŷxᵀ] v, at every step."""
     if centred:
-        outputs = outputs - np.nanmean(outputs, axis=1, keepdims=True)
-    return np.einsum("om,kpo,pm->km", u, np.nan_to_num(outputs), x @ v) / len(x)
+        outputs = outputs - outputs.mean(axis=1, keepdims=True)
+    return np.einsum("om,kpo,pm->km", u, outputs, x @ v) / len(x)

@@ -37,6 +37,8 @@ def figures(result: Result) -> dict[str, Figure]:
         return {"advice": _advice(result)}
     if isinstance(result, Spread):
         first = {f"first_seed_{name}": plot for name, plot in figures(result.first).items()}
+        for plot in first.values():
+            plot.suptitle(f"Seed {result.seeds[0]} alone, of {len(result.seeds)}")
         return ({"half_times": _spread(result)} if len(result.first.modes) else {}) | first
     if not isinstance(result, Curves):
         return {}

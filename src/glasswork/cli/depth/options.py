@@ -1,6 +1,7 @@
 """The lists of options that the commands of `depth` share, and what each list describes."""
 
 import re
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
@@ -34,7 +35,7 @@ class DataOptions(NamedTuple):
         typer.Argument(metavar="TABLE", help="A CSV or xlsx table, or an MNIST folder or npz."),
     ]
     targets: Annotated[Names, option("A,B", "Target columns. Rows are then samples.")] = None
-    inputs: Annotated[Names, option("A,B", "Input columns. [default: all other numbers]")] = None
+    inputs: Annotated[Names, option("A,B", "Input columns. [default: all the others]")] = None
     categorical: Annotated[Names, option("A,B", "Columns to code as one unit a value.")] = None
     ignore: Annotated[Names, option("A,B", "Columns to leave out.")] = None
     layout: Annotated[
@@ -68,13 +69,17 @@ class DataOptions(NamedTuple):
             depth.download_mnist(self.table)
         return depth.read_mnist(self.table, rows=self.digits, **prepared)
 
-    def read_test(self, path: Path) -> "Dataset":
-        """Held-out data, read in the same way. Its empty cells are not scored."""
+    def read_test(self, path: Path, train: "Dataset") -> "Dataset":
+        """Held-out data, read as `train` was. Its empty cells are not scored."""
         from glasswork import depth
 
         if _is_mnist(path):
             return depth.read_mnist(path, split="test")
-        return depth.read_data(path, **self._replace(fill="mask")._reading())
+        options = self._replace(fill="mask")._reading()
+        if self.targets and not self.inputs:  # A few rows may not show that a column has groups.
+            titles = Counter(name.partition("=")[0] for name in train.input_names if "=" in name)
+            options["categorical"] += [title for title, units in titles.items() if units > 1]
+        return depth.read_data(path, **options)
 
     def _reading(self) -> dict[str, Any]:
         lists = ("targets", "inputs", "categorical", "ignore")
@@ -171,7 +176,8 @@ class LearningOptions(NamedTuple):
             except ValueError:
                 raise InputError(f"write --betas as 0.9,0.999, not {quote(self.betas)}") from None
         optimizer = depth.Optimizer(self.optimizer.lower(), **settings)
-        data, test = source.read(), None if self.test is None else source.read_test(self.test)
+        data = source.read()
+        test = None if self.test is None else source.read_test(self.test, data)
         if self.split is not None:
             data, test = depth.split(data, self.split, seed=seed)
         length = {"rate": self.rate, "steps": self.steps, "schedule": self.schedule}

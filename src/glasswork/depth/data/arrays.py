@@ -46,10 +46,17 @@ def bisect(rising: Callable[[Any], Any], low: ArrayLike, high: ArrayLike) -> Arr
     return np.asarray(high)
 
 
+def untracked(values: Any) -> Any:
+    """A PyTorch tensor as an array. NumPy cannot read one that has a gradient or lies on a GPU."""
+    return values.detach().cpu().double().numpy() if hasattr(values, "detach") else values
+
+
 def as_matrix(name: str, values: ArrayLike) -> NDArray[Any]:
     """Real numbers in rows and columns. A numeric array is not copied; a vector is one column."""
+    if np.ma.is_masked(values):
+        values = np.where(np.ma.getmaskarray(values), np.nan, np.ma.getdata(values))
     try:
-        array = np.asarray(values)
+        array = np.asarray(untracked(values))
     except ValueError as error:
         raise InputError(f"the rows of {name} differ in length") from error
     array = array[:, None] if array.ndim == 1 else array
@@ -60,7 +67,8 @@ def as_matrix(name: str, values: ArrayLike) -> NDArray[Any]:
     converted = np.empty(array.shape)
     for (row, column), cell in np.ndenumerate(array.astype(object)):
         try:
-            converted[row, column] = math.nan if cell is None else float(cell)
+            missing = cell is None or type(cell).__name__ == "NAType"  # That is pandas' NA.
+            converted[row, column] = math.nan if missing else float(cell)
         except (TypeError, ValueError):
             raise InputError(f"{name}[{row}, {column}] is {quote(cell)}, not a number") from None
     return converted

@@ -11,13 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from glasswork.core.errors import InputError, check_limit, quote
+from glasswork.core.pairing import in_order_of
 from glasswork.core.results import Summary
 from glasswork.core.settings import check_choice
 from glasswork.core.tables import Frame
 from glasswork.depth.data.arrays import as_matrix, check_positive
 from glasswork.depth.data.columns import Columns, Rows, check_columns, prepare_columns
 from glasswork.depth.data.described import Described
-from glasswork.depth.data.frames import column_labels, item_labels, pairing_notes
+from glasswork.depth.data.frames import column_labels, item_labels
 from glasswork.depth.data.modes import Modes, find_modes
 from glasswork.depth.data.moments import Moments
 
@@ -42,11 +43,11 @@ class Dataset(Described):
 
     Args:
         x: The inputs.
-        y: The targets. A vector is one column.
+        y: The targets. A vector is one column. Rows from pandas are paired by their labels.
         input_names: A name for each column of `x`. A data frame brings its own.
         target_names: A name for each column of `y`.
-        fill: What to do with missing (NaN) cells: put in their column's "mean", put in "zero",
-            or "mask" them, so that missing targets add nothing to the loss.
+        fill: What to do with missing cells (NaN, None, `pd.NA` or masked): put in their
+            column's "mean" or "zero", or "mask" them, so that they add nothing to the loss.
         centre: Take the mean off every input and target.
         scale: Multiply the inputs by this.
         whiten: Give the inputs unit variance in every direction in which they vary.
@@ -74,10 +75,10 @@ class Dataset(Described):
     def __attrs_post_init__(self) -> None:
         for field, value in {
             "x": as_matrix("x", self.x),
-            "y": as_matrix("y", self.y),
+            "y": as_matrix("y", in_order_of(self.x, self.y)),
             "input_names": self.input_names if len(self.input_names) else column_labels(self.x),
             "target_names": self.target_names if len(self.target_names) else column_labels(self.y),
-            "notes": [*self.notes, *pairing_notes(self.x, self.y)],
+            "notes": [*self.notes],
         }.items():
             object.__setattr__(self, field, value)
         if len(self.x) != len(self.y):
@@ -184,7 +185,11 @@ class Dataset(Described):
 
     @cached_property
     def modes(self) -> Modes:
-        """The singular value decomposition of the input-output correlations."""
+        """The singular value decomposition of `moments.cross`.
+
+        With masked cells these are only the directions in which small weights first move. A
+        result has the modes that its network learns.
+        """
         return find_modes(self.moments, self.input_names, self.target_names)
 
     def original_targets(
@@ -209,12 +214,17 @@ class Dataset(Described):
     def _accumulate(self, transform: Float[np.ndarray, "inputs inputs"] | None = None) -> Moments:
         width = self.x.shape[1]
         inputs, cross, energy = np.zeros((width, width)), np.zeros((self.y.shape[1], width)), 0.0
+        known = self.is_item_table and transform is None and self.like is None
+        if known:  # xᵀx needs no products: x is the identity, less its mean.
+            np.fill_diagonal(inputs, self.scale**2)
+            inputs -= self.centre * self.scale**2 / width
         with np.errstate(over="ignore", invalid="ignore"):
             for chunk in self.chunks():
                 x, y = self._unwhitened(chunk)
                 x = x if transform is None else x @ transform
                 y = np.nan_to_num(y) if self.masked else y
-                inputs += x.T @ x
+                if not known:
+                    inputs += x.T @ x
                 cross += y.T @ x
                 energy += float(np.vdot(y, y))
         if not max(energy, np.trace(inputs)) < 1e120:

@@ -12,6 +12,7 @@ import attrs
 import numpy as np
 
 from glasswork.core.results import Summary
+from glasswork.depth.data.arrays import Array, negligible
 from glasswork.depth.data.described import Described
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 
 EPSILON = float(np.finfo(float).eps)
+_LARGE = 200  # From this many inputs, it pays to look for structure in Σx.
 
 
 @attrs.frozen(eq=False)
@@ -52,7 +54,7 @@ class Moments(Described):
         }
         return Summary("Second moments", facts)
 
-    @property
+    @cached_property
     def diagonal(self) -> Float[np.ndarray, " inputs"] | None:
         """The diagonal of Σx, if the rest of it is zero."""
         diagonal = np.diag(self.inputs)
@@ -63,8 +65,39 @@ class Moments(Described):
         """The eigenvalues of Σx, and its eigenvectors as columns."""
         if (diagonal := self.diagonal) is not None:
             return diagonal, np.eye(len(diagonal))
-        variances, axes = np.linalg.eigh(self.inputs)
+        if self._nearly_white is None:
+            variances, axes = np.linalg.eigh(self.inputs)
+        else:
+            level, few, extra = self._nearly_white
+            axes = np.linalg.qr(few, mode="complete")[0]  # Its first columns are those, up to sign.
+            variances = level + np.pad(extra, (0, len(axes) - len(extra)))
         return np.maximum(variances, 0), axes
+
+    @cached_property
+    def _nearly_white(self) -> tuple[float, Array, Array] | None:
+        """c, Q and d, if Σx = cI + Q diag(d) Qᵀ with few columns in Q.
+
+        That holds for a table of items, also after centring and with an input for the biases.
+        """
+        if (size := len(self.inputs)) < _LARGE:
+            return None
+        level = float(self.inputs[0, 0] - self.inputs[0, 1])
+        probes = np.random.default_rng(0).standard_normal((size, 5))
+        images = self.inputs @ probes - level * probes
+        span = np.linalg.qr(images[:, :3])[0]
+        if not negligible(images - span @ (span.T @ images), level * probes):
+            return None
+        extra, turn = np.linalg.eigh(span.T @ self.inputs @ span - level * np.eye(3))
+        return level, span @ turn, extra
+
+    def times_inputs(self, matrix: Float[np.ndarray, "rows inputs"]) -> Array:
+        """`matrix` · Σx, without the full product where Σx is simple."""
+        if self.diagonal is not None:
+            return matrix * self.diagonal
+        if self._nearly_white is None:
+            return matrix @ self.inputs
+        level, few, extra = self._nearly_white
+        return level * matrix + (matrix @ few * extra) @ few.T
 
     @property
     def live(self) -> Bool[np.ndarray, " inputs"]:
@@ -82,15 +115,19 @@ class Moments(Described):
 
     def whitener(self, floor: float = 0.0) -> Float[np.ndarray, "inputs inputs"]:
         """Σx^(−1/2), on the live directions with more than `floor` of the largest variance."""
-        variances, axes = self.spectrum
+        scales, axes = self._scales(floor), self.spectrum[1]
+        return (axes * scales) @ axes.T
+
+    def _scales(self, floor: float = 0.0) -> Float[np.ndarray, " inputs"]:
+        """The eigenvalues of `whitener`."""
+        variances = self.spectrum[0]
         kept = self.live & (variances > floor * variances.max())
-        return (axes[:, kept] / np.sqrt(variances[kept])) @ axes[:, kept].T
+        return kept / np.sqrt(np.where(kept, variances, 1))
 
     @cached_property
     def explained(self) -> Float[np.ndarray, " rank"]:
         """How far each further unit of rank lowers the least loss."""
-        variances, axes = self.spectrum
-        whitened = self.cross @ axes[:, self.live] / np.sqrt(variances[self.live])
+        whitened = self.cross @ self.spectrum[1] * self._scales()
         values = np.linalg.svd(whitened, compute_uv=False)
         return values[values > 1e-10 * np.sqrt(self.energy)] ** 2 / 2
 
@@ -105,13 +142,13 @@ class Moments(Described):
 
         It ignores input directions with at most `floor` of the largest variance.
         """
-        whitener = self.whitener(floor)
-        u, s, vt = np.linalg.svd(self.cross @ whitener, full_matrices=False)
-        return (u[:, :rank] * s[:rank]) @ vt[:rank] @ whitener
+        scales, axes = self._scales(floor), self.spectrum[1]
+        u, s, vt = np.linalg.svd(self.cross @ axes * scales, full_matrices=False)
+        return (u[:, :rank] * s[:rank]) @ (vt[:rank] * scales) @ axes.T
 
     def loss(self, total: Float[np.ndarray, "targets inputs"]) -> float:
         """The loss of the end-to-end map `total`."""
-        gain = np.vdot(total, 2 * self.cross - total @ self.inputs)
+        gain = np.vdot(total, 2 * self.cross - self.times_inputs(total))
         return max(float(self.energy - gain) / 2, 0.0)
 
     def with_constant(

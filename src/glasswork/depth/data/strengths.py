@@ -1,22 +1,22 @@
 """Measuring how much of each mode a network's outputs reproduce.
 
-A mode's strength is its singular value less what is left of it in the errors r = y − ŷ:
+A mode's strength is a = uᵀ E[ŷ xᵀ] v, over every cell of the outputs ŷ. Biases learn the means, so
+with biases the modes are those of the covariance of y and x, and ŷ has its mean taken off.
 
-    a = s − uᵀ E[r xᵀ] v.
-
-A masked cell has no error. Biases learn the means, so with biases the modes are those of the
-covariance of y and x, and each column of r has its mean taken off.
+A table with masked cells has no modes until those cells have values. Any value that we chose would
+make modes of its own, so the values are those that the network comes to predict.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import attrs
 import numpy as np
 
+from glasswork.core.errors import InputError
 from glasswork.depth.data.arrays import Array
 from glasswork.depth.data.dataset import Dataset
 from glasswork.depth.data.modes import Modes, find_modes
@@ -25,13 +25,20 @@ from glasswork.depth.data.moments import Moments
 if TYPE_CHECKING:
     from jaxtyping import Float
 
+Predictor = Callable[[Array, slice], Array]
+"""A model's outputs, for some inputs and their place among the rows."""
+
 
 @attrs.frozen(eq=False)
 class ModeMeter:
-    """The modes of `data` for a network with or without `biases`, and their strengths in it."""
+    """The modes of `data` for a network with or without `biases`, and their strengths in it.
+
+    With masked cells, the modes mean nothing until they are `given`, as `completed` finds them.
+    """
 
     data: Dataset
     biases: bool
+    given: Modes | None = None
 
     @property
     def moments(self) -> Moments:
@@ -41,6 +48,8 @@ class ModeMeter:
     @cached_property
     def modes(self) -> Modes:
         """The singular value decomposition of those moments."""
+        if self.given is not None:
+            return self.given
         if not self.biases:
             return self.data.modes
         return find_modes(self.moments, self.data.input_names, self.data.target_names)
@@ -55,38 +64,58 @@ class ModeMeter:
         """The mean of each target's known cells."""
         return self._means[1]
 
+    def completed(self, predictor: Predictor) -> Modes:
+        """The modes of the data, with a model's predictions in its masked cells."""
+
+        def batch(chunk: slice) -> tuple[Array, Array]:
+            x, y = self.data.rows(chunk)
+            return x, np.where(np.isnan(y), predictor(x, chunk), y)
+
+        moments = attrs.evolve(self.moments, cross=self.correlation(map(batch, self.data.chunks())))
+        return find_modes(moments, self.data.input_names, self.data.target_names)
+
     def strengths(
         self, cross: Float[np.ndarray, "targets inputs"], mean: Float[np.ndarray, " targets"]
     ) -> Float[np.ndarray, " modes"]:
-        """The strengths, given E[(ŷ − y) xᵀ] and E[ŷ − y]."""
-        strengths = self.modes.s + self.modes.along(cross)
+        """The strengths, given E[ŷxᵀ] and E[ŷ]."""
+        strengths = self.modes.along(cross)
         return strengths - mean @ self._mean_loadings if self.biases else strengths
 
-    def measure(self, batches: Iterable[tuple[Array, Array]]) -> Float[np.ndarray, " modes"]:
-        """The strengths, given the inputs and the errors ŷ − y of all the rows, in batches."""
+    def correlation(
+        self, batches: Iterable[tuple[Array, Array]]
+    ) -> Float[np.ndarray, "targets inputs"]:
+        """What the modes are measured in, given the inputs and outputs of all rows, in batches."""
         cross, total = np.zeros_like(self.moments.cross), np.zeros(self.data.y.shape[1])
-        for x, error in batches:
-            cross += error.T @ x
-            total += error.sum(axis=0)
-        return self.strengths(cross / len(self.data), total / len(self.data))
+        for x, outputs in batches:
+            cross += outputs.T @ x
+            total += outputs.sum(axis=0)
+        if self.biases:
+            cross -= np.outer(total, self.input_means)
+        return cross / len(self.data)
 
     @cached_property
     def _mean_loadings(self) -> Float[np.ndarray, "targets modes"]:
-        return self.modes.u * (self._means[2] @ self.modes.v)
+        return self.modes.u * (self.input_means @ self.modes.v)
 
     @cached_property
-    def _means(self) -> tuple[Array, Array, Array]:
-        """Also each input's mean over the rows in which each target is known."""
+    def _means(self) -> tuple[Array, Array]:
         data = self.data
         inputs, (targets, counts) = np.zeros(data.x.shape[1]), np.zeros((2, data.y.shape[1]))
-        by_target = np.zeros((len(targets), len(inputs)))
         for x, y in map(data.rows, data.chunks()):
-            known = ~np.isnan(y)
             inputs += x.sum(axis=0)
             targets += np.nansum(y, axis=0)
-            counts += known.sum(axis=0)
-            by_target += known.T.astype(float) @ x if data.masked else x.sum(axis=0)
-        return inputs / len(data), targets / counts, by_target / counts[:, None]
+            counts += np.count_nonzero(~np.isnan(y), axis=0)
+        return inputs / len(data), targets / counts
+
+
+def check_modes(modes: Modes | None, data: Dataset) -> None:
+    """Refuse modes that an entry point was given, unless they can stand for those of `data`."""
+    if modes is None:
+        return
+    if not data.masked:
+        raise InputError("modes can be given only with masked cells; this data has its own")
+    if (len(modes.v), len(modes.u)) != (data.x.shape[1], data.y.shape[1]):
+        raise InputError("the modes are for other numbers of inputs and targets than the data has")
 
 
 def errors(

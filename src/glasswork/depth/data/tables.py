@@ -11,11 +11,12 @@ from glasswork.core.numbers import is_number
 from glasswork.core.settings import check_choice
 from glasswork.core.tables import Source, Table, read_table
 from glasswork.depth.data.arrays import Array
-from glasswork.depth.data.coding import Coder, numbered
+from glasswork.depth.data.coding import ITEM_TITLES, Coder, numbered
 from glasswork.depth.data.dataset import MAX_INPUTS, Dataset, check_shape
 
 MAX_ROWS = 500_000
-_ITEM, _FEATURE = ("item", "items", "name", "id"), ("feature", "attribute", "property", "variable")
+_FEATURE = ("feature", "attribute", "property", "variable")
+_COUNTED_ROWS = 10  # In fewer rows than this, 0, 1, 2, … may well be data.
 Items = tuple[Array, list[str], list[str]]
 """An item-by-feature matrix, the items' names and the features' names."""
 
@@ -38,7 +39,7 @@ def read_data(
 
     Args:
         path: A CSV or xlsx file, or a pandas data frame.
-        inputs: The input columns. By default, the columns of numbers that are not targets.
+        inputs: The input columns. By default, all but the targets and labels such as names.
         targets: The target columns. Chosen columns of text become one unit for each value.
         categorical: More columns to code as one unit for each value.
         ignore: Columns to leave out.
@@ -80,9 +81,9 @@ def read_data(
 
     named = [[name] for name in (*inputs, *targets, *categorical, *ignore) if not name.isdecimal()]
     options["ignore"] = ignore
-    table = read_table(path, (), MAX_ROWS, screen, hints=[_ITEM, _FEATURE, *named], **options)
+    table = read_table(path, (), MAX_ROWS, screen, hints=[ITEM_TITLES, _FEATURE, *named], **options)
     x, y, _ = ([*map(table.named, names)] for names in (inputs, targets, ignore))
-    columns = Coder(table, fill is not None, categorical)
+    columns = Coder(table, fill is not None, categorical, [*x, *y])
     shared: dict[str, Any] = {
         "fill": fill,
         "centre": centre,
@@ -104,8 +105,8 @@ def _samples(columns: Coder, inputs: list[int], targets: list[int], shared: Any)
     table = columns.table
     if both := sorted({*inputs} & {*targets}):
         raise InputError(f"{columns.titles(both)} is both an input and a target")
-    assumed = ["the other columns of numbers are the inputs"] * (not inputs)
-    inputs = inputs or columns.features({*targets, table.find(*_ITEM[:-1])})
+    assumed = ["the other columns are the inputs"] * (not inputs)
+    inputs = inputs or columns.features({*targets, table.find(*ITEM_TITLES[:-1])})
     (x, input_names), (y, target_names) = columns.coded(inputs), columns.coded(targets)
     table.report({"inputs": inputs, "targets": targets}, assumed)
     return Dataset(x, y, input_names=input_names, target_names=target_names, **shared)
@@ -113,11 +114,14 @@ def _samples(columns: Coder, inputs: list[int], targets: list[int], shared: Any)
 
 def _wide(columns: Coder) -> Items:
     table = columns.table
-    column, text = table.find(*_ITEM), [c for c in columns.text if c not in columns.categorical]
+    column, text = (
+        table.find(*ITEM_TITLES),
+        [c for c in columns.text if c not in columns.categorical],
+    )
     if column is None or (table.is_index(column) and column not in text and column + 1 in text):
         column = next(iter(text or [c for c in columns.numeric if table.is_index(c)]), None)
     names = [""] * len(table.rows) if column is None else table.texts(column, missing=True)
-    counter = bool(column) and len(names) > 2 and table.counts_rows(0)  # Left of the names.
+    counter = bool(column) and len(names) >= _COUNTED_ROWS and table.counts_rows(0)
     used = columns.features({column}, counter=0 if counter else None)
     check_shape(len(names), len(used), inputs_are="items")
     values, features = columns.coded(used)
@@ -128,7 +132,7 @@ def _wide(columns: Coder) -> Items:
 def _long_columns(columns: Coder, *, certain: bool) -> tuple[int, int, int | None] | None:
     """The item, feature and value columns, if the table is long. Values are optional."""
     table, text = columns.table, columns.text
-    item, feature, value = table.find(*_ITEM), table.find(*_FEATURE), table.find("value")
+    item, feature, value = table.find(*ITEM_TITLES), table.find(*_FEATURE), table.find("value")
     certain |= bool({"feature", "value"} & {*table.options.get("columns", ())})
     if item is not None and feature is not None and (value is not None or certain):
         text = [item, feature]

@@ -13,6 +13,7 @@ from glasswork.depth.data.modes import Modes
 from glasswork.depth.methods.decoupled import Decoupled, mode_variances
 from glasswork.depth.methods.problem import Problem
 from glasswork.depth.networks.weights import Weights
+from glasswork.depth.results.curves import halfway
 from glasswork.depth.results.tables import mode_numbers
 
 if TYPE_CHECKING:
@@ -73,10 +74,11 @@ def formula_times(problem: Problem) -> tuple[str | None, Float[np.ndarray, " mod
         start = np.where(_small(modes, weights, variance) & _apart(modes.s), 1, np.nan)
         start *= theory.effective_strengths(data, weights)
     times = np.full(len(modes), np.nan)
-    for i in np.flatnonzero(~np.isnan(start)):
-        s, a0, d = modes.s[i], start[i], variances[i]
-        options = {"depth": depth, "variance": d, "imbalance": imbalance[i]}
-        times[i] = 0 if 2 * a0 * d >= s else theory.learning_time(s, a0, **options)
+    first = start * variances / modes.s
+    for i in np.flatnonzero((middle := halfway(first)) > 0):
+        options = {"depth": depth, "variance": variances[i], "imbalance": imbalance[i]}
+        time = theory.learning_time(modes.s[i], start[i], share=middle[i], **options)
+        times[i] = 0 if middle[i] == first[i] else time
     times[np.isinf(times)] = np.nan
     return (None if np.isnan(times).all() else name), times
 

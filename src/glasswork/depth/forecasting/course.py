@@ -86,6 +86,13 @@ def learned_loss(problem: Problem) -> float:
     return least + _tolerance(moments, rank, least)
 
 
+def most_steps(problem: Problem) -> int:
+    """The length of a forecast that is given none, unless it ends sooner."""
+    most = automatic_steps(problem.widths, None if problem.one_map else len(problem.data))
+    spent = problem.schedule and problem.schedule.spent
+    return min(most, spent or most)
+
+
 def automatic_steps(widths: list[int], rows: int | None = None) -> int:
     """The most steps to take when none are asked for: a few seconds' work."""
     work = count_weights(widths) * (rows or min(widths[0], widths[-1])) + 30_000 * len(widths)

@@ -32,9 +32,6 @@ class Forecast(NetworkCurves):
         stable_rate: The largest stable rate for this optimiser. Adam has none, and gets inf.
         least_loss: The loss of the best map that fits through the narrowest layer, or None with
             gates or masked cells.
-        final_shares: Under the weight decay of SGD or Adam, the share of its singular value at
-            which each mode ends. A mode at 0 is never learned. NaN is one for which there is no
-            room, or whose end in a deep network the run is too short to tell.
         formula: The gradient-flow formula whose assumptions hold, if any.
         formula_half_times: That formula's half-times in steps, for comparison only.
 
@@ -50,7 +47,6 @@ class Forecast(NetworkCurves):
     method: str
     stable_rate: float = attrs.field(converter=_unbounded_if_none)
     least_loss: float | None
-    final_shares: Float[np.ndarray, " modes"] | None = None
     formula: str | None
     formula_half_times: Float[np.ndarray, " modes"]
 
@@ -78,5 +74,4 @@ class Forecast(NetworkCurves):
         return {name: getattr(self, name) for name in names} | super()._own_fields()
 
     def _mode_columns(self) -> dict[str, Array]:
-        shares = {} if self.final_shares is None else {"final_share": self.final_shares}
-        return super()._mode_columns() | {"formula_half_time": self.formula_half_times} | shares
+        return super()._mode_columns() | {"formula_half_time": self.formula_half_times}

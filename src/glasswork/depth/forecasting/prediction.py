@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Unpack
 
+import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -12,9 +13,12 @@ from glasswork.core.progress import Progress, silent
 from glasswork.depth.data.arrays import check_count, check_positive
 from glasswork.depth.data.dataset import Dataset, as_dataset
 from glasswork.depth.data.held_out import HeldOut, with_held_out
+from glasswork.depth.data.modes import Modes
+from glasswork.depth.data.strengths import Predictor, check_modes
 from glasswork.depth.forecasting import decay, stability
 from glasswork.depth.forecasting.assumptions import check_assumptions, formula_times, tie_notes
-from glasswork.depth.forecasting.course import Course, Goal, automatic_steps, follow, learned
+from glasswork.depth.forecasting.course import Course, Goal, follow, learned, most_steps
+from glasswork.depth.forecasting.endings import ending, way_on
 from glasswork.depth.forecasting.forecast import Forecast
 from glasswork.depth.methods.optimised import Optimised
 from glasswork.depth.methods.problem import Problem
@@ -24,7 +28,7 @@ from glasswork.depth.networks.optimizers import Optimizer, OptimizerSettings, as
 from glasswork.depth.networks.parameters import Biases, Parameters, forward, starting_parameters
 from glasswork.depth.networks.schedules import Factor, as_schedule
 from glasswork.depth.results.curves import MAX_RECORD
-from glasswork.depth.results.generalisation import Predictor, filled_targets, held_out_scores
+from glasswork.depth.results.generalisation import filled_targets, held_out_scores
 from glasswork.depth.results.network import data_settings, start_settings
 
 
@@ -41,6 +45,7 @@ def predict(
     biases: Biases = False,
     test: HeldOut = None,
     gates: Gates = None,
+    modes: Modes | None = None,
     progress: Progress = silent,
     **settings: Unpack[OptimizerSettings],
 ) -> Forecast:
@@ -68,6 +73,8 @@ def predict(
         gates: Fixed gates that multiply the hidden units. Give a (samples, units) matrix for each
             hidden layer, a function from inputs to such a list, or "relu" for the gates that a
             ReLU network has at the initial weights.
+        modes: With masked cells, the modes to measure, such as an earlier result's. By default
+            they are those of the data with the last step's predictions in its masked cells.
         progress: Called now and then with the share of the work done.
         **settings: `momentum`, `nesterov`, `weight_decay`, `betas` and `eps`, as in `Optimizer`.
 
@@ -92,9 +99,10 @@ def predict(
         check_positive("the loss to stop at", until, zero=True)
     timing = as_schedule(schedule, steps)
     data, held_out = with_held_out(data, test)
+    check_modes(modes, data)
     start = starting_parameters(data, weights, biases)
     gating = as_gating(gates, start, data, held_out)
-    problem = Problem(data, start, held_out, chosen, timing, gating)
+    problem = Problem(data, start, held_out, chosen, timing, gating, modes)
     return forecast_of(problem, rate, steps, until, start_settings(weights), progress)
 
 
@@ -120,20 +128,24 @@ def forecast_of(
     data, moments, widths = problem.data, problem.meter.moments, problem.widths
     stable, usual = stability.rates(problem)
     rate = usual() if rate is None else float(rate)
-    rows = None if problem.one_map else len(data)
-    most = automatic_steps(widths, rows) if steps is None else steps
+    most = most_steps(problem) if steps is None else steps
     course = follow(problem, rate, most, stable, _goal(problem, steps, until), progress)
     final = course.method.parameters()
-    shares = decay.final_shares(problem, (course.strengths[-1], final.weights))
+    if data.masked and problem.modes is None:  # Only now are the modes known, so go again.
+        problem = attrs.evolve(problem, modes=problem.meter.completed(_predictor(problem, final)))
+        again = follow(problem, rate, len(course.loss) - 1, stable, progress=progress)
+        course = course._replace(strengths=again.strengths)
+    shares, reasons = ending(problem, rate, course)
     least = moments.least_loss(min(widths)) if problem.one_map else None
-    notes = [*data.notes, *tie_notes(problem.meter.modes), *decay.decay_notes(problem, shares)]
+    notes = [*data.notes, *tie_notes(problem.meter.modes), *reasons]
     if rate > stable:
         notes.append(
             f"The rate is above the largest stable rate, about {stable:.6g}, so the loss may "
             "oscillate or diverge before learning is complete."
         )
     formula, times = formula_times(problem)
-    complete = course.complete or decay.have_settled(problem, course.strengths, shares)
+    decayed = decay.final_shares(problem, (course.strengths[-1], final.weights))
+    complete = course.complete or decay.have_settled(problem, course.strengths, decayed)
     return Forecast(
         modes=problem.meter.modes,
         rate=rate,
@@ -166,21 +178,23 @@ def _goal(problem: Problem, steps: int | None, until: float | None) -> Goal | No
     return learned(problem) if steps is None else None
 
 
+def _predictor(problem: Problem, parameters: Parameters) -> Predictor:
+    network = parameters if problem.gating else parameters.collapsed()
+    return lambda x, rows: forward(network, x, problem.gates(x, rows))[-1]
+
+
 def _on_unseen_cells(problem: Problem, course: Course) -> dict[str, Any]:
     """The fields of a forecast that held-out data and masked cells give."""
-
-    def predictor(parameters: Parameters) -> Predictor:
-        network = parameters if problem.gating else parameters.collapsed()
-        return lambda x, rows: forward(network, x, problem.gates(x, rows))[-1]
-
     fields: dict[str, Any] = {"test_loss": course.test_loss}
     if isinstance(method := course.method, Optimised):
         final = method.parameters()
         if problem.test is not None:
-            scores = held_out_scores(problem.meter, problem.test, predictor(final))
+            scores = held_out_scores(problem.meter, problem.test, _predictor(problem, final))
             fields["test_baseline"], fields["test_gains"] = scores
         if problem.data.masked:
-            fields["filled"] = filled_targets(problem.data, predictor(method.best or final))
+            fields["filled"] = filled_targets(
+                problem.data, _predictor(problem, method.best or final)
+            )
     return fields
 
 
@@ -188,7 +202,7 @@ def _unfinished(problem: Problem, course: Course, least: float | None) -> str:
     note = f"Learning is not complete after {len(course.loss) - 1:,} steps"
     if least is not None and not problem.optimizer.weight_decay:
         note += f": the loss is {course.loss[-1]:.4g}, and could be {least:.4g}"
-    note += "; ask for more with --steps."
+    note += f"; {way_on(problem, len(course.loss) - 1)}."
     if problem.meter.moments.white_variance is None:
         note += " Inputs of unequal variance are slow to learn, and --whiten evens them."
     if len(problem.start.weights) > 2:

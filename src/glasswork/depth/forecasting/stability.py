@@ -175,7 +175,7 @@ def _sharpness(moments: Moments, weights: Weights) -> float:
     move = np.random.default_rng(0).standard_normal(moments.cross.shape)
     value = 0.0
     for _ in range(50):
-        error = move @ moments.inputs
+        error = moments.times_inputs(move)
         if not (size := np.vdot(move, error)) > 0:
             return 0.0
         signals = list(accumulate(weights[:-1], lambda e, w: e @ w.T, initial=error))

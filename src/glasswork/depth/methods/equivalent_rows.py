@@ -8,7 +8,7 @@ and masked cells, however many rows there were.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -60,12 +60,17 @@ def equivalent_rows(problem: Problem, data: Dataset) -> EquivalentRows:
             what = "the number of rows with distinct gates or masked cells, times units,"
             check_limit(what, held * sum(problem.widths), MAX_ACTIVITIES)
     inputs, y, *gates = blocks[0]
-    x = np.ascontiguousarray(inputs[:, :-1])
-    if x.shape[1] >= _SPARSE_FROM and np.count_nonzero(x) <= _SPARSE_SHARE * x.size:
-        from scipy.sparse import csr_array  # Slow to import.
-
-        x = csr_array(x)
+    x = sparse_if_cheaper(np.ascontiguousarray(inputs[:, :-1]))
     return EquivalentRows(x, inputs[:, -1:].copy(), y, gates, unexplained, len(data))
+
+
+def sparse_if_cheaper(x: Float[np.ndarray, "rows inputs"]) -> Any:
+    """The inputs, as a sparse matrix if they are many and nearly all zero."""
+    if x.shape[1] < _SPARSE_FROM or np.count_nonzero(x) > _SPARSE_SHARE * x.size:
+        return x
+    from scipy.sparse import csr_array  # Slow to import.
+
+    return csr_array(x)
 
 
 def _reduce(x: Array, y: Array, *gates: Array) -> tuple[list[Array], float]:

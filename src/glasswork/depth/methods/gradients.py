@@ -60,6 +60,7 @@ class FromCorrelations:
         self._train = _Quadratic(meter)
         test = problem.test
         self._test = None if test is None else _Quadratic(ModeMeter(test, meter.biases))
+        self._target_means = meter.target_means if meter.biases else 0.0
         self._identity = np.eye(problem.widths[-1])
 
     def __call__(self, parameters: Parameters) -> Evaluation:
@@ -74,7 +75,9 @@ class FromCorrelations:
             if biases:
                 activities[-1] += np.outer(mean, biases[number])
         deltas = [*(product.copy() for product in above[-2::-1]), self._identity]
-        strengths = self._meter.strengths(cross, mean)
+        strengths = self._meter.strengths(
+            cross + self._meter.data.moments.cross, mean + self._target_means
+        )
         return Evaluation(loss, strengths, test_loss, deltas, activities, mean)
 
 
@@ -92,7 +95,8 @@ class FromEquivalentRows:
         loss, layers, error = rows.evaluate(parameters)
         test_loss = self._test.evaluate(parameters)[0] if self._test else np.nan
         error /= rows.samples
-        strengths = self._meter.strengths(error.T @ rows.x, bias_input @ error)
+        outputs = layers[-1] / rows.samples
+        strengths = self._meter.strengths(outputs.T @ rows.x, bias_input @ outputs)
         deltas = backward(parameters.weights, error, rows.gates)
         return Evaluation(loss, strengths, test_loss, deltas, layers[:-1], bias_input)
 
@@ -102,7 +106,6 @@ class _Quadratic:
 
     def __init__(self, meter: ModeMeter) -> None:
         self._meter, self._moments = meter, meter.data.moments
-        self._variances = self._moments.diagonal
 
     def __call__(
         self,
@@ -110,8 +113,7 @@ class _Quadratic:
         offset: Float[np.ndarray, " targets"] | None,
     ) -> tuple[float, Float[np.ndarray, "targets inputs"], Float[np.ndarray, " targets"]]:
         moments, mean, gain = self._moments, np.zeros(len(total)), 0.0
-        cross = total @ moments.inputs if self._variances is None else total * self._variances
-        cross -= moments.cross
+        cross = moments.times_inputs(total) - moments.cross
         if offset is not None:
             inputs, targets = self._meter.input_means, self._meter.target_means
             cross += np.outer(offset, inputs)

@@ -9,6 +9,7 @@ import attrs
 import numpy as np
 
 from glasswork.depth.data.dataset import Dataset
+from glasswork.depth.data.modes import Modes
 from glasswork.depth.data.strengths import ModeMeter
 from glasswork.depth.networks.gates import Gating
 from glasswork.depth.networks.optimizers import Optimizer
@@ -30,11 +31,12 @@ class Problem:
     optimizer: Optimizer = attrs.Factory(Optimizer)
     schedule: Schedule | None = None
     gating: Gating | None = None
+    modes: Modes | None = None  # Those to measure, if cells are masked.
 
     @cached_property
     def meter(self) -> ModeMeter:
         """The modes that this network has to learn."""
-        return ModeMeter(self.data, bool(self.start.biases))
+        return ModeMeter(self.data, bool(self.start.biases), self.modes)
 
     @property
     def widths(self) -> list[int]:

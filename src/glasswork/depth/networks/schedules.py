@@ -10,6 +10,7 @@ from glasswork.core.settings import check_choice
 from glasswork.depth.data.arrays import check_positive
 
 Factor = Callable[[int], float]
+_SPENT = 1e-9  # The share of all the rates that is left when a schedule counts as spent.
 
 _SCHEDULES: dict[str, tuple[str, Callable[..., float]]] = {
     "step": ("STEPS,GAMMA", lambda k, steps, gamma: gamma ** (k // steps)),
@@ -21,10 +22,14 @@ _SCHEDULES: dict[str, tuple[str, Callable[..., float]]] = {
 
 
 class Schedule(NamedTuple):
-    """A schedule's description, and its factor for each step, counting from 0."""
+    """A schedule's description, and its factor for each step, counting from 0.
+
+    If the factors are known to have a finite sum, `spent` is the step after which none counts.
+    """
 
     name: str
     factor: Factor
+    spent: int | None = None
 
     def rate(self, base: float, step: int) -> float:
         """The rate of the step that follows `step` earlier ones."""
@@ -41,11 +46,12 @@ def as_schedule(schedule: str | Factor | None, steps: int | None) -> Schedule | 
         return Schedule("a function of the step", schedule)
     if not isinstance(schedule, str):
         raise InputError('a schedule is text, such as "cosine", or a function of the step')
-    factors = [_parse(part, steps) for part in re.split(r"\+(?=\s*[A-Za-z])", schedule)]
-    return Schedule(schedule, lambda step: math.prod(factor(step) for factor in factors))
+    parts = [_parse(part, steps) for part in re.split(r"\+(?=\s*[A-Za-z])", schedule)]
+    spent = min((part.spent for part in parts if part.spent is not None), default=None)
+    return Schedule(schedule, lambda step: math.prod(part.factor(step) for part in parts), spent)
 
 
-def _parse(text: str, steps: int | None) -> Factor:
+def _parse(text: str, steps: int | None) -> Schedule:
     name, _, listed = (part.strip() for part in text.lower().partition(":"))
     check_choice("schedule", name, _SCHEDULES)
     form, formula = _SCHEDULES[name]
@@ -62,4 +68,12 @@ def _parse(text: str, steps: int | None) -> Factor:
         if meaning == "GAMMA" and value > 1:
             raise InputError(f"GAMMA of {name}:{form} must be at most 1, not {value:g}")
     numbers = [value for _, value in values]
-    return lambda step: formula(step, *numbers)
+    return Schedule(text, lambda step: formula(step, *numbers), _spent(dict(values)))
+
+
+def _spent(values: dict[str, float]) -> int | None:
+    if values.get("END") == 0:
+        return math.ceil(values["STEPS"])
+    if values.get("GAMMA", 1) < 1:
+        return math.ceil(values.get("STEPS", 1) * math.ceil(math.log(_SPENT, values["GAMMA"])))
+    return None

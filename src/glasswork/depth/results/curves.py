@@ -16,9 +16,11 @@ from glasswork.depth.results import tables
 from glasswork.depth.results.storage import Packed, holds, pack
 
 if TYPE_CHECKING:
-    from jaxtyping import Float, Int
+    from jaxtyping import Bool, Float, Int
 
 MAX_RECORD = 50_000_000  # Recorded steps times modes.
+_COLD = 0.01  # A mode that starts with less than this share of s starts from nothing.
+_NO_GAP = 1e-9  # A mode that starts this near to s, as a share of it, has nothing to learn.
 
 
 @attrs.frozen(eq=False, kw_only=True, repr=False)
@@ -29,7 +31,7 @@ class Curves(Packed):
     rises to the singular value, and for whitened inputs it is the theory's a.
 
     Attributes:
-        modes: The modes of the training data.
+        modes: The modes of the training data. Masked cells hold the last step's predictions.
         steps: The number of steps taken before each record.
         loss: The training loss, without any penalty for weight decay.
         strengths: Each mode's strength.
@@ -62,18 +64,22 @@ class Curves(Packed):
 
     @property
     def half_times(self) -> Float[np.ndarray, " modes"]:
-        """The step, interpolated, at which each mode first has half its strength; NaN if never."""
-        times = np.full(len(self.modes), np.nan)
-        for mode, (curve, half) in enumerate(zip(self.strengths.T, self.modes.s / 2, strict=True)):
-            if (reached := curve >= half).any():
-                around = slice(max(reached.argmax() - 1, 0), reached.argmax() + 1)
-                times[mode] = np.interp(half, curve[around], self.steps[around])
-        return times
+        """The step at which each mode has closed half the gap from its first strength to s.
+
+        From a start within 1% of zero, that is when it has s/2. It is interpolated between
+        records, and NaN if the run does not get there.
+        """
+        return half_times(self.steps, self.strengths / self.modes.s)
 
     @property
     def best_step(self) -> int | None:
         """The recorded step with the least held-out loss, if there is held-out data."""
         return None if self.test_loss is None else int(self.steps[self.test_loss.argmin()])
+
+    @property
+    def never(self) -> Bool[np.ndarray, " modes"]:
+        """Which modes are known not to reach their half-time in any number of steps."""
+        return np.zeros(len(self.modes), bool)
 
     def steps_to(self, loss: float) -> int | None:
         """The first recorded step at which the training loss is at most `loss`, if there is one."""
@@ -82,7 +88,8 @@ class Curves(Packed):
 
     def mode_table(self) -> list[dict[str, Any]]:
         """One record for each mode, strongest first."""
-        return tables.mode_records(self.modes, self._mode_columns())
+        records = tables.mode_records(self.modes, self._mode_columns())
+        return [r | {"never": bool(never)} for r, never in zip(records, self.never, strict=True)]
 
     def fields(self) -> dict[str, Any]:
         """The result as plain data, which `--json` prints."""
@@ -121,7 +128,7 @@ class Curves(Packed):
         return facts
 
     def _listings(self) -> list[Listing]:
-        return [tables.mode_listing(self.modes, self._mode_columns())]
+        return [tables.mode_listing(self.modes, self._mode_columns(), self.never)]
 
     def _exports(self) -> dict[str, bytes]:
         losses = {"loss": self.loss, "test_loss": self.test_loss}
@@ -142,6 +149,33 @@ class Curves(Packed):
             arrays=arrays,
             attachments=self._exports(),
         )
+
+
+def half_times(
+    steps: Int[np.ndarray, " records"], shares: Float[np.ndarray, "records modes"]
+) -> Float[np.ndarray, " modes"]:
+    """When each curve has closed half its gap from 1, whether from below or from above."""
+    return time_within(steps, shares, np.abs(1 - halfway(shares[0])))
+
+
+def halfway(first: Float[np.ndarray, " modes"]) -> Float[np.ndarray, " modes"]:
+    """The share of s at which modes that start with these shares have their half-times."""
+    middle = np.where(np.abs(first) < _COLD, 0.5, (1 + first) / 2)
+    return np.where(np.abs(1 - first) <= _NO_GAP, first, middle)
+
+
+def time_within(
+    steps: Int[np.ndarray, " records"],
+    shares: Float[np.ndarray, "records modes"],
+    distance: float | Float[np.ndarray, " modes"],
+) -> Float[np.ndarray, " modes"]:
+    """The step, interpolated, at which each curve first comes within `distance` of 1, or NaN."""
+    left = (1 - shares) * np.sign(1 - shares[0]) - distance
+    after, curves = (left <= 0).argmax(axis=0), np.arange(shares.shape[1])
+    before = np.maximum(after - 1, 0)
+    fall = np.where(after > 0, left[before, curves] - left[after, curves], np.inf)
+    times = steps[before] + (steps[after] - steps[before]) * left[before, curves] / fall
+    return np.where(left[after, curves] <= 0, times, np.nan)
 
 
 def largest_gap(measured: Curves, forecast: Curves | None) -> float | None:

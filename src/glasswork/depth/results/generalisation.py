@@ -2,20 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from glasswork.depth.data.arrays import Array
 from glasswork.depth.data.dataset import Dataset
-from glasswork.depth.data.strengths import ModeMeter
+from glasswork.depth.data.strengths import ModeMeter, Predictor
 
 if TYPE_CHECKING:
     from jaxtyping import Float
-
-Predictor = Callable[[Array, slice], Array]
-"""A model's outputs, for some inputs and their place among the rows."""
 
 
 def held_out_scores(

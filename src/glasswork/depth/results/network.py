@@ -10,16 +10,17 @@ import numpy as np
 
 from glasswork.core.export import csv_bytes
 from glasswork.core.results import Listing
+from glasswork.depth.data.arrays import Array
 from glasswork.depth.data.dataset import Dataset
 from glasswork.depth.networks.initialisation import Init, Start
 from glasswork.depth.networks.optimizers import Optimizer
 from glasswork.depth.networks.weights import widths_of
-from glasswork.depth.results.curves import Curves
+from glasswork.depth.results.curves import Curves, halfway
 from glasswork.depth.results.storage import holds
 from glasswork.depth.results.tables import shape_text
 
 if TYPE_CHECKING:
-    from jaxtyping import Float, Int
+    from jaxtyping import Bool, Float, Int
 
 
 @attrs.frozen(eq=False, kw_only=True, repr=False)
@@ -36,6 +37,8 @@ class NetworkCurves(Curves):
         biases: The last biases, or an empty list.
         filled: If cells were masked, the targets with the network's predictions in those cells.
             They are from the best step if there is held-out data, and otherwise from the last.
+        final_shares: The share of its singular value at which each mode ends, if weight decay, a
+            narrow layer or a schedule that dies away sets that. NaN is one that is not known.
         assumptions: Each assumption of the closed forms, and whether it holds.
         failures: Why a run of no set length is incomplete, if it is.
 
@@ -53,8 +56,22 @@ class NetworkCurves(Curves):
     weights: list[Float[np.ndarray, "above below"]]
     biases: list[Float[np.ndarray, " above"]] = attrs.Factory(list)
     filled: Float[np.ndarray, "samples targets"] | None = None
+    final_shares: Float[np.ndarray, " modes"] | None = None
     assumptions: Mapping[str, bool] = attrs.Factory(dict)
     failures: Sequence[str] = ()
+
+    @property
+    def never(self) -> Bool[np.ndarray, " modes"]:
+        """Which modes are known not to reach their half-time in any number of steps."""
+        if self.final_shares is None:
+            return np.zeros(len(self.modes), bool)
+        first = self.strengths[0] / self.modes.s
+        short = (self.final_shares - halfway(first)) * (1 - first) < 0
+        return np.isnan(self.half_times) & short
+
+    def _mode_columns(self) -> dict[str, Array]:
+        shares = {} if self.final_shares is None else {"final_share": self.final_shares}
+        return super()._mode_columns() | shares
 
     def _own_fields(self) -> dict[str, Any]:
         fields = {"rate": self.rate, "optimizer": attrs.asdict(self.optimizer)}

@@ -32,14 +32,13 @@ def mode_records(modes: Modes, figures: Figures) -> list[dict[str, Any]]:
     ]
 
 
-def mode_listing(modes: Modes, figures: Figures) -> Listing:
+def mode_listing(modes: Modes, figures: Figures, never: np.ndarray) -> Listing:
     """The first modes to be learned. A column with nothing in it is left out."""
-    times, shares = figures["half_time"], figures.get("final_share", np.ones(len(modes)))
-    absent = np.where(shares < 0.5, "never", "not yet")
+    times, absent = figures["half_time"], np.where(never, "never", "not yet")
     columns = {"half-time": [*map(step_text, times, absent)]}
     for name, values in figures.items():
         if name == "final_share":
-            columns["ends at"] = [f"{share:.0%}" if share >= 0 else "–" for share in values]
+            columns["ends at"] = ["–" if np.isnan(share) else f"{share:z.0%}" for share in values]
         elif name == "test_gain":
             columns["on held-out data"] = _effects(values)
         elif name != "half_time" and not np.isnan(values).all():

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -10,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from glasswork.core.errors import InputError, check_limit
-from glasswork.depth.data.arrays import Array, as_matrix, check_count
+from glasswork.depth.data.arrays import Array, as_matrix, check_count, untracked
 from glasswork.depth.data.dataset import Dataset, as_dataset
 from glasswork.depth.data.held_out import with_held_out
 from glasswork.depth.data.strengths import ModeMeter, errors
@@ -63,14 +62,13 @@ class Recorder:
     ) -> None:
         if isinstance(test, float):
             raise InputError("the model must not train on held-out data; use depth.split first")
-        if isinstance(test, tuple):
-            test = (_array(test[0]), _array(test[1]))
-        self._data, self._test = with_held_out(as_dataset(_array(x), _array(y)), test)
+        self._data, self._test = with_held_out(as_dataset(x, y), test)
         # Copied now, because training changes the model's own arrays in place.
         self._biases = biases if isinstance(biases, bool | None) else [*map(_copy, biases)]
         self._meter = ModeMeter(self._data, bool(self._biases))
         self._steps: list[int] = []
         self._records: list[tuple[float, Array, float]] = []
+        self._outputs: Array | None = None
         self._test_outputs: Array | None = None
 
     def __repr__(self) -> str:
@@ -90,7 +88,9 @@ class Recorder:
         earliest = self._steps[-1] + 1 if self._steps else 0
         step = earliest if step is None else step
         check_count("the step, which must rise from one record to the next,", step, least=earliest)
-        check_limit("records times modes", len(self._steps) * len(self._meter.modes), MAX_RECORD)
+        if self._records:
+            kept = len(self._records) * self._records[0][1].size
+            check_limit("the number of values recorded", kept, MAX_RECORD)
         if (test is None) != (self._test is None):
             raise InputError(
                 "give test=(x, y) to the recorder, and test= to every record; or neither"
@@ -99,9 +99,14 @@ class Recorder:
         if self._test is not None:
             self._test_outputs = _outputs("test predictions", _copy(test), self._test, step)
             test_loss = _loss(self._test, self._test_outputs)
-        strengths = self._meter.measure(_errors(self._data, outputs))
+        batches = ((self._data.rows(chunk)[0], outputs[chunk]) for chunk in self._data.chunks())
+        measured = self._meter.correlation(batches)
+        if self._data.masked:  # The modes depend on the last record, so they are measured later.
+            self._outputs = outputs.copy()
+        else:
+            measured = self._meter.modes.along(measured)
         self._steps.append(int(step))
-        self._records.append((_loss(self._data, outputs), strengths, test_loss))
+        self._records.append((_loss(self._data, outputs), measured, test_loss))
 
     def result(
         self, weights: Start = None, *, rate: float | None = None, **options: Any
@@ -120,24 +125,25 @@ class Recorder:
         if not self._records:
             raise InputError("nothing is recorded yet; call record(predictions) during training")
         loss, strengths, test_loss = map(np.array, zip(*self._records, strict=True))
+        meter = self._meter
+        if (last := self._outputs) is not None:
+            options["modes"] = meter.completed(lambda _, rows: last[rows])
+            meter = attrs.evolve(meter, given=options["modes"])
+            strengths = np.array([*map(meter.modes.along, strengths)])
         recording = Recording(
-            modes=self._meter.modes,
+            modes=meter.modes,
             steps=np.array(self._steps),
             loss=loss,
             strengths=strengths,
             settings=data_settings(self._data) | {"biases": self._meter.biases},
-            notes=[*self._data.notes, *tie_notes(self._meter.modes)],
+            notes=[*self._data.notes, *tie_notes(meter.modes)],
             forecast=None,
         )
         if self._test is not None and (outputs := self._test_outputs) is not None:
-            baseline, gains = held_out_scores(
-                self._meter, self._test, lambda _, rows: outputs[rows]
-            )
+            baseline, gains = held_out_scores(meter, self._test, lambda _, rows: outputs[rows])
             recording = attrs.evolve(
                 recording, test_loss=test_loss, test_baseline=baseline, test_gains=gains
             )
-        if isinstance(weights, list | tuple):
-            weights = [*map(_array, weights)]
         options |= {"weights": weights, "biases": self._biases, "test": self._test}
         forecast, note = self._forecast(recording, rate, options)
         return attrs.evolve(recording, forecast=forecast, notes=[*recording.notes, *note])
@@ -164,19 +170,14 @@ class Recorder:
         ]
 
 
-def _array(values: Any) -> Any:
-    """NumPy cannot read a PyTorch tensor that has a gradient or lies on a GPU."""
-    return values.detach().cpu().double().numpy() if hasattr(values, "detach") else values
-
-
 def _copy(values: Any) -> Array:
-    return np.array(_array(values))
+    return np.array(untracked(values))
 
 
 def _outputs(
     name: str, values: Any, data: Dataset, step: int
 ) -> Float[np.ndarray, "samples targets"]:
-    outputs = as_matrix(f"the {name}", _array(values)).astype(float, copy=False)
+    outputs = as_matrix(f"the {name}", values).astype(float, copy=False)
     if outputs.shape != data.y.shape:
         raise InputError(
             f"the {name} have shape {outputs.shape}, but the targets have {data.y.shape}; give "
@@ -187,12 +188,6 @@ def _outputs(
     return outputs
 
 
-def _errors(data: Dataset, outputs: Array) -> Iterator[tuple[Array, Array]]:
-    """The inputs and the errors ŷ − y, a chunk at a time."""
-    for chunk in data.chunks():
-        x, y = data.rows(chunk)
-        yield x, errors(outputs[chunk], y)
-
-
 def _loss(data: Dataset, outputs: Float[np.ndarray, "samples targets"]) -> float:
-    return sum(float(np.vdot(e, e)) for _, e in _errors(data, outputs)) / (2 * len(data))
+    misses = (errors(outputs[chunk], data.rows(chunk)[1]) for chunk in data.chunks())
+    return sum(float(np.vdot(miss, miss)) for miss in misses) / (2 * len(data))

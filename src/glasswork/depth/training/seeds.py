@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +21,7 @@ from glasswork.depth.forecasting.forecast import Forecast
 from glasswork.depth.forecasting.prediction import predict
 from glasswork.depth.networks.initialisation import Init, Start
 from glasswork.depth.results import tables
+from glasswork.depth.results.network import assumption_facts
 from glasswork.depth.results.storage import Packed, holds, pack
 from glasswork.depth.training.simulating import simulate
 from glasswork.depth.training.simulation import Simulation
@@ -39,6 +40,7 @@ class Spread(Packed):
         seeds: The seeds.
         half_times: Each seed's half-time for each mode; NaN where it was not reached.
         first: The whole result for the first seed.
+        assumptions: Each assumption of the closed forms, and whether it holds in every seed.
         failures: Which runs were incomplete, if any were.
 
     Examples:
@@ -52,6 +54,7 @@ class Spread(Packed):
     seeds: list[int]
     half_times: Float[np.ndarray, "seeds modes"]
     first: Forecast | Simulation = attrs.field(metadata=holds(Forecast, Simulation))
+    assumptions: Mapping[str, bool] = attrs.Factory(dict)
     failures: list[str]
 
     def __repr__(self) -> str:
@@ -68,7 +71,7 @@ class Spread(Packed):
 
     @property
     def always_before(self) -> Bool[np.ndarray, "modes modes"]:
-        """Whether mode i reaches half strength before mode j does, if ever, in every seed."""
+        """Whether mode i reaches its half-time before mode j does, if ever, in every seed."""
         before = np.ones((self.half_times.shape[1],) * 2, bool)
         for times in np.nan_to_num(self.half_times, nan=np.inf):
             before &= times[:, None] < times
@@ -91,6 +94,8 @@ class Spread(Packed):
             f"({tables.mode_numbers(stage)})" if len(stage) > 1 else str(stage[0] + 1)
             for stage in self.stages
         )
+        if self.assumptions:
+            facts |= assumption_facts(self.assumptions)
         title = f"{first.title}, from {len(self.seeds)} seeds"
         return Summary(title, facts, "", [self._listing()], self.first.notes, self.failures)
 
@@ -102,6 +107,7 @@ class Spread(Packed):
         stages = [np.add(stage, 1) for stage in self.stages]
         notes = [*self.first.notes, *self.failures]
         own = {"seeds": self.seeds, "stages": stages, "modes": modes, "notes": notes}
+        own["assumptions"] = self.assumptions or self.first.assumptions
         return fields | dict(plain(own))
 
     def to_run(self) -> Run:
@@ -133,7 +139,9 @@ class Spread(Packed):
         for i in np.argsort(self.half_times.mean(axis=0), kind="stable")[:LISTED_MODES]:
             times, later = self.half_times[:, i], np.flatnonzero(before[i])
             figures = [f"in {np.isfinite(times).sum()} of {len(times)} seeds", "–", "–"]
-            if np.isfinite(times).all():
+            if self.first.never[i] and np.isnan(times).all():
+                figures[0] = "never"
+            elif np.isfinite(times).all():
                 spans = (intervals[i], (times.min(), times.max()))
                 figures = [f"{times.mean():.1f}", *(f"{a:.1f} to {b:.1f}" for a, b in spans)]
             figures.append(tables.mode_numbers(later) if later.size else "–")
@@ -180,7 +188,7 @@ def spread(
         raise InputError("given weights have one exact forecast; seeds need random initial weights")
     base = start.seed if isinstance(start, Init) else 0
     order = options.pop("seed", base)
-    first, times, incomplete = None, [], 0
+    first, times, failures, assumptions = None, [], [], dict[str, bool]()
     for i in range(seeds):
         progress(i / seeds, f"seed {i + 1} of {seeds}")
         given = attrs.evolve(start, seed=base + i) if isinstance(start, Init) else start
@@ -188,15 +196,16 @@ def spread(
         run = learn(data, weights=given, **options, **own)
         first, options["rate"] = first or run, run.rate
         times.append(run.half_times)
-        incomplete += bool(run.failures)
+        if first.filled is not None:  # Each seed would complete the table in its own way.
+            options["modes"] = first.modes
+        assumptions = {k: held and assumptions.get(k, True) for k, held in run.assumptions.items()}
+        failures += run.failures[:1]
     assert first is not None
-    failure = (
-        f"Learning is not complete in {incomplete} of {seeds} seeds; ask for more with --steps."
-    )
     used = base if isinstance(start, Init) else order
     return Spread(
         seeds=list(range(used, used + seeds)),
         half_times=np.array(times),
         first=first,
-        failures=[failure] if incomplete else [],
+        assumptions=assumptions,
+        failures=[f"In {len(failures)} of {seeds} seeds: {first}" for first in failures[:1]],
     )

@@ -12,9 +12,12 @@ from glasswork.core.progress import Progress, silent
 from glasswork.depth.data.arrays import check_count
 from glasswork.depth.data.dataset import Dataset, as_dataset
 from glasswork.depth.data.held_out import HeldOut, with_held_out
+from glasswork.depth.data.modes import Modes
+from glasswork.depth.data.strengths import Predictor, check_modes
 from glasswork.depth.forecasting import stability
 from glasswork.depth.forecasting.assumptions import check_assumptions, tie_notes
-from glasswork.depth.forecasting.course import learned_loss
+from glasswork.depth.forecasting.course import follow, learned, learned_loss, most_steps
+from glasswork.depth.forecasting.endings import way_on
 from glasswork.depth.forecasting.forecast import Forecast
 from glasswork.depth.forecasting.prediction import check_run, forecast_of
 from glasswork.depth.methods.problem import Problem
@@ -25,7 +28,7 @@ from glasswork.depth.networks.parameters import Biases, Parameters, starting_par
 from glasswork.depth.networks.rules import Rule
 from glasswork.depth.networks.schedules import Factor, as_schedule
 from glasswork.depth.networks.weights import count_weights
-from glasswork.depth.results.generalisation import Predictor, filled_targets, held_out_scores
+from glasswork.depth.results.generalisation import filled_targets, held_out_scores
 from glasswork.depth.results.network import data_settings, start_settings
 from glasswork.depth.training.simulation import Simulation
 from glasswork.depth.training.trainer import Diverged, Outcome, Record, Trainer
@@ -49,6 +52,7 @@ def simulate(
     schedule: str | Factor | None = None,
     biases: Biases = False,
     test: HeldOut = None,
+    modes: Modes | None = None,
     seed: int = 0,
     progress: Progress = silent,
     **settings: Unpack[OptimizerSettings],
@@ -69,6 +73,7 @@ def simulate(
         schedule: As in `predict`.
         biases: As in `predict`.
         test: As in `predict`.
+        modes: As in `predict`.
         seed: For the batches, and for AGREL's choices.
         progress: Called now and then with the share of the work done.
         **settings: `momentum`, `nesterov`, `weight_decay`, `betas` and `eps`, as in `Optimizer`.
@@ -92,12 +97,20 @@ def simulate(
     if batch is not None:
         check_count("the batch size", batch)
         batch = batch if batch < len(data) else None
-    problem = Problem(data, starting_parameters(data, weights, biases), held_out, chosen, timing)
+    check_modes(modes, data)
+    start = starting_parameters(data, weights, biases)
+    problem = Problem(data, start, held_out, chosen, timing, modes=modes)
     trainer = Trainer(problem, rule, batch, seed)
     rate = trainer.default_rate() if rate is None else float(rate)
     length = _automatic_steps(trainer, rate) if steps is None else steps
     outcome = _train(trainer, rate, length, progress)
+    if data.masked and modes is None:  # Only now are the modes known, so go again.
+        modes = problem.meter.completed(_predictor(rule, outcome.final))
+        problem = attrs.evolve(problem, modes=modes)
+        trainer = Trainer(problem, rule, batch, seed)
+        outcome = trainer.run(rate, length, progress)
     forecast, gated, notes = _forecasts(trainer, rate, length)
+    exact = forecast if rule == Rule() and batch is None else None
     records, moves = outcome.records, [r for r in outcome.records if r.changes is not None]
     loss = np.array([record.loss for record in records])
     return Simulation(
@@ -113,6 +126,7 @@ def simulate(
         weights=outcome.final.weights,
         biases=list(outcome.final.biases),
         settings=data_settings(data) | start_settings(weights) | problem.settings(),
+        final_shares=exact and exact.final_shares,
         assumptions=_assumptions(trainer, rate),
         notes=notes,
         failures=_surged(trainer, records)
@@ -177,21 +191,21 @@ def _assumptions(trainer: Trainer, rate: float) -> dict[str, bool]:
     }
 
 
+def _predictor(rule: Rule, network: Parameters) -> Predictor:
+    return lambda x, _: rule.forward(network.weights, x, network.biases)[-1]
+
+
 def _on_unseen_cells(trainer: Trainer, outcome: Outcome) -> dict[str, Any]:
     """The fields of a simulation that held-out data and masked cells give."""
     problem, rule = trainer.problem, trainer.rule
-
-    def predictor(network: Parameters) -> Predictor:
-        return lambda x, _: rule.forward(network.weights, x, network.biases)[-1]
-
     fields: dict[str, Any] = {}
     if problem.test is not None:
         fields["test_loss"] = np.array([record.test_loss for record in outcome.records])
         if rule.loss == "squared":
-            scores = held_out_scores(problem.meter, problem.test, predictor(outcome.final))
+            scores = held_out_scores(problem.meter, problem.test, _predictor(rule, outcome.final))
             fields["test_baseline"], fields["test_gains"] = scores
     if problem.data.masked:
-        fields["filled"] = filled_targets(problem.data, predictor(outcome.best))
+        fields["filled"] = filled_targets(problem.data, _predictor(rule, outcome.best))
     return fields
 
 
@@ -207,7 +221,10 @@ def _automatic_steps(trainer: Trainer, rate: float) -> int:
     most = max(10, int(float(f"{_AUTOMATIC_WORK / work:.1g}")))
     if most <= 200 or rate > trainer.stable_rate:
         return min(most, 1000)
-    needed = int(forecast_of(attrs.evolve(problem, test=None), rate, None).steps[-1])
+    linear = attrs.evolve(problem, test=None)
+    needed = (
+        len(follow(linear, rate, most_steps(linear), trainer.stable_rate, learned(linear)).loss) - 1
+    )
     if rule.activation == "relu":
         return min(most, max(4 * needed, _UNFORESEEN_STEPS))
     return min(most, needed if rule == Rule() else 4 * needed)
@@ -232,5 +249,5 @@ def _unfinished(trainer: Trainer, loss: np.ndarray, steps: int) -> list[str]:
     else:
         fall = loss[-1 - len(loss) // 10] - loss[-1]
         unfinished = fall > max(_STILL_FALLING * loss[-1], 1e-5 * loss[0])
-    note = f"Learning is not complete after {steps:,} steps; ask for more with --steps."
+    note = f"Learning is not complete after {steps:,} steps; {way_on(problem, steps)}."
     return [note] if unfinished else []

@@ -14,9 +14,8 @@ from glasswork.core.progress import Progress, silent
 from glasswork.depth.data.arrays import Array
 from glasswork.depth.data.columns import Rows
 from glasswork.depth.data.dataset import Dataset
-from glasswork.depth.data.strengths import errors
 from glasswork.depth.forecasting import stability
-from glasswork.depth.methods.equivalent_rows import MAX_ACTIVITIES
+from glasswork.depth.methods.equivalent_rows import MAX_ACTIVITIES, sparse_if_cheaper
 from glasswork.depth.methods.problem import Problem
 from glasswork.depth.networks.optimizers import Updater
 from glasswork.depth.networks.parameters import Parameters
@@ -69,7 +68,10 @@ class Trainer:
             for name, each in (("y", data), ("the test y", problem.test)):
                 if each is not None:
                     _check_classes(name, each)
-        self._small_data = [self._rows(data, chunks[0])] if len(chunks) == 1 else None
+        self._small_data = None
+        if len(chunks) == 1 or (data.is_item_table and not (data.centre or data.whiten)):
+            rows = (self._rows(data, chunk) for chunk in chunks)
+            self._small_data = [(sparse_if_cheaper(x), y) for x, y in rows]
         rectified = rule.activation == "relu"
         self.stable_rate, self.default_rate = stability.rates(
             problem, rectified=rectified, batch=batch
@@ -147,9 +149,10 @@ class Trainer:
                 losses.append(self.rule.total_loss(layers[-1], y))
                 if self._small_data:
                     kept.append((layers, y))
-                yield layers[0], errors(self.rule.response(layers[-1]), y)
+                yield layers[0], self.rule.response(layers[-1])
 
-        strengths = self.problem.meter.measure(batches())
+        meter = self.problem.meter
+        strengths = meter.modes.along(meter.correlation(batches()))
         return sum(losses) / len(self.data), strengths, kept
 
     def _test_loss(self, now: Parameters) -> float:
