@@ -59,7 +59,7 @@ def items(path, **options):
         "id,name,size,legs\n" + NUMBERED,
         "ID,animal,size,legs\n" + NUMBERED,
         "Unnamed: 0,animal,size,legs\n" + NUMBERED,
-        "lfd,animal,size,legs\n" + NUMBERED,
+        "Nr.,animal,size,legs\n" + NUMBERED,
         "index,name,size,legs\n4,ant,1.5,6\n7,bee,2,6\n19,cow,300,4\n",
         "name,size,legs,animalId\nant,1.5,6,17\nbee,2,6,4\ncow,300,4,9\n",
         {"Notes": [["Read me"], ["by", "the lab"]], "Data": SHEET},
@@ -127,7 +127,7 @@ def test_a_command_states_its_reading_everywhere(cli, file, tmp_path):
     assert read["used"] == {"item": ["name"], "features": ["size", "legs"]}
     assert "header in row 2" in read["text"] and read["text"] in outcome.err
     shown = cli("show", out)
-    assert read["text"] in shown.err and "identifies the rows: 'id'" in shown.out
+    assert read["text"] in shown.err and "are all alike: 'id'" in shown.out
     assert cli("show", out, "--json").json["read"] == [read]
 
 

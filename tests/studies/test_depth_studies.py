@@ -103,9 +103,8 @@ def twice_as_fast(t, s, a0, depth, true=theory.mode_strength):
     return true(2 * t, s, a0, depth=depth)
 
 
-def with_linear_gates(data, **options):
-    run = simulate(data, **options)
-    return attrs.evolve(run, gated=run.forecast)
+def without_gates(data, gates, **options):
+    return predict(data, **options)
 
 
 BROKEN = [  # A study, the changes that break its method, and the claims that must then fail.
@@ -121,7 +120,7 @@ BROKEN = [  # A study, the changes that break its method, and the claims that mu
     (perceptual_learning, [(perceptual_learning, "predict", with_adam)], [1]),
     (critical_periods, [(critical_periods, "WINDOW", 0)], [0, 1]),
     (perceptual_decision, [(rules, "_reward_error", rewarded_only)], [1]),
-    (gated_networks, [(gated_networks, "simulate", with_linear_gates)], [0, 1, 2, 3]),
+    (gated_networks, [(gated_networks, "predict", without_gates)], [0, 1, 2, 3]),
 ]
 
 

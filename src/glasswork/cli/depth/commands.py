@@ -24,7 +24,8 @@ def predict(
     learning: LearningOptions,
     output: OutputOptions,
     gates: Annotated[
-        str | None, option("relu", "Fix the gates that a ReLU network has at the start.")
+        str | None,
+        option("relu|initial", "Forecast a ReLU network, or one that keeps its first gates."),
     ] = None,
 ) -> None:
     """Forecast what a linear network learns, in what order and when."""

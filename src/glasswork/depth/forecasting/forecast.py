@@ -11,6 +11,7 @@ import numpy as np
 from glasswork.core.results import Summary
 from glasswork.core.runs import Run
 from glasswork.depth.data.arrays import Array
+from glasswork.depth.methods.moving_gates import REFRESHED
 from glasswork.depth.results.network import NetworkCurves, assumption_facts
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ class Forecast(NetworkCurves):
     It also has the attributes of `Curves` and `NetworkCurves`.
 
     Attributes:
-        method: The name of the exact method that was used.
+        method: The name of the method that was used. All but "refreshed gates" are exact.
         stable_rate: The largest stable rate for this optimiser. Adam has none, and gets inf.
         least_loss: The loss of the best map that fits through the narrowest layer, or None with
             gates or masked cells.
@@ -56,10 +57,12 @@ class Forecast(NetworkCurves):
             facts["least possible loss"] = self.least_loss
         if self.optimizer.kind == "sgd":
             facts["largest stable rate"] = self.stable_rate
-        facts["method"] = f"{self.method} (exact for discrete steps)"
+        accuracy = "approximate" if self.method == REFRESHED else "exact for discrete steps"
+        facts["method"] = f"{self.method} ({accuracy})"
         facts |= assumption_facts(self.assumptions)
         facts["flow formula"] = self.formula or "none applies"
-        title = f"Forecast of learning in a {'gated ' * self._gated}linear network"
+        units = "ReLU" if self.settings.get("moving_gates") else "gated " * self._gated + "linear"
+        title = f"Forecast of learning in a {units} network"
         return Summary(title, facts, "", self._listings(), self.notes, self.failures)
 
     def to_run(self) -> Run:

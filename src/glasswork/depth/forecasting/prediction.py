@@ -22,10 +22,10 @@ from glasswork.depth.forecasting.endings import ending, way_on
 from glasswork.depth.forecasting.forecast import Forecast
 from glasswork.depth.methods.optimised import Optimised
 from glasswork.depth.methods.problem import Problem
-from glasswork.depth.networks.gates import Gates, as_gating
+from glasswork.depth.networks.gates import Gates, gated_network
 from glasswork.depth.networks.initialisation import Start
 from glasswork.depth.networks.optimizers import Optimizer, OptimizerSettings, as_optimizer
-from glasswork.depth.networks.parameters import Biases, Parameters, forward, starting_parameters
+from glasswork.depth.networks.parameters import Biases, Parameters, forward
 from glasswork.depth.networks.schedules import Factor, as_schedule
 from glasswork.depth.results.curves import MAX_RECORD
 from glasswork.depth.results.generalisation import filled_targets, held_out_scores
@@ -58,7 +58,8 @@ def predict(
         x: The inputs, one sample a row, or a `Dataset`, which holds the targets too. A data frame
             without `y` is a table of items by features.
         y: The targets.
-        weights: The initial matrices [W₁, …, W_D], each (out, in), or an `Init`.
+        weights: The initial matrices [W₁, …, W_D], each (out, in), or an `Init`. Or your own
+            model, with its biases: a PyTorch `Sequential` or state dict, or Flax parameters.
         rate: The learning rate. For SGD the default is a tenth of plain descent's stable rate,
             whatever the momentum. For Adam and AdamW it is 0.001.
         steps: The number of steps. By default the forecast ends when every mode is learned, or
@@ -70,9 +71,9 @@ def predict(
             "+", or a function of the step, counting from 0.
         biases: True for biases that start at zero, or a vector for each layer.
         test: Held-out data: a pair (x, y), a `Dataset`, or a share of the data to `split` off.
-        gates: Fixed gates that multiply the hidden units. Give a (samples, units) matrix for each
-            hidden layer, a function from inputs to such a list, or "relu" for the gates that a
-            ReLU network has at the initial weights.
+        gates: Gates that multiply the hidden units. "relu" forecasts a ReLU network, by refreshing
+            them from the weights. The others stay fixed: a (samples, units) matrix for each hidden
+            layer, a function from inputs to such a list, or "initial" for a ReLU network's first.
         modes: With masked cells, the modes to measure, such as an earlier result's. By default
             they are those of the data with the last step's predictions in its masked cells.
         progress: Called now and then with the share of the work done.
@@ -100,8 +101,7 @@ def predict(
     timing = as_schedule(schedule, steps)
     data, held_out = with_held_out(data, test)
     check_modes(modes, data)
-    start = starting_parameters(data, weights, biases)
-    gating = as_gating(gates, start, data, held_out)
+    start, gating = gated_network(data, weights, biases, gates, held_out)
     problem = Problem(data, start, held_out, chosen, timing, gating, modes)
     return forecast_of(problem, rate, steps, until, start_settings(weights), progress)
 
@@ -180,7 +180,7 @@ def _goal(problem: Problem, steps: int | None, until: float | None) -> Goal | No
 
 def _predictor(problem: Problem, parameters: Parameters) -> Predictor:
     network = parameters if problem.gating else parameters.collapsed()
-    return lambda x, rows: forward(network, x, problem.gates(x, rows))[-1]
+    return lambda x, rows: forward(network, x, problem.gates(network, x, rows))[-1]
 
 
 def _on_unseen_cells(problem: Problem, course: Course) -> dict[str, Any]:

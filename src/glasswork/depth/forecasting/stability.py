@@ -28,7 +28,7 @@ from glasswork.depth.networks.optimizers import (
     OptimizerSettings,
     as_optimizer,
 )
-from glasswork.depth.networks.parameters import Biases, starting_parameters
+from glasswork.depth.networks.parameters import Biases, linear_network
 from glasswork.depth.networks.weights import Weights, widths_of
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ def stable_rate(
         >>> stable_rate(data, start), stable_rate(data, start, momentum=0.5)
         (0.25, 0.375)
     """
-    start = starting_parameters(data, weights, biases)
+    start = linear_network(data, weights, biases)
     return rates(Problem(data, start, optimizer=as_optimizer(optimizer, settings)))[0]
 
 

@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
+from glasswork.core.errors import InputError
 from glasswork.core.progress import Progress, silent
 from glasswork.core.results import Listing, Summary
 from glasswork.core.runs import plain
@@ -16,7 +17,8 @@ from glasswork.depth.data.dataset import Dataset, check_complete
 from glasswork.depth.data.described import Described
 from glasswork.depth.forecasting.stability import BLOW_UP
 from glasswork.depth.methods.descent import RotatedNetwork
-from glasswork.depth.networks.initialisation import Start, starting_weights
+from glasswork.depth.networks.initialisation import Start
+from glasswork.depth.networks.parameters import linear_network
 from glasswork.depth.networks.weights import count_weights, widths_of
 
 if TYPE_CHECKING:
@@ -103,7 +105,9 @@ def sweep_rates(
     check_count("the number of rates", len(rates))
     check_positive("the goal", goal, zero=True)
     check_count("the number of steps", steps)
-    start = starting_weights(data, weights)
+    start, biases = linear_network(data, weights)
+    if biases:
+        raise InputError("a sweep of rates is for networks without biases; try depth.advise")
     sweep = RateSweep(rates, np.full(len(rates), np.inf), np.ones(len(rates), bool))
     together = max(1, _SIDE_BY_SIDE // count_weights(widths_of(start)))
     for first in range(0, len(rates), together):

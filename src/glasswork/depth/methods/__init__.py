@@ -30,7 +30,9 @@ Records = tuple[Array, ...]
 class Method(Protocol):
     """A network partway through learning."""
 
-    name: str
+    @property
+    def name(self) -> str:
+        """What a forecast calls it."""
 
     def advance(self, steps: int) -> Records:
         """Take steps, and record the state after each."""

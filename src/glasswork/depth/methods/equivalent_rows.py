@@ -27,31 +27,47 @@ _SPARSE_FROM, _SPARSE_SHARE = 200, 0.02  # The inputs of a large item table are 
 
 
 class EquivalentRows(NamedTuple):
-    """The rows. `bias_input` takes the place of the 1, and `unexplained` is the constant."""
+    """The rows. `bias_input` takes the place of the 1, and `unexplained` is the constant.
+
+    Real rows of a ReLU network have None for their `gates`, which each forward pass then finds.
+    """
 
     x: Float[np.ndarray, "rows inputs"]
     bias_input: Float[np.ndarray, "rows 1"]
     y: Float[np.ndarray, "rows targets"]
-    gates: list[Float[np.ndarray, "rows units"]]
+    gates: list[Float[np.ndarray, "rows units"]] | None
     unexplained: float
     samples: int
+
+    def at(self, parameters: Parameters) -> EquivalentRows:
+        """The rows for these weights. Unlike those of `MovingGates`, they serve for any."""
+        return self
 
     def evaluate(
         self, parameters: Parameters
     ) -> tuple[float, list[Float[np.ndarray, "rows units"]], Float[np.ndarray, "rows targets"]]:
         """The loss, the activity of every layer, and the errors ŷ − y."""
-        layers = forward(parameters, self.x, self.gates, self.bias_input)
+        layers = forward(
+            parameters, self.x, self.gates or (), self.bias_input, rectified=self.gates is None
+        )
         error = errors(layers[-1], self.y)
         return (float(np.vdot(error, error)) + self.unexplained) / (2 * self.samples), layers, error
 
 
-def equivalent_rows(problem: Problem, data: Dataset) -> EquivalentRows:
-    """Reduce the problem's training or test data, a chunk at a time."""
+def all_rows(problem: Problem, data: Dataset) -> EquivalentRows:
+    """The rows as they are, for a ReLU network."""
+    check_limit("the number of rows times units", len(data) * sum(problem.widths), MAX_ACTIVITIES)
+    x, y = data.rows()
+    return EquivalentRows(sparse_if_cheaper(x), np.ones((len(y), 1)), y, None, 0.0, len(y))
+
+
+def equivalent_rows(problem: Problem, data: Dataset, network: Parameters) -> EquivalentRows:
+    """Reduce the training or test data with the gates of `network`, a chunk at a time."""
     blocks: list[list[Array]] = []
     unexplained, held, reduced = 0.0, 0, 0
     for chunk in data.chunks():
         x, y = data.rows(chunk)
-        blocks.append([np.column_stack([x, np.ones(len(x))]), y, *problem.gates(x, chunk)])
+        blocks.append([np.column_stack([x, np.ones(len(x))]), y, *problem.gates(network, x, chunk)])
         held += len(x)
         if held >= 2 * reduced or chunk.stop >= len(data):
             arrays, lost = _reduce(*map(np.concatenate, zip(*blocks, strict=True)))

@@ -11,7 +11,7 @@ import numpy as np
 from glasswork.depth.data.dataset import Dataset
 from glasswork.depth.data.modes import Modes
 from glasswork.depth.data.strengths import ModeMeter
-from glasswork.depth.networks.gates import Gating
+from glasswork.depth.networks.gates import Gating, relu_gates
 from glasswork.depth.networks.optimizers import Optimizer
 from glasswork.depth.networks.parameters import Parameters
 from glasswork.depth.networks.schedules import Schedule
@@ -49,6 +49,11 @@ class Problem:
         return self.gating is None and not self.data.masked
 
     @property
+    def rectified(self) -> bool:
+        """Whether the gates are those of ReLU units, which move with the weights."""
+        return self.gating is relu_gates
+
+    @property
     def classical(self) -> dict[str, bool]:
         """The conditions of the closed forms that concern neither the weights nor the moments."""
         return {
@@ -63,10 +68,10 @@ class Problem:
         return self.schedule.rate(rate, step) if self.schedule else rate
 
     def gates(
-        self, x: Float[np.ndarray, "rows inputs"], rows: slice
+        self, network: Parameters, x: Float[np.ndarray, "rows inputs"], rows: slice
     ) -> list[Float[np.ndarray, "rows units"]]:
         """The gates of each hidden layer for these rows, if there are any."""
-        return self.gating(x, rows) if self.gating else []
+        return self.gating(network, x, rows) if self.gating else []
 
     def settings(self) -> dict[str, Any]:
         """What a run folder records of the optimiser and the network."""
@@ -75,4 +80,5 @@ class Problem:
             "schedule": self.schedule and self.schedule.name,
             "biases": bool(self.start.biases),
             "gated": self.gating is not None,
+            "moving_gates": self.rectified,
         }

@@ -101,10 +101,12 @@ class Subspace:
 
     def _grow(self, bases: list[Float[np.ndarray, "units rank"]], moves: Weights) -> None:
         first, layer, inputs = bases[0], self._full[0], self._moments.inputs
-        if negligible(layer - bases[1] @ (bases[1].T @ layer), layer):
+        if all(len(basis) == basis.shape[1] for basis in bases[1:]):
+            extra, grown = first[:, :0], None  # Only the inputs are narrowed, and that is over.
+        elif negligible(layer - bases[1] @ (bases[1].T @ layer), layer):
             # The first layer has low rank, so taking in every input widens nothing else.
             extra = np.linalg.qr(first, mode="complete")[0][:, first.shape[1] :]
-            grown: list[Array] | None = [np.hstack([first, extra]), *bases[1:]]
+            grown = [np.hstack([first, extra]), *bases[1:]]
         else:
             extra = _krylov(inputs, first)
             grown = _close(self._full, bases, extra, bases[-1][:, :0])

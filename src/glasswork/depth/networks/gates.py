@@ -8,7 +8,6 @@ positive, except that its gates move as it learns.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,45 +17,62 @@ from glasswork.core.errors import InputError
 from glasswork.core.settings import check_choice
 from glasswork.depth.data.arrays import Array, as_matrix, check_cells
 from glasswork.depth.data.dataset import Dataset
-from glasswork.depth.networks.parameters import Parameters
-from glasswork.depth.networks.rules import Rule
+from glasswork.depth.networks.initialisation import Start
+from glasswork.depth.networks.models import as_model
+from glasswork.depth.networks.parameters import Biases, Parameters, forward, starting_network
 
 if TYPE_CHECKING:
     from jaxtyping import Float
 
 
 Gates = str | Iterable[ArrayLike] | Callable[[Array], Iterable[ArrayLike]] | None
-Gating = Callable[[Array, slice], list[Array]]
-"""The gates of each hidden layer, for some inputs and their place among the rows."""
+Gating = Callable[[Parameters, Array, slice], list[Array]]
+"""The gates of each hidden layer, for a network, some inputs and their place among the rows."""
+
+
+def gated_network(
+    data: Dataset, weights: Start, biases: Biases, gates: Gates, test: Dataset | None = None
+) -> tuple[Parameters, Gating | None]:
+    """The start and the gates of a forecast. A model with ReLU units needs no `gates`."""
+    model = as_model(weights)
+    if model and model.activation == "tanh":
+        raise InputError(f"{model.hidden} has no forecast; depth.simulate trains such a model")
+    told = None if gates is None or (model and model.activation) else "relu"
+    start, activation = starting_network(data, weights, biases, told)
+    return start, as_gating(
+        "relu" if activation == "relu" and gates is None else gates, start, data, test
+    )
 
 
 def as_gating(
     gates: Gates, start: Parameters, data: Dataset, test: Dataset | None
 ) -> Gating | None:
-    """The gates that an entry point was given: "relu", a function of the inputs, or arrays."""
+    """The gates that an entry point was given: a name, a function of the inputs, or arrays."""
     if gates is None:
         return None
     widths = [len(layer) for layer in start.weights[:-1]]
     if not widths:
         raise InputError("gates act on hidden units, and this network has none")
     if isinstance(gates, str):
-        check_choice("gates", gates, ["relu"])
-        gates = partial(_relu_gates, start)
+        check_choice("gates", gates, ["relu", "initial"])
+        return relu_gates if gates == "relu" else lambda _, x, rows: relu_gates(start, x, rows)
     if callable(gates):
         function = gates
-        return lambda x, _: _checked(function(x), len(x), widths)
+        return lambda _, x, rows: _checked(function(x), len(x), widths)
     if test is not None and not np.array_equal(test.x, data.x):
         raise InputError(
             "arrays of gates cover only the training rows; with test rows, give the gates as a "
             "function of the inputs"
         )
     arrays = _checked(gates, len(data), widths)
-    return lambda _, rows: [layer[rows] for layer in arrays]
+    return lambda _, x, rows: [layer[rows] for layer in arrays]
 
 
-def _relu_gates(network: Parameters, x: Float[np.ndarray, "rows inputs"]) -> list[ArrayLike]:
-    layers = Rule(activation="relu").forward(network.weights, x, network.biases)
-    return [activity > 0 for activity in layers[1:-1]]
+def relu_gates(
+    network: Parameters, x: Float[np.ndarray, "rows inputs"], rows: slice
+) -> list[Float[np.ndarray, "rows units"]]:
+    """The one `Gating` that depends on the weights."""
+    return [activity > 0 for activity in forward(network, x, rectified=True)[1:-1]]
 
 
 def _checked(

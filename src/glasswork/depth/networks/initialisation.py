@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Protocol
 
 import attrs
 import numpy as np
@@ -16,7 +16,7 @@ from glasswork.core.settings import check_choice
 from glasswork.depth.data.arrays import Array, check_count, check_positive
 from glasswork.depth.data.dataset import Dataset
 from glasswork.depth.data.moments import Moments
-from glasswork.depth.networks.weights import MAX_WEIGHTS, Weights, as_weights, check_size
+from glasswork.depth.networks.weights import MAX_WEIGHTS, check_size
 
 if TYPE_CHECKING:
     from jaxtyping import Float
@@ -79,14 +79,14 @@ class Init:
         return [np.multiply(factor, layer, order="C") for layer in layers]
 
 
-Start = Init | Iterable[ArrayLike] | None
+class Module(Protocol):
+    """A `torch.nn.Module`."""
+
+    def named_parameters(self) -> Iterable[Any]:
+        """Its parameters, by name."""
 
 
-def starting_weights(data: Dataset, start: Start) -> Weights:
-    """The weights that an entry point was given, or that its recipe makes."""
-    if start is None or isinstance(start, Init):
-        return (start or Init()).weights(data)
-    return as_weights(start, (data.x.shape[1], data.y.shape[1]))
+Start = Init | Iterable[ArrayLike] | Module | Mapping[Any, Any] | None
 
 
 def random_orthogonal(rows: int, columns: int, rng: Generator) -> Float[np.ndarray, "rows columns"]:

@@ -12,8 +12,9 @@ from numpy.typing import ArrayLike
 from glasswork.core.errors import InputError
 from glasswork.depth.data.arrays import Array, as_matrix, check_cells
 from glasswork.depth.data.dataset import Dataset
-from glasswork.depth.networks.initialisation import Start, starting_weights
-from glasswork.depth.networks.weights import Weights
+from glasswork.depth.networks.initialisation import Init, Start
+from glasswork.depth.networks.models import as_model
+from glasswork.depth.networks.weights import Weights, as_weights
 
 if TYPE_CHECKING:
     from jaxtyping import Float
@@ -52,10 +53,30 @@ class Parameters(NamedTuple):
         return Parameters([above[-1]], [self.offset(above)] if self.biases else [])
 
 
-def starting_parameters(data: Dataset, weights: Start, biases: Biases) -> Parameters:
-    """What an entry point was given. The biases are none, zeros for True, or a vector a layer."""
-    matrices = starting_weights(data, weights)
-    return Parameters(matrices, _starting_biases(biases, matrices))
+def starting_network(
+    data: Dataset, start: Start, biases: Biases, activation: str | None = None
+) -> tuple[Parameters, str]:
+    """The parameters that an entry point was given, and the activation of the hidden units.
+
+    The biases are none, zeros for True, or a vector a layer. A model brings its own.
+    """
+    if model := as_model(start):
+        if model.biases and not isinstance(biases, bool | None):
+            raise InputError("the model has biases of its own, so leave out biases=")
+        start, biases, activation = model.weights, model.biases or biases, model.units(activation)
+    if start is None or isinstance(start, Init):
+        matrices = (start or Init()).weights(data)
+    else:
+        matrices = as_weights(start, (data.x.shape[1], data.y.shape[1]))
+    return Parameters(matrices, _starting_biases(biases, matrices)), activation or "linear"
+
+
+def linear_network(data: Dataset, start: Start, biases: Biases = False) -> Parameters:
+    """`starting_network`, for an entry point that follows only linear units."""
+    parameters, activation = starting_network(data, start, biases)
+    if activation != "linear":
+        raise InputError(f"this is for linear networks, and the model has {activation} units")
+    return parameters
 
 
 def _starting_biases(biases: Biases, weights: Weights) -> list[Float[np.ndarray, " out"]]:
@@ -86,8 +107,13 @@ def forward(
     x: Float[np.ndarray, "rows inputs"],
     gates: Sequence[Float[np.ndarray, "rows units"]] = (),
     bias_input: float | Float[np.ndarray, "rows 1"] = 1.0,
+    *,
+    rectified: bool = False,
 ) -> list[Float[np.ndarray, "rows units"]]:
-    """The activity of every layer of a linear network whose hidden units `gates` multiply."""
+    """The activity of every layer of a linear network whose hidden units `gates` multiply.
+
+    If it is `rectified`, each gate is open where its unit's drive is positive.
+    """
     layers = [x]
     for number, weights in enumerate(parameters.weights):
         activity = layers[-1] @ weights.T
@@ -95,6 +121,8 @@ def forward(
             activity += bias_input * parameters.biases[number]
         if number < len(gates):
             activity *= gates[number]
+        elif rectified and number < len(parameters.weights) - 1:
+            np.maximum(activity, 0, out=activity)
         layers.append(activity)
     return layers
 

@@ -1,8 +1,6 @@
-"""Files of weights: safetensors, as PyTorch writes them, and NumPy's npz."""
+"""Files of weights: safetensors, as PyTorch and Flax write them, and NumPy's npz."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, pairwise, permutations
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal, overload
 
@@ -12,15 +10,13 @@ from numpy.typing import ArrayLike
 
 from glasswork.core.errors import InputError, quote
 from glasswork.core.files import AnyPath, read_bytes
-from glasswork.core.reading import brief
 from glasswork.core.saving import SEAL, check_file, write_file
-from glasswork.core.settings import check_choice
 from glasswork.depth.data.arrays import Array, read_npz
+from glasswork.depth.networks.models import from_named
 from glasswork.depth.networks.weights import MAX_WEIGHTS, Weights, as_weights
 
 _TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2", "BOOL": "?"}
 _TYPES |= {f"{kind}{8 * size}": f"<{kind.lower()}{size}" for kind in "IU" for size in (1, 2, 4, 8)}
-_MAX_STEMS = 6  # Every order of the differently named groups of layers is tried.
 
 
 def check_new(path: AnyPath, *, overwrite: bool = False) -> None:
@@ -71,7 +67,8 @@ def load_weights(path: AnyPath, *, layers: Sequence[str] = (), biases: bool = Fa
     """Read the matrices in a safetensors or npz file, from the first layer to the last.
 
     Names that differ only in their numbers are in the order of those. Other names are in the one
-    order in which the shapes fit together, and are refused if there are several.
+    order in which the shapes fit together, and are refused if there are several. A matrix
+    named "kernel" is Flax's, and is transposed.
 
     Args:
         path: The file.
@@ -87,24 +84,10 @@ def load_weights(path: AnyPath, *, layers: Sequence[str] = (), biases: bool = Fa
         >>> [layer.shape for layer in depth.load_weights("net.npz")]
         [(3, 2), (1, 3)]
     """
-    arrays = _read(path)
-    matrices = {name.removesuffix(".weight"): name for name in arrays if arrays[name].ndim == 2}
-    for name in layers:
-        check_choice("layer", name.removesuffix(".weight"), matrices)
-    order = [matrices[name.removesuffix(".weight")] for name in layers]
-    order = order or _order(path, {name: arrays[name].shape for name in matrices.values()})
-    weights = as_weights(arrays[name] for name in order)
-    vectors = [
-        re.sub(r"weight$|^[Ww](?=_?\d)", lambda m: "b" if len(m[0]) == 1 else "bias", name)
-        for name in order
-    ]
-    for name in arrays.keys() - {*matrices.values(), *(vectors if biases else ())}:
-        raise InputError(f"{path}: {quote(name)} is not a matrix, and no biases are read from it")
-    if not biases:
-        return weights
-    found = [np.array(arrays[v], float) if v in arrays.keys() - order else None for v in vectors]
-    filled = [np.zeros(len(w)) if b is None else b for w, b in zip(weights, found, strict=True)]
-    return weights, filled if any(bias is not None for bias in found) else None
+    weights, found = from_named(_read(path), path, layers)
+    if found and not biases:
+        raise InputError(f"{path} holds biases, and no biases were asked for; pass biases=True")
+    return (weights, found or None) if biases else weights
 
 
 def _read(path: AnyPath) -> dict[str, Any]:
@@ -125,22 +108,3 @@ def _read(path: AnyPath) -> dict[str, Any]:
         # A bfloat16 is the upper half of a float32.
         arrays[name] = (array.astype(np.uint32) << 16).view(np.float32) if kind == "BF16" else array
     return arrays
-
-
-def _order(path: AnyPath, shapes: Mapping[str, tuple[int, ...]]) -> list[str]:
-    stems: dict[str, list[str]] = {}
-    for name in sorted(shapes, key=lambda name: [*map(int, re.findall(r"\d{1,18}", name))]):
-        stems.setdefault(re.sub(r"\d+", "0", name), []).append(name)
-    orders = (
-        [[*chain(*groups)] for groups in permutations(stems.values())]
-        if len(stems) <= _MAX_STEMS
-        else []
-    )
-    if len(stems) > 1:
-        orders = [o for o in orders if all(shapes[a][0] == shapes[b][1] for a, b in pairwise(o))]
-    if len(orders) != 1:
-        raise InputError(
-            f"{path}: the order of {brief(sorted(shapes))} is unclear; give it with --layers A,B, "
-            "or number the matrices, as in W1 and W2"
-        )
-    return orders[0]

@@ -8,10 +8,9 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from glasswork.core.errors import InputError, check_limit
-from glasswork.depth.data.arrays import Array, as_matrix, check_cells
+from glasswork.depth.data.arrays import Array, as_matrix, check_cells, untracked
 
 if TYPE_CHECKING:
     from jaxtyping import Float
@@ -38,9 +37,9 @@ def widths_of(weights: Sequence[Array]) -> list[int]:
     return [weights[0].shape[1], *(len(layer) for layer in weights)]
 
 
-def as_weights(weights: Iterable[ArrayLike], ends: tuple[int, int] | None = None) -> Weights:
+def as_weights(weights: object, ends: tuple[int, int] | None = None) -> Weights:
     """A float64 copy of weights that chain together. `ends` counts the inputs and targets."""
-    layers = list(weights) if isinstance(weights, Iterable) else []
+    layers = [*map(untracked, weights)] if isinstance(weights, Iterable) else []
     matrices = [as_matrix(f"W{number}", layer) for number, layer in enumerate(layers, 1)]
     if not layers or any(np.ndim(layer) != 2 for layer in layers):
         raise InputError("the weights must be a list of matrices [W1, ..., WD], each (out, in)")

@@ -14,7 +14,8 @@ from glasswork.core.errors import GlassworkError, InputError
 from glasswork.depth.data.arrays import Array, check_count, check_positive
 from glasswork.depth.data.dataset import Dataset, check_complete
 from glasswork.depth.methods.shallow import Shallow
-from glasswork.depth.networks.initialisation import Start, starting_weights
+from glasswork.depth.networks.initialisation import Start
+from glasswork.depth.networks.parameters import linear_network
 from glasswork.depth.networks.weights import Weights, as_weights
 from glasswork.depth.theory.single import as_times
 
@@ -160,7 +161,7 @@ def imbalances(weights: Iterable[ArrayLike]) -> list[Float[np.ndarray, "units un
 
 def _of_depth(data: Dataset, weights: Start, depth: int) -> Weights:
     check_complete(data, "this closed form")
-    layers = starting_weights(data, weights)
+    layers = linear_network(data, weights).weights
     if len(layers) != depth:
         raise InputError(f"this closed form is for depth {depth}, not {len(layers)}")
     return layers

@@ -24,7 +24,7 @@ from glasswork.depth.methods.problem import Problem
 from glasswork.depth.networks.gates import Gates, as_gating
 from glasswork.depth.networks.initialisation import Start
 from glasswork.depth.networks.optimizers import Optimizer, OptimizerSettings, as_optimizer
-from glasswork.depth.networks.parameters import Biases, Parameters, starting_parameters
+from glasswork.depth.networks.parameters import Biases, Parameters, starting_network
 from glasswork.depth.networks.rules import Rule
 from glasswork.depth.networks.schedules import Factor, as_schedule
 from glasswork.depth.networks.weights import count_weights
@@ -62,13 +62,14 @@ def simulate(
     Args:
         x: The inputs, one sample a row, or a `Dataset`, which holds the targets too.
         y: The targets.
-        weights: The initial matrices [W₁, …, W_D], each (out, in), or an `Init`.
+        weights: The initial matrices [W₁, …, W_D], each (out, in), an `Init`, or your own model
+            as in `predict`. A `Sequential` may have Tanh or ReLU layers.
         rate: The learning rate, whose default is found as in `predict`.
         steps: The number of steps. The default follows from what the linear network needs, within
             seconds of work.
         batch: The rows in each step, in a new random order on each pass. The default is all.
         rule: The learning rule, the activation and the loss. The default is backpropagation of
-            the squared loss in a linear network.
+            the squared loss, with linear units unless the model has others.
         optimizer: As in `predict`.
         schedule: As in `predict`.
         biases: As in `predict`.
@@ -89,7 +90,7 @@ def simulate(
         >>> simulate(data, steps=100, momentum=0.9).gap < 1e-12
         True
     """
-    data, rule, chosen = as_dataset(x, y), rule or Rule(), as_optimizer(optimizer, settings)
+    data, chosen = as_dataset(x, y), as_optimizer(optimizer, settings)
     check_run(data, rate, steps)
     check_count("the seed", seed, 2**64, least=0)
     timing = as_schedule(schedule, steps)
@@ -98,7 +99,8 @@ def simulate(
         check_count("the batch size", batch)
         batch = batch if batch < len(data) else None
     check_modes(modes, data)
-    start = starting_parameters(data, weights, biases)
+    start, activation = starting_network(data, weights, biases, rule and rule.activation)
+    rule = rule or Rule(activation=activation)
     problem = Problem(data, start, held_out, chosen, timing, modes=modes)
     trainer = Trainer(problem, rule, batch, seed)
     rate = trainer.default_rate() if rate is None else float(rate)
@@ -175,8 +177,8 @@ def _forecasts(
     if rule.activation == "relu" and len(problem.widths) > 2:
         if trainer.batch and steps * _work(problem, len(problem.data)) > _AUTOMATIC_WORK:
             notes.append("There is no gated forecast: it would cost as much as full batches do.")
-        elif gated := attempt("gated", "relu"):
-            notes.append("The gated forecast keeps the gates that the ReLU network starts with.")
+        else:
+            gated = attempt("gated", "relu")
     return forecast, gated, notes
 
 

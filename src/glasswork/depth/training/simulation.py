@@ -26,7 +26,7 @@ class Simulation(NetworkCurves):
         seed: That of the batches, and of AGREL's choices.
         forecast: Full-batch learning in the linear network with the same start and optimiser. It
             is None under the cross-entropy, which the theory does not cover, or if it diverges.
-        gated: For a ReLU network, the same forecast with every gate fixed as it is at the start.
+        gated: For a ReLU network, the full-batch forecast of `predict` with `gates="relu"`.
 
     Examples:
         >>> x = [[1, 1], [1, -1], [-1, 1], [-1, -1]]

@@ -9,7 +9,7 @@ import numpy as np
 
 from glasswork.core.errors import InputError
 from glasswork.core.files import read_text
-from glasswork.depth import Dataset, Forecast, Init, Rule, Simulation, simulate
+from glasswork.depth import Dataset, Forecast, Init, Rule, Simulation, predict, simulate
 from glasswork.report.canvas import canvas, png
 from glasswork.report.depth import FORECAST, GATED, draw_loss
 from glasswork.report.findings import Claim, Findings
@@ -44,12 +44,13 @@ def study(request: Request) -> Findings:
                 init = Init("small", WIDTH, strength=strength, seed=request.seed)
                 rule = Rule(activation="relu")
                 run = simulate(data, weights=init, rate=RATE, steps=steps, rule=rule)
-                assert run.gated and run.forecast
+                fixed = predict(data, weights=init, rate=RATE, steps=steps, gates="initial")
+                assert run.forecast
                 draw_loss(axes, run, label="ReLU network", linewidth=2)
-                draw_loss(axes, run.gated, label="gated forecast", **GATED)
+                draw_loss(axes, fixed, label="fixed gates", **GATED)
                 draw_loss(axes, run.forecast, label="linear forecast", **FORECAST)
                 axes.set_title(f"{task}, {start}")
-                claims += _claims(f"{task}, {start}", run, run.gated, run.forecast)
+                claims += _claims(f"{task}, {start}", run, fixed, run.forecast)
         grid[0, 0].legend()
     settings = {"width": WIDTH, "rate": RATE, "strengths": [*STARTS.values()], "tasks": [*tasks]}
     return Findings("Gated linear networks", claims, {"losses": png(figure)}, settings, notes)

@@ -1,0 +1,197 @@
+"""Users' own networks: PyTorch modules and state dicts, and Flax parameters.
+
+Neither library is imported. A module is known by its class's name, and a parameter by its key.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, pairwise, permutations
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from glasswork.core.errors import InputError, quote
+from glasswork.core.reading import brief
+from glasswork.core.settings import check_choice
+from glasswork.depth.data.arrays import Array, untracked
+from glasswork.depth.networks.weights import Weights, as_weights
+
+_ACTIVATIONS = {"Tanh": "tanh", "ReLU": "relu"}
+_NOT_DENSE = re.compile(r"(.*\.)?(embedding|weight_\D.*|in_proj_weight)|.*parametrizations\..*")
+_MAX_STEMS = 6  # Every order of the differently named groups of layers is tried.
+
+
+class Model(NamedTuple):
+    """A user's network. Only a module tells its `activation`, and `hidden` names that layer.
+
+    In a state dict, `hidden` is a layer that has no weights, and so could be anything.
+    """
+
+    weights: Weights
+    biases: list[Array]
+    activation: str | None = None
+    hidden: str | None = None
+
+    def units(self, asked: str | None) -> str:
+        """The activation of the hidden units, which the caller may have `asked` for as well."""
+        if self.activation and asked not in (None, self.activation):
+            raise InputError(f"the model's hidden units are {self.activation}, not {asked}")
+        if self.hidden and not (self.activation or asked):
+            raise InputError(
+                f"{self.hidden} has no weights, so the state dict does not say what it does; pass "
+                "the model itself, or name the activation (to predict, gates='relu')"
+            )
+        return self.activation or asked or "linear"
+
+
+def as_model(given: Any) -> Model | None:
+    """The network, if `given` is a module or a mapping of parameters."""
+    if hasattr(given, "named_parameters"):
+        return _from_module(given)
+    if not isinstance(given, Mapping):
+        return None
+    arrays = {name: np.asarray(untracked(value)) for name, value in _leaves(given)}
+    numbered = (re.fullmatch(r"(.*\.|)(\d{1,9})\.(weight|kernel)", name) for name in arrays)
+    places = sorted((match[1], int(match[2])) for match in numbered if match)
+    unseen = [
+        f"layer {quote(f'{group}{a + 1}')}"
+        for (group, a), (other, b) in pairwise(places)
+        if group == other and b > a + 1
+    ]
+    return Model(*from_named(arrays, "the model"), hidden=next(iter(unseen), None))
+
+
+def from_named(
+    arrays: Mapping[str, Any], source: object, layers: Sequence[str] = ()
+) -> tuple[Weights, list[Array]]:
+    """The matrices, each (out, in), and the biases. Flax's, named "kernel", are (in, out)."""
+    arrays = {name.replace("/", "."): array for name, array in arrays.items()}
+    matrices = {name: array for name, array in arrays.items() if array.ndim == 2}
+    matrices |= {name: array.T for name, array in matrices.items() if name.endswith("kernel")}
+    for name in sorted(arrays.keys() - matrices.keys() - {*map(_bias_of, matrices)}):
+        raise _not_dense(source, name)
+    titles = {_layer_of(name): name for name in matrices}
+    chosen = [_layer_of(name.replace("/", ".")) for name in layers]
+    for title in chosen:
+        check_choice("layer", title, titles)
+    for name in filter(_NOT_DENSE.fullmatch, [] if chosen else matrices):
+        raise _not_dense(source, name)
+    order = [titles[title] for title in chosen] or _order(source, matrices)
+    biases = {
+        name: arrays[_bias_of(name)] for name in order if _bias_of(name) in arrays.keys() - matrices
+    }
+    _check_biases(source, {quote(_layer_of(name)): name in biases for name in order})
+    return as_weights(matrices[name] for name in order), [
+        np.array(b, float) for b in biases.values()
+    ]
+
+
+def _leaves(tree: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in tree.items():
+        if isinstance(value, Mapping):
+            yield from _leaves(value, f"{prefix}{key}.")
+        elif value is not None:
+            yield f"{prefix}{key}", value
+
+
+def _layer_of(name: str) -> str:
+    return re.sub(r"\.(weight|kernel)$", "", name)
+
+
+def _bias_of(name: str) -> str:
+    return re.sub(r"(weight|kernel)$|^[Ww](?=_?\d)", lambda m: "bias" if m[1] else "b", name)
+
+
+def _not_dense(source: object, name: str) -> InputError:
+    return InputError(
+        f"{source}: {quote(name)} is neither the matrix nor the biases of a dense layer, and no "
+        "other layer can be followed"
+    )
+
+
+def _check_biases(source: object, biased: Mapping[str, bool]) -> None:
+    if len({*biased.values()}) > 1:
+        raise InputError(
+            f"{source}: layer {min(biased, key=biased.__getitem__)} has no biases, but others "
+            "have; give biases to every layer or to none"
+        )
+
+
+def _order(source: object, matrices: Mapping[str, Array]) -> list[str]:
+    stems: dict[str, list[str]] = {}
+    for name in sorted(matrices, key=lambda name: [*map(int, re.findall(r"\d{1,18}", name))]):
+        stems.setdefault(re.sub(r"\d+", "0", name), []).append(name)
+    groups = permutations(stems.values()) if len(stems) <= _MAX_STEMS else ()
+    orders = [[*chain(*each)] for each in groups]
+    if len(stems) > 1:
+        orders = [
+            order
+            for order in orders
+            if all(len(matrices[a]) == matrices[b].shape[1] for a, b in pairwise(order))
+        ]
+    if len(orders) != 1:
+        raise InputError(
+            f"{source}: the order of {brief(sorted(matrices))} is unclear; number the matrices, as "
+            "in W1 and W2, or give a file's order with --layers A,B"
+        )
+    return orders[0]
+
+
+def _from_module(model: Any) -> Model:
+    """Linear layers, with the same activation between each two of them, or with none."""
+    dense: dict[str, Any] = {}
+    after: list[tuple[str, str]] = []  # The activation after each of those, and its layer.
+    for title, kind, layer in _sequence(model):
+        if kind == "Linear":
+            _check_trainable(title, layer, dense)
+            dense[title] = layer
+            after.append(("linear", title))
+        elif kind in _ACTIVATIONS and after and after[-1][0] == "linear":
+            after[-1] = _ACTIVATIONS[kind], title
+        elif kind not in ("Identity", "Flatten") and not (kind == "Dropout" and _is_off(layer)):
+            raise InputError(
+                f"layer {title} cannot be followed: a model must be a Sequential of Linear layers, "
+                "with Tanh, ReLU or nothing between them. A Recorder measures any other"
+            )
+    if not dense:
+        raise InputError("the model has no Linear layer")
+    *hidden, last = after
+    if last[0] != "linear":
+        raise InputError(f"layer {last[1]} cannot be followed: the outputs must be linear")
+    activation, first = hidden[0] if hidden else last
+    for other, title in hidden:
+        if other != activation:
+            raise InputError(
+                f"layer {title} cannot be followed: it gives {other} units, but the first hidden "
+                f"units are {activation}, and all must be alike"
+            )
+    _check_biases("the model", {title: layer.bias is not None for title, layer in dense.items()})
+    biases = [np.array(untracked(layer.bias)) for layer in dense.values() if layer.bias is not None]
+    weights = as_weights(layer.weight for layer in dense.values())
+    return Model(weights, biases, activation, f"layer {first}")
+
+
+def _sequence(module: Any, name: str = "") -> Iterator[tuple[str, str | None, Any]]:
+    """Each layer in the order of use: its title, its kind if it is PyTorch's own, and itself."""
+    owner = next(each for each in type(module).__mro__ if "forward" in vars(each))
+    kind = owner.__name__ if owner.__module__.startswith("torch.nn.modules.") else None
+    if kind == "Sequential":
+        for key, child in module._modules.items():  # named_children skips a layer that recurs.
+            yield from _sequence(child, f"{name}.{key}" if name else key)
+    else:
+        yield f"{quote(name or 'model')} ({type(module).__name__})", kind, module
+
+
+def _is_off(dropout: Any) -> bool:
+    return not (dropout.training and dropout.p)
+
+
+def _check_trainable(title: str, layer: Any, earlier: Mapping[str, Any]) -> None:
+    parameters = dict(layer.named_parameters())
+    faults = {
+        "its weights are computed from other parameters": parameters.keys() - {"weight", "bias"},
+        "it is frozen": not all(each.requires_grad for each in parameters.values()),
+        "it shares its weights": any(layer.weight is other.weight for other in earlier.values()),
+    }
+    for fault in filter(faults.get, faults):
+        raise InputError(f"layer {title} cannot be followed: {fault}")

@@ -1,0 +1,121 @@
+"""PyTorch modules, state dicts and Flax parameters, taken as they are."""
+
+from collections import OrderedDict
+
+import numpy as np
+import pytest
+import safetensors.numpy
+from numpy.testing import assert_allclose
+
+from glasswork import InputError, depth
+from oracles.depth import random_data
+
+torch = pytest.importorskip("torch")
+nn = torch.nn
+X, Y = random_data(np.random.default_rng(0), 4, 4, rows=30)
+RUN = {"rate": 0.05, "steps": 30, "momentum": 0.5}
+
+
+def square(*between, layers=3, bias=True):
+    """Square layers, whose shapes cannot give away their order or a transposition."""
+    torch.manual_seed(0)
+    parts = [part for _ in range(layers) for part in (*between, nn.Linear(4, 4, bias=bias))]
+    return nn.Sequential(*parts[len(between) :]).double()
+
+
+def losses(model):
+    optimizer, found = torch.optim.SGD(model.parameters(), 0.05, momentum=0.5), []
+    for _ in range(31):
+        optimizer.zero_grad()
+        (loss := 0.5 * ((torch.tensor(Y) - model(torch.tensor(X))) ** 2).sum(1).mean()).backward()
+        optimizer.step()
+        found.append(loss.item())
+    return found
+
+
+@pytest.mark.parametrize("bias", [False, True])
+@pytest.mark.parametrize("between", [[], [nn.ReLU()], [nn.Tanh(), nn.Dropout(0), nn.Identity()]])
+def test_a_sequential_learns_as_it_does_in_pytorch(between, bias):
+    model = nn.Sequential(nn.Flatten(), square(*between, bias=bias))
+    learners = [depth.simulate] if len(between) > 1 else [depth.simulate, depth.predict]
+    runs = [learn(torch.tensor(X), Y, model, **RUN) for learn in learners]
+    expected = losses(model)
+    for run in runs:
+        assert_allclose(run.loss, expected, rtol=0, atol=1e-12)
+
+
+def test_state_dicts_and_flax_parameters_give_the_same_network(tmp_path):
+    model = square(layers=12)
+    flax = {
+        f"Dense_{i}": {
+            "kernel": layer.weight.detach().numpy().T.copy(),
+            "bias": layer.bias.detach(),
+        }
+        for i, layer in enumerate(model)
+    }
+    flat = {f"{a}/{b}": np.array(array.tolist()) for a in flax for b, array in flax[a].items()}
+    safetensors.numpy.save_file(flat, tmp_path / "flax.safetensors")
+    weights, biases = depth.load_weights(tmp_path / "flax.safetensors", biases=True)
+    runs = [
+        depth.predict(X, Y, model.state_dict(), **RUN),
+        depth.predict(X, Y, {"params": dict(sorted(flax.items()))}, **RUN),
+        depth.predict(X, Y, weights, biases=biases, **RUN),
+    ]
+    expected = losses(model)
+    for run in runs:
+        assert_allclose(run.loss, expected, rtol=0, atol=1e-12)
+
+
+def test_a_state_dict_needs_to_be_told_what_lies_between_its_layers():
+    model = square(nn.ReLU())
+    with pytest.raises(InputError, match="layer '1' has no weights"):
+        depth.predict(X, Y, model.state_dict())
+    gated = depth.predict(X, Y, model.state_dict(), gates="relu", **RUN)
+    run = depth.simulate(X, Y, model.state_dict(), rule=depth.Rule(activation="relu"), **RUN)
+    assert_allclose([gated.loss, run.loss], [losses(model)] * 2, rtol=0, atol=1e-12)
+
+
+class Residual(nn.Sequential):
+    def forward(self, x):
+        return x + super().forward(x)
+
+
+def dense(**options):
+    return nn.Linear(4, 4, **options)
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        (square(nn.GELU()), r"layer '1' \(GELU\) cannot be followed"),
+        (square(nn.Dropout(0.1)), r"layer '1' \(Dropout\) cannot"),
+        (square(nn.ReLU(), nn.Tanh()), r"layer '2' \(Tanh\) cannot"),
+        (square(nn.Tanh()), r"layer '1' \(Tanh\) has no forecast"),
+        (nn.Sequential(nn.ReLU(), dense()), r"layer '0' \(ReLU\) cannot"),
+        (nn.Sequential(dense(), nn.ReLU()), r"'1' \(ReLU\) .* outputs must be linear"),
+        (nn.Sequential(square(nn.ReLU()), dense()), r"'0.4' \(Linear\) .* all must be alike"),
+        (nn.Sequential(OrderedDict(skip=Residual(dense()))), r"'skip' \(Residual\) cannot"),
+        (nn.Sequential(dense(), dense(bias=False)), r"'1' \(Linear\) has no biases"),
+        (nn.Sequential(dense(), dense().requires_grad_(False)), "'1' .* frozen"),
+        (nn.Sequential(*[dense()] * 2), "'1' .* shares its weights"),
+        (nn.utils.parametrizations.weight_norm(dense()), "computed from other parameters"),
+        (square(nn.BatchNorm1d(4)).state_dict(), "'1.bias' is neither"),
+        ({"Conv_0": {"kernel": np.ones((3, 4, 4))}}, "'Conv_0.kernel' is neither"),
+        ({"Embed_0": {"embedding": np.eye(4)}}, "'Embed_0.embedding' is neither"),
+        ({"up": {"kernel": np.eye(4)}, "down": {"kernel": np.eye(4)}}, "order of .* is unclear"),
+        (nn.Linear(5, 4), "takes 5 inputs, but the data has 4"),
+    ],
+    ids=range(17),
+)
+def test_what_cannot_be_followed_is_refused_by_name(model, message):
+    with pytest.raises(InputError, match=message):
+        depth.predict(X, Y, model, steps=1)
+
+
+def test_a_model_and_the_arguments_must_agree():
+    with pytest.raises(InputError, match="are relu, not tanh"):
+        depth.simulate(X, Y, square(nn.ReLU()), rule=depth.Rule(activation="tanh"))
+    with pytest.raises(InputError, match="biases of its own"):
+        depth.predict(X, Y, square(), biases=[np.zeros(4)] * 3)
+    with pytest.raises(InputError, match="for linear networks"):
+        depth.stable_rate(depth.Dataset(X, Y), square(nn.ReLU()))
