@@ -1,0 +1,87 @@
+"""The primitives in use, and the one scale of bits on which every learner's result is priced."""
+
+import ast
+from collections.abc import Iterable, Mapping
+from functools import cache
+from math import log2
+from typing import Any
+
+import attrs
+
+from glasswork.nvm.terms.operations import numbers, sequences, strings
+from glasswork.nvm.terms.primitive import BINDERS, Primitive
+from glasswork.nvm.terms.term import Call, Constant, Term
+
+VARIABLE_BITS = 2
+SHARED_BITS = 4
+"""For a call that the term has made before, since a variable can hold its result."""
+_ROUND = (10, 100, 1000)
+
+
+@cache
+def _built_in() -> tuple[Primitive, ...]:
+    declared = (each for module in (numbers, sequences, strings) for each in vars(module).values())
+    return tuple(each for each in declared if isinstance(each, Primitive))
+
+
+@attrs.frozen
+class Library:
+    """The `primitives` that the search enumerates, and lower prices for some `familiar` constants.
+
+    Those are constants that stand out in a task's examples. Their keys are their `repr`.
+    """
+
+    primitives: tuple[Primitive, ...] = attrs.Factory(_built_in)
+    familiar: Mapping[str, float] = attrs.Factory(dict)
+
+    def bits(self, term: Term) -> float:
+        """The price of a term."""
+        return self._bits(term, set())
+
+    def constant_bits(self, value: Any) -> float:
+        """The price of a constant, which may be a list or a table of others."""
+        if isinstance(value, dict):
+            return 4 + self._sum(value) + self._sum(value.values())
+        if isinstance(value, list | tuple | set):
+            return 4 + self._sum(value)
+        return min(_plain_bits(value), self.familiar.get(repr(value), float("inf")))
+
+    def source_bits(self, source: str) -> float:
+        """The price of a program that is no term, as if each node of its syntax were one."""
+        nodes = list(ast.walk(ast.parse(source)))
+        constants = (node.value for node in nodes if isinstance(node, ast.Constant))
+        others = sum(
+            isinstance(n, ast.expr | ast.stmt) != isinstance(n, ast.Constant) for n in nodes
+        )
+        return self._sum(constants) + VARIABLE_BITS * others
+
+    def _sum(self, values: Iterable[Any]) -> float:
+        return sum(map(self.constant_bits, values))
+
+    def _bits(self, term: Term, seen: set[Call]) -> float:
+        if isinstance(term, Constant):
+            return self.constant_bits(term.value)
+        if not isinstance(term, Call):
+            return VARIABLE_BITS
+        if term in seen:
+            return SHARED_BITS
+        seen.add(term)
+        arguments = zip(term.primitive.names, term.arguments, strict=True)
+        priced = (argument for name, argument in arguments if name not in BINDERS)
+        return term.primitive.bits + sum(self._bits(argument, seen) for argument in priced)
+
+
+def _plain_bits(value: Any) -> float:
+    if value is None or isinstance(value, bool):
+        return 3
+    if isinstance(value, int):
+        if 0 <= value <= 2:
+            return 4
+        if -1 <= value <= 10:
+            return 6
+        return (
+            10 if value in _ROUND or value == -2 else 5 + 1.2 * log2(abs(value)) + 4 * (value < 0)
+        )
+    if isinstance(value, str):
+        return 4 if value in ("", " ") else 4 + sum(5 if c.isalnum() else 3 for c in value)
+    return 4 + 3.4 * len(str(value))

@@ -1,0 +1,211 @@
+"""The one printer: from a term to the text of a Python function.
+
+The outermost branches and loops become statements, and a call that is made twice gets a variable.
+"""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+from glasswork.nvm.terms.evaluation import expression
+from glasswork.nvm.terms.layout import spaced, wrapped
+from glasswork.nvm.terms.operations.forms import IF, LOOP
+from glasswork.nvm.terms.operations.numbers import AND, OR
+from glasswork.nvm.terms.operations.sequences import JOIN, WRAP
+from glasswork.nvm.terms.primitive import IMPORTS, Primitive
+from glasswork.nvm.terms.term import (
+    Call,
+    Constant,
+    Term,
+    Variable,
+    free_variables,
+    is_call,
+    substituted,
+    subterms,
+    variables,
+)
+from glasswork.nvm.terms.tidying import tidied
+from glasswork.nvm.terms.types import Type
+
+_INDENT, _SHORT, _SHORT_CONSTANT = "    ", 12, 30
+_OTHER_NAMES = {"v": "wu", "c": "d", "i": "jk", "k": "jm", "a": "pu", "b": "qw", "d": "e"}
+
+
+def source(term: Term, names: Sequence[str], types: Sequence[Type], result: Type | None) -> str:
+    """The text of a function called `program`, after its imports and the functions it needs."""
+    calls = [each.primitive for each in subterms(term) if isinstance(each, Call)]
+    called = {name for each in calls for name in _called_by(each)}
+    printer = _Printer(names, called)
+    body = list(printer.returning(term, _INDENT))
+    parameters = (f"{printer.name(Variable(n))}: {t}" for n, t in zip(names, types, strict=True))
+    header = f"def program({', '.join(parameters)}){f' -> {result}' if result else ''}:"
+    imports = [
+        f"from {module} import {', '.join(used)}"
+        for module, offered in IMPORTS.items()
+        if (used := [name for name in offered if name in called])
+    ]
+    definitions = dict.fromkeys(each.definition.strip() for each in calls)
+    sections = ["\n".join(imports), *definitions, *printer.helpers, "\n".join([header, *body])]
+    return "\n\n\n".join(filter(None, sections))
+
+
+def _called_by(primitive: Primitive) -> set[str]:
+    names = (node.id for node in ast.walk(ast.parse(primitive.code)) if isinstance(node, ast.Name))
+    return set(names) - set(primitive.names)
+
+
+class _Printer:
+    def __init__(self, parameters: Sequence[str], called: set[str]) -> None:
+        self.helpers: list[str] = []
+        self._names = {Variable(n): n + "_" * (n in called) for n in parameters}
+        self._taken = {"program", *called, *self._names.values()}
+
+    def name(self, variable: Variable) -> str:
+        """Each variable keeps the name that it asks for, unless another has that."""
+        if variable not in self._names:
+            self._names[variable] = self._free(variable.name)
+            self._taken.add(self._names[variable])
+        return self._names[variable]
+
+    def returning(self, term: Term, indent: str) -> Iterator[str]:
+        """The statements that return a term's value."""
+        while shared := self._to_name(term):
+            if is_call(shared, LOOP):
+                assert isinstance(shared, Call)
+                yield from self._loop(shared, indent)
+                term = substituted(term, {shared: shared.arguments[-1]})
+                continue
+            hint = shared.primitive.name if isinstance(shared, Call) else "table"
+            variable = Variable(hint or "value", -len(self._names))
+            yield from self._statement(f"{self.name(variable)} = ", shared, indent)
+            term = substituted(term, {shared: variable})
+        if isinstance(term, Call) and term.primitive is IF:
+            test, yes, no = term.arguments
+            yield f"{indent}if {self._code(test)}:"
+            yield from self.returning(yes, indent + _INDENT)
+            yield from self.returning(no, indent)
+        else:
+            yield from self._statement("return ", term, indent)
+
+    def _free(self, wanted: str) -> str:
+        others = [wanted, *_OTHER_NAMES.get(wanted, "")]
+        numbered = (f"{wanted}{k}" for k in count(2))
+        return next(n for each in (others, numbered) for n in each if n not in self._taken)
+
+    def _to_name(self, term: Term) -> Term | None:
+        """The next subterm to work out beforehand, of those that are always worked out."""
+        uses = Counter(_uses(term))
+        certain = dict.fromkeys(_certain(term))
+        long = (each for each in uses if isinstance(each, Constant) and each != term)
+        for each in (*reversed(certain), *long):
+            if isinstance(each, Constant):
+                if isinstance(each.value, dict) and len(repr(each.value)) > _SHORT_CONSTANT:
+                    return each
+            elif isinstance(each, Call) and (
+                each.primitive is LOOP
+                or (uses[each] > 1 and not _is_iterator(each) and self._is_long(each))
+            ):
+                return each
+        return None
+
+    def _is_long(self, term: Call) -> bool:
+        text = tidied(expression(term, lambda _: "x", lambda primitive: primitive.template))
+        return len(text) > _SHORT or text.startswith(("sorted(", "runs(", "unique("))
+
+    def _loop(self, loop: Call, indent: str) -> Iterator[str]:
+        item, items, running, start, step, _ = loop.arguments
+        names, starts, steps = (_members(each, running) for each in (running, start, step))
+        yield from self._statement(f"{self._list(names)} = ", starts, indent)
+        over = tidied(f"[0 for _ in {self._code(items)}]")[len("[0 for _ in ") : -1]
+        target = self._list(_members(item, item))
+        if isinstance(item, Variable) and item not in variables(step):
+            target = "_"
+        yield f"{indent}for {target} in {spaced(over)}:"
+        indent += _INDENT
+        in_turn = [
+            substituted(each, dict(zip(steps[:k], names, strict=False)))
+            for k, each in enumerate(steps)
+        ]
+        unknown = [
+            substituted(each, dict.fromkeys(steps[:k], Constant(0))) for k, each in enumerate(steps)
+        ]
+        if any(variables(each) & set(names[:k]) for k, each in enumerate(unknown)):
+            yield from self._statement(f"{self._list(names)} = ", steps, indent)
+            return
+        for name, new in zip(names, in_turn, strict=True):
+            match new:
+                case Call(join, (old, Call(wrap, (added,)))) if (join, old, wrap) == (
+                    JOIN,
+                    name,
+                    WRAP,
+                ):
+                    yield f"{indent}{self._list([name])}.append({self._code(added)})"
+                case _:
+                    yield from self._statement(f"{self._list([name])} = ", new, indent)
+
+    def _list(self, terms: Sequence[Term]) -> str:
+        return ", ".join(self._code(term) for term in terms)
+
+    def _statement(self, start: str, value: Term | list[Term], indent: str) -> list[str]:
+        terms = value if isinstance(value, list) else [value]
+        code = self._list(terms)
+        if len(terms) == 1 and isinstance(ast.parse(code, mode="eval").body, ast.Tuple):
+            code = code[1:-1]
+        return wrapped(start, code, indent)
+
+    def _code(self, term: Term) -> str:
+        """An expression. A loop inside it becomes a function of its own."""
+        for loop in [each for each in subterms(term) if is_call(each, LOOP)][:1]:
+            return self._code(substituted(term, {loop: self._helper(loop)}))
+        code = expression(term, self.name, lambda primitive: primitive.template)
+        tree = ast.parse(tidied(code), mode="eval")
+        own: dict[str, str] = {}
+        for node in ast.walk(tree):
+            field = "id" if isinstance(node, ast.Name) else "arg"
+            if re.fullmatch(r"_[a-z]+", name := getattr(node, field, None) or ""):
+                setattr(node, field, own.setdefault(name, self._free(name[1:])))
+        return spaced(ast.unparse(tree))
+
+    def _helper(self, loop: Term) -> Call:
+        free = sorted(free_variables(loop), key=lambda each: each.depth)
+        name = self.name(Variable("scan", -len(self._names)))
+        header = f"def {name}({self._list(free)}):"
+        self.helpers.append("\n".join([header, *self.returning(loop, _INDENT)]))
+        parameters = ", ".join(f"v{k}" for k in range(len(free)))
+        return Call(Primitive(parameters, f"{name}({parameters})", 0), tuple(free))
+
+
+def _members(term: Term, pattern: Term) -> list[Term]:
+    """The terms in a tuple, if the pattern that it goes with is one."""
+    return [*term.arguments] if isinstance(pattern, Call) and isinstance(term, Call) else [term]
+
+
+def _is_iterator(term: Call) -> bool:
+    return not term.primitive.code.startswith("[") and " " in term.primitive.item
+
+
+def _uses(term: Term, seen: set[Term] | None = None) -> Iterator[Term]:
+    """Each subterm as often as it would be printed, if those that recur were named."""
+    seen = set() if seen is None else seen
+    yield term
+    if isinstance(term, Call) and term not in seen:
+        seen.add(term)
+        for k, argument in enumerate(term.arguments):
+            times = 1 if term.primitive is LOOP else term.primitive.template.count(f"{{{k}}}")
+            for _ in range(times):
+                yield from _uses(argument, seen)
+
+
+def _certain(term: Term) -> Iterator[Term]:
+    """The subterms that are worked out whatever the input, outermost first."""
+    yield term
+    if isinstance(term, Call):
+        primitive, arguments = term.primitive, term.arguments
+        if primitive in (IF, AND, OR):
+            arguments = arguments[:1]
+        elif "item" in primitive.names:
+            arguments = arguments[1:2]
+        for argument in arguments:
+            yield from _certain(argument)

@@ -1,0 +1,177 @@
+"""Rewrites that keep an expression's meaning, and make it read as a programmer would write it."""
+
+import ast
+import operator
+
+_OPPOSITE = {ast.Eq: ast.NotEq, ast.Lt: ast.GtE, ast.Gt: ast.LtE, ast.In: ast.NotIn}
+_OPPOSITE |= {b: a for a, b in _OPPOSITE.items()}
+_MIRROR = {ast.Eq: ast.Eq, ast.NotEq: ast.NotEq, ast.Lt: ast.Gt, ast.LtE: ast.GtE}
+_MIRROR |= {b: a for a, b in _MIRROR.items()}
+_FOLDED = {ast.Add: operator.add, ast.Sub: operator.sub}
+_CONSUMERS = {"sum", "any", "all", "max", "min", "prod", "set", "sorted", "tuple", "Counter"}
+
+
+def tidied(code: str) -> str:
+    """An expression, without needless brackets or roundabout ways."""
+    return ast.unparse(_Tidier().visit(ast.parse(code, mode="eval")))
+
+
+def _number(node: ast.expr | None) -> int | None:
+    match node:
+        case ast.Constant(value=int(value)) if not isinstance(value, bool):
+            return value
+        case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int(value))):
+            return -value
+    return None
+
+
+def _parsed(code: str) -> ast.expr:
+    return ast.parse(code, mode="eval").body
+
+
+def _same(a: ast.expr, b: ast.expr) -> bool:
+    return ast.unparse(a) == ast.unparse(b)
+
+
+def _mentions(name: ast.expr, *nodes: ast.expr) -> bool:
+    return any(isinstance(n, ast.Name) and _same(n, name) for node in nodes for n in ast.walk(node))
+
+
+def _iterable(node: ast.expr) -> ast.expr:
+    """What is only looped over need not be made a list."""
+    match node:
+        case ast.Call(func=ast.Name(id="list"), args=[inner]):
+            return inner
+    return node
+
+
+class _Tidier(ast.NodeTransformer):
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
+        self.generic_visit(node)
+        match node:
+            case ast.UnaryOp(op=ast.Not(), operand=ast.Compare(ops=[op]) as test):
+                return ast.Compare(test.left, [_OPPOSITE[type(op)]()], test.comparators)
+        return node
+
+    def visit_Compare(self, node: ast.Compare) -> ast.expr:
+        self.generic_visit(node)
+        first = type(node.ops[0])
+        constant = isinstance(node.left, ast.Constant) or _number(node.left) is not None
+        if constant and len(node.ops) == 1 and first in _MIRROR:
+            return ast.Compare(node.comparators[0], [_MIRROR[first]()], [node.left])
+        return node
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> ast.expr:
+        self.generic_visit(node)
+        values: list[ast.expr] = []
+        for each in node.values:
+            alike = isinstance(each, ast.BoolOp) and type(each.op) is type(node.op)
+            values += each.values if isinstance(each, ast.BoolOp) and alike else [each]
+        return ast.BoolOp(node.op, values)
+
+    def visit_IfExp(self, node: ast.IfExp) -> ast.expr:
+        self.generic_visit(node)
+        match node.test:
+            case ast.UnaryOp(op=ast.Not(), operand=test):
+                return ast.IfExp(test, node.orelse, node.body)
+        return node
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        self.generic_visit(node)
+        left, right, kind = _number(node.left), _number(node.right), type(node.op)
+        if left is not None and right is not None and kind in _FOLDED:
+            return _parsed(str(_FOLDED[kind](left, right)))
+        if kind is ast.Add and left is not None:
+            return self.visit_BinOp(ast.BinOp(node.right, node.op, node.left))
+        if right is not None and right < 0 and kind in _FOLDED:
+            other = ast.Sub() if kind is ast.Add else ast.Add()
+            return ast.BinOp(node.left, other, ast.Constant(-right))
+        match node:
+            case ast.BinOp(ast.List(elts=first), ast.Add(), ast.List(elts=second)):
+                return ast.List([*first, *second])
+            case ast.BinOp(
+                ast.BinOp(start, ast.Add(), ast.List() as a), ast.Add(), ast.List() as b
+            ):
+                return ast.BinOp(start, ast.Add(), ast.List([*a.elts, *b.elts]))
+            case ast.BinOp(a, ast.Add() | ast.Mult(), ast.BinOp(b, op, c)) if type(op) is kind:
+                return self.visit_BinOp(ast.BinOp(ast.BinOp(a, op, b), op, c))
+        return node
+
+    def visit_Slice(self, node: ast.Slice) -> ast.expr:
+        self.generic_visit(node)
+        bounds = [node.lower, node.upper]
+        for k, bound in enumerate(bounds):
+            match bound:
+                case ast.Call(
+                    ast.Name("max"),
+                    [ast.BinOp(ast.Call(ast.Name("len")), ast.Sub(), back), ast.Constant(0)],
+                ) if (_number(back) or 0) > 0:
+                    bounds[k] = ast.UnaryOp(ast.USub(), back)
+        return ast.Slice(None if _number(bounds[0]) == 0 else bounds[0], bounds[1], node.step)
+
+    def visit_comprehension(self, node: ast.comprehension) -> ast.comprehension:
+        self.generic_visit(node)
+        node.iter = _iterable(node.iter)
+        return node
+
+    def visit_ListComp(self, node: ast.ListComp) -> ast.expr:
+        self.generic_visit(node)
+        match node:
+            case ast.ListComp(v, [ast.comprehension(row, ast.ListComp() as rows, []), inner]) if (
+                _same(inner.iter, row) and _same(inner.target, v) and not inner.ifs
+            ):  # Flattening a list of lists that is made on the spot.
+                if isinstance(rows.elt, ast.ListComp):
+                    return ast.ListComp(rows.elt.elt, rows.generators + rows.elt.generators)
+                items = ast.comprehension(v, _iterable(rows.elt), [], 0)
+                return ast.ListComp(v, [*rows.generators, items])
+            case ast.ListComp(v, [ast.comprehension(item, ast.ListComp() as inner, [])]) if _same(
+                item, inner.elt
+            ):
+                return ast.ListComp(v, inner.generators)
+            case ast.ListComp(
+                body,
+                [
+                    ast.comprehension(
+                        ast.Tuple([index, ast.Name() as item]),
+                        ast.Call(ast.Name("enumerate"), [items]),
+                        tests,
+                    )
+                ],
+            ) if not _mentions(item, body, *tests):
+                places = _parsed(f"range(len({ast.unparse(items)}))")
+                return ast.ListComp(body, [ast.comprehension(index, places, tests, 0)])
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        self.generic_visit(node)
+        match node:
+            case ast.Call(ast.Name("len"), [ast.ListComp(_, [loop])]) if len(loop.ifs) == 1:
+                counted = ast.GeneratorExp(ast.Constant(1), [loop])
+                return ast.Call(ast.Name("sum"), [counted], [])
+            case ast.Call(ast.Name("max" | "min" as name), [_, _] as both, []):
+                merged: list[ast.expr] = []
+                for each in both:
+                    nested = isinstance(each, ast.Call) and _same(each.func, ast.Name(name))
+                    inner = each.args if isinstance(each, ast.Call) and nested else []
+                    merged += inner if len(inner) > 1 else [each]
+                node.args = merged
+            case ast.Call(func, [only]) if (
+                ast.unparse(func) in _CONSUMERS or getattr(func, "attr", "") == "join"
+            ):
+                if isinstance(only, ast.ListComp) and not node.keywords:
+                    node.args = [ast.GeneratorExp(only.elt, only.generators)]
+                else:
+                    node.args = [_iterable(only)]
+        return node
+
+    def visit_Lambda(self, node: ast.Lambda) -> ast.expr:
+        self.generic_visit(node)
+        match node:
+            case ast.Lambda(
+                ast.arguments(args=[ast.arg(name)]),
+                ast.Call(
+                    ast.Name("len" | "abs" | "sum" | "int") as function, [ast.Name(given)], []
+                ),
+            ) if name == given:
+                return function
+        return node
