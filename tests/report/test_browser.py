@@ -39,7 +39,7 @@ def test_each_input_plays_to_its_output(visit):
     page = visit(SAVED / "nvm.training", "--input", "1 2", "--input", "2 1")
     page.select_option("#run", index=1)
     page.click("#play")
-    page.wait_for_selector("#next:disabled")
+    page.wait_for_selector("#next[aria-disabled=true]")
     assert texts(page, "#output span") == ["1", "2"]
 
 

@@ -106,7 +106,7 @@ def test_ticks_and_activities_are_one_click_away(visit, saved):
 def test_a_failure_is_shown_on_its_line(visit, saved):
     page = visit(saved("def program(x: list):\n    y = x[7]\n    return [y]"))
     page.click("#play")
-    page.wait_for_selector("#next:disabled")
+    page.wait_for_selector("#next[aria-disabled=true]")
     assert texts(page, "#source .failed") == ["    y = x[7]"]
     assert "on line 2" in page.inner_text("#output") and "made up" in page.inner_text(".note")
 
@@ -118,6 +118,21 @@ def test_text_stays_text_and_columns_are_a_row_of_csv(visit, saved, cli):
     assert texts(page, "#output span") == ["&amp;</script><b>, x"]
     refused = cli("report", folder, "--input", "one column")
     assert refused.status == 2 and "2 columns" in refused.err
+
+
+def test_the_keys_the_focus_and_what_changed(visit, saved):
+    table = "".join(f"RULE_{k} = {k}\n" for k in range(60))
+    page = visit(saved(f"{table}def program(x: list):\n    x.pop()\n    return x"))
+    assert page.evaluate("byId('source').scrollTop") == 0
+    page.click("#next")
+    assert texts(page, "#variables .new") == ["[", "]"]
+    page.keyboard.press("Enter")
+    assert page.is_disabled("#next") and page.evaluate("document.activeElement.id") == "next"
+    page.click("#ticks summary")
+    page.click("#tick-back")
+    tick = int(page.input_value("#network-tick"))
+    page.keyboard.press("ArrowLeft")
+    assert int(page.input_value("#network-tick")) == tick - 1
 
 
 def test_the_library_is_listed(visit, saved):
@@ -140,6 +155,7 @@ def test_trust_and_its_reasons_come_first(visit, saved, cli, trust):
     page = visit(folder := saved(model), phone=True)
     assert texts(page, "#result > :first-child strong") == [f"Trust: {trust}"]
     assert texts(page, "#trust li") == cli("show", folder, "--json").json["reasons"]
+    assert texts(page, "#trust #question td") == ["q", "q"]
     missed = ["d e (missed in the test)"] * (trust == "low")
     assert texts(page, "#run option") == ["a b c", *missed, "q (left open by the examples)"]
     if missed:

@@ -27,7 +27,7 @@ _HELD_OUT = ("final_test_loss", "best_test_loss")
 _LEARNING = ("final_loss", "half_time_1", "half_time_2", "half_time_3", *_HELD_OUT)
 _LIKELIHOODS = ("log_likelihood", "held_out_log_likelihood")
 HEADLINES = {
-    "nvm learn": ("fits", "test_accuracy", "states", "agreement"),
+    "nvm learn": ("fits", "test_accuracy", "lines", "states", "agreement"),
     "nvm train": ("solved", "test_reward"),
     "lmdp solve": ("cost_to_go", "path_length", "mean_sampled_steps", "residual"),
     "lmdp learn": ("largest_error", "residual"),

@@ -21,6 +21,7 @@ Edges = Mapping[tuple[int, int], Sequence[str]]
 _LABELLED_EDGES, _NUMBERED_STATES, _MOST_ARROWS = 60, 150, 5_000
 _RADIUS, _BEND, _ROUNDS = 0.17, 0.16, 60
 _FILLS = ("#FFFFFF", "#9FD3F0", "#F5C97A", "#9EDCC3", "#E8B5D3", "#F2E98C", "#C9C9C9")
+_LONGEST_LABEL, _LINE, _MOST_LINES = 40, 16, 6
 _OTHER = "#999999"
 
 
@@ -36,7 +37,9 @@ def draw(automaton: Automaton) -> Figure:
         edges = dict(list(edges.items())[:_MOST_ARROWS])
     places = layout(count, list(edges))
     low, high = places.min(axis=0) - 0.7, places.max(axis=0) + 0.7
-    width, height = (high - low) * min(1.1, 10 / (high - low).max())
+    longest = max((len(label) for labels in edges.values() for label in labels), default=0)
+    inches = max(1.1, min(longest, _LONGEST_LABEL) / 7)  # Long labels need longer arrows.
+    width, height = (high - low) * min(inches, 10 / (high - low).max())
     with canvas(size=(max(width, 5), height + 0.9)) as (figure, axes):
         axes.set(title=title, aspect=1, xlim=(low[0], high[0]), ylim=(low[1], high[1]))
         axes.set_axis_off()
@@ -107,20 +110,39 @@ def _draw_labelled(axes: Axes, edges: Edges, places: np.ndarray) -> None:
         if source == target:  # A loop points away from the state's neighbours.
             others = [points[a + b - source] for a, b in edges if a != b and source in (a, b)]
             angle = np.angle(sum((start - p) / abs(start - p) for p in others) + 1e-6j)
-            middle = start + 2.9 * _RADIUS * np.exp(1j * angle)
+            middle = start + 2.5 * _RADIUS * np.exp(1j * angle)
+            align = _away(angle)
             start, end = start + _RADIUS * np.exp(1j * (angle + np.array([-0.55, 0.55])))
             bend = 2.2
         else:
             way, bend = (end - start) / abs(end - start), _BEND
             start, end = start + _RADIUS * way * np.exp(-0.3j), end - _RADIUS * way * np.exp(0.3j)
             middle = start + (end - start) * (0.4 - 0.48j * bend)
+            align = {"ha": "center", "va": "center"}
         ends = (start.real, start.imag), (end.real, end.imag)
         style: Any = {"arrowstyle": "-|>", "mutation_scale": 11, "shrinkA": 0, "shrinkB": 0}
         axes.add_patch(FancyArrowPatch(*ends, connectionstyle=f"arc3,rad={bend}", lw=0.8, **style))
         box = {"fc": "white", "ec": "none", "pad": 1}
-        text = short(", ".join(labels), 24)
-        centred: Any = {"ha": "center", "va": "center", "zorder": 2}
-        axes.text(middle.real, middle.imag, text, size=8, bbox=box, **centred)
+        axes.text(middle.real, middle.imag, _label(labels), size=8, bbox=box, zorder=2, **align)
+
+
+def _away(angle: float) -> Any:
+    """The alignment of a text that extends from its point in this direction."""
+    across, up = round(1.3 * math.cos(angle)), round(1.3 * math.sin(angle))
+    return {"ha": ("center", "left", "right")[across], "va": ("center", "bottom", "top")[up]}
+
+
+def _label(labels: Sequence[str]) -> str:
+    """Every transition of an arrow, in lines. Past a few lines, it says how many are left out."""
+    lines: list[list[str]] = []
+    for label in (short(label, _LONGEST_LABEL) for label in labels):
+        if lines and len(", ".join([*lines[-1], label])) <= _LINE:
+            lines[-1].append(label)
+        else:
+            lines.append([label])
+    left = sum(map(len, lines[_MOST_LINES:]))
+    shown = [", ".join(line) for line in lines[:_MOST_LINES]]
+    return "\n".join(shown + [f"and {left:,} more"] * bool(left))
 
 
 def _draw_coloured(axes: Axes, edges: Edges, places: np.ndarray) -> list[Line2D]:

@@ -197,3 +197,11 @@ def test_an_automaton_that_only_counts_so_far_does_not_end_the_search():
     words = [rng.choices("ab", k=rng.randint(1, 40)) for _ in range(6000)]
     model = nvm.learn([(w, w.count("a") > w.count("b")) for w in words], time_limit=300)
     assert model.run("a" * 90 + "b" * 89, "symbolic") and not model.run("a" * 89 + "b" * 90)
+
+
+def test_a_drawing_names_every_transition_of_an_arrow():
+    symbols, outputs = ("dime", "nickel", "refund"), ("dispense", "dispense", "return-coins")
+    [axes] = draw(Automaton(symbols, ((0, 0, 0),), (outputs,), mealy=True)).axes
+    assert "dime/dispense\nnickel/dispense\nrefund/return-coins" in [
+        t.get_text() for t in axes.texts
+    ]

@@ -1,6 +1,7 @@
 """The grammar learner on grammars of each kind, and its parser against the library's."""
 
 import operator
+from itertools import product
 from random import Random
 
 import pytest
@@ -136,6 +137,30 @@ def test_wrong_examples_are_named():
         True,
         ["example 7", "example 44"],
     )
+
+
+@pytest.mark.parametrize("mixed", [[], ["2 + 3 * 4 -> 14", "5 * 2 + 1 -> 11"]])
+def test_operators_that_never_meet_are_a_question(mixed):
+    sums = ["2 + 5 + 2 -> 9", "7 + 1 -> 8", "9 + 1 + 7 -> 17", "1 + 9 -> 10", "4 + 4 -> 8"]
+    products = ["8 * 7 -> 56", "4 * 2 -> 8", "1 * 7 -> 7", "8 -> 8", "1 -> 1"]
+    model = nvm.learn(split(*sums, *products, *mixed), learner="grammar")
+    assert ("no example shows how" in str(model.verdict)) == (not mixed)
+    if not mixed:
+        question = model.question
+        assert model.trust == "low" and {"+", "*"} <= set(question.input)
+        assert question.output != question.rival_output
+
+
+def test_words_that_never_meet_are_a_question():
+    phrases = [([verb], [verb.upper()]) for verb in ("hop", "run", "sit")]
+    for (words, actions), way in product(phrases[:3], ("east", "west")):
+        phrases.append(([*words, way], [way.upper(), *actions]))
+        phrases.append(([*words, "far", way], [way.upper(), *actions] * 2))
+    both = [([*a, "and", *b], [*x, *y]) for (a, x), (b, y) in product(phrases, repeat=2)]
+    assert nvm.learn(phrases + both, learner="grammar").question is None
+    some = [pair for pair in phrases + both if "far west" not in " ".join(pair[0])]
+    model = nvm.learn(some, learner="grammar")
+    assert model.trust == "low" and "far west" in " ".join(model.question.input)
 
 
 def test_scans_long_commands_are_right_from_its_short_ones(data):

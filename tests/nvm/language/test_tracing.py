@@ -76,5 +76,5 @@ def test_a_tick_has_the_words_and_the_state_of_the_middle_form():
     for here, following in pairwise(trace.states):
         assert following in (here, *(rule.goto + 1 for rule in states[here - 1]))
     assert states[trace.states[-1] - 1][0].halt
-    assert model.to_run().metrics["states"] == len(states)
+    assert model.to_run().metrics["network_states"] == len(states)
     assert model.program == nvm.PythonProgram(model.program.source)

@@ -29,6 +29,7 @@ from glasswork.nvm.language.program import DIGITS, PythonProgram
 from glasswork.nvm.language.syntax import MAX_CHARACTERS, Refusal
 from glasswork.nvm.machine.description import Machine
 from glasswork.nvm.results import checking
+from glasswork.nvm.results.automata.source import automaton_in
 from glasswork.nvm.results.checking import Check, Miss, check, misses_listing, output_of
 from glasswork.nvm.results.evidence import Question, Suggestion, Verdict
 from glasswork.nvm.results.model import Model, as_number
@@ -281,6 +282,8 @@ class ProgramModel(Model):
         if isinstance(program, PythonProgram):
             data |= {"source": program.source, "digits": program.digits, "name": program.name}
             metrics["lines"] = len(program.source.strip().splitlines())
+            if automaton := automaton_in(program.source):
+                metrics["states"] = len(automaton.moves)
             with suppress(GlassworkError):  # It may be too large for a network.
                 network = self._executor.network_for(())
                 metrics["network_states"] = len(network.middle.program.states)

@@ -38,6 +38,7 @@ def conclude(
     verdict, question = Verdict("low", [checked.failure("examples")]), None
     if fits and len(checked.misses) <= request.errors:
         verdict, question = judge(fits, request, portfolio.out_of_time)
+        question = best.question or question
     others = [each.found for each in ranked if each.reading == reading]
     simpler = _much_simpler(others, best if fits else None, request)
     places = [examples.places[k] for k in rows(simpler)] if simpler else []

@@ -5,6 +5,7 @@ from typing import Generic, NamedTuple, TypeVar
 import attrs
 
 from glasswork.nvm.compiler.execution import AnyProgram
+from glasswork.nvm.results.evidence import Question
 
 P = TypeVar("P", bound=AnyProgram, covariant=True)
 MISS_BITS = 14
@@ -25,7 +26,7 @@ class Found(Generic[P]):
     """A program, its size, and the examples that it misses.
 
     `cut` says that its learner was still looking for a shorter one. `doubt` is its learner's own
-    reason not to trust it.
+    reason not to trust it, and `question` an input that would settle that.
     """
 
     program: P
@@ -33,6 +34,7 @@ class Found(Generic[P]):
     misses: tuple[int, ...]
     cut: bool = False
     doubt: str = ""
+    question: Question | None = None
 
     @property
     def cost(self) -> float:

@@ -5,10 +5,13 @@ const lines = [...byId("source").children], count = (number) => number.toLocaleS
 let tick, digits, bands;
 
 // A value as Python writes it, with the items marked that differ from those `before`.
+// If it has lost items, its brackets are marked too.
 function value([open, ...items], before) {
   const close = items.pop(), old = before?.slice(1, -1);
   const spans = items.map((item, k) => element("span", item === old?.[k] ? "" : "new", item));
-  return element("code", "", open, ...spans.flatMap((span, k) => (k ? [", ", span] : span)), close);
+  const bracket = (text) => (items.length < old?.length ? element("span", "new", text) : text);
+  const listed = spans.flatMap((span, k) => (k ? [", ", span] : span));
+  return element("code", "", bracket(open), ...listed, bracket(close));
 }
 
 function showVariables(step) {
@@ -30,7 +33,7 @@ function showLine(step) {
     line.classList.toggle("current", line === current && Boolean(step));
     line.classList.toggle("failed", line === current && !step && Boolean(run.failure));
   }
-  reveal(current, byId("source"));
+  if (now > 0) reveal(current, byId("source")); // At the start, the tables above stay in view.
 }
 
 // The words that a tick wrote, each with the patterns of its layers, the highest digit first.
@@ -75,8 +78,8 @@ function drawRaster() {
 function showTick() {
   const end = run.ticks.length - 1;
   byId("network-tick").value = tick;
-  byId("tick-back").disabled = tick === 0;
-  byId("tick-next").disabled = tick === end;
+  disable("tick-back", tick === 0);
+  disable("tick-next", tick === end);
   byId("tick-position").textContent = `tick ${count(tick)} of ${count(end)}`;
   const [gates] = run.actions[run.ticks[tick][0]];
   byId("gates").replaceChildren(...gates.map((gate) => element("span", "open", gate)));
@@ -140,6 +143,11 @@ byId("source").onclick = (event) => {
   if (visits.length && getSelection().isCollapsed) go(visits.find((k) => k > now) ?? visits[0]);
 };
 byId("ticks").ontoggle = showTick;
+byId("ticks").onkeydown = (event) => {
+  if (!byId("ticks").open || !stepFor(event)) return;
+  event.stopPropagation();
+  goToTick(tick + stepFor(event));
+};
 byId("tick-back").onclick = () => goToTick(tick - 1);
 byId("tick-next").onclick = () => goToTick(tick + 1);
 byId("network-tick").oninput = (event) => goToTick(Number(event.target.value));

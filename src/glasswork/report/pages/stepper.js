@@ -50,11 +50,23 @@ function reveal(part, box) {
   if (place.top < seen.top || place.bottom > seen.bottom) box.scrollTop += place.top - seen.top - 40;
 }
 
+// A button that is disabled outright would lose the focus.
+function disable(id, disabled) {
+  byId(id).setAttribute("aria-disabled", disabled);
+}
+
+// The step that an arrow key asks for, unless what has the focus uses that key itself.
+function stepFor(event) {
+  const taken = event.target.closest("input, select, [tabindex]"); // What scrolls has a tabindex.
+  const modified = event.altKey || event.metaKey || event.ctrlKey;
+  return taken || modified ? 0 : ({ ArrowLeft: -1, ArrowRight: 1 }[event.key] ?? 0);
+}
+
 function go(position, ...details) {
   now = Math.max(0, Math.min(last, position));
   byId("tick").value = now;
-  byId("back").disabled = now === 0;
-  byId("next").disabled = now === last;
+  disable("back", now === 0);
+  disable("next", now === last);
   byId("position").textContent = show(...details);
   if (now === last) pause();
 }
@@ -84,7 +96,5 @@ byId("next").onclick = () => go(now + 1);
 byId("play").onclick = () => (timer ? pause() : play());
 byId("tick").oninput = (event) => go(Number(event.target.value));
 document.onkeydown = (event) => {
-  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  const taken = event.target.closest("input, select, [tabindex]"); // What scrolls has a tabindex.
-  if (step && !taken && !(event.altKey || event.metaKey || event.ctrlKey)) go(now + step);
+  if (stepFor(event)) go(now + stepFor(event));
 };

@@ -5,9 +5,15 @@ from collections.abc import Hashable, Iterator
 
 import attrs
 
+from glasswork.core.errors import GlassworkError
+from glasswork.nvm.compiler.execution import Executor
+from glasswork.nvm.examples.pairs import Word
+from glasswork.nvm.language.program import PythonProgram
+from glasswork.nvm.results.evidence import Question
 from glasswork.nvm.synthesis.found import MISS_BITS, Found
+from glasswork.nvm.synthesis.grammar.doubts import doubt_about
 from glasswork.nvm.synthesis.grammar.readings import readings
-from glasswork.nvm.synthesis.grammar.search import FEW, Fit, Search
+from glasswork.nvm.synthesis.grammar.search import FEW, Fit, Grammar, Search
 from glasswork.nvm.synthesis.grammar.semantics import Semantics
 from glasswork.nvm.synthesis.grammar.source import program_of
 from glasswork.nvm.synthesis.learner import GaveUp, Request, Work
@@ -29,7 +35,7 @@ class _Entry:
 
     @property
     def wait(self) -> float:
-        """The entry with the least has the turn: a likely reading, or one that explains much."""
+        """Scheduling priority: the lowest runs next. It favours likely readings and progress."""
         explained = self.search.explained if self.search else 0
         return (self.spent + 0.01) * math.sqrt(self.rank + 1) / (0.25 + explained) ** 2
 
@@ -68,11 +74,29 @@ def learn(request: Request) -> Iterator[Found | Work]:
                 if (cost < least or close) and (entry.rank, grammar.key) not in written:
                     written.add((entry.rank, grammar.key))
                     least, rivals = min(least, cost), (rivals + 1) * (cost >= least)
-                    yield Found(program_of(entry.semantics, grammar), grammar.bits, misses)
+                    yield _found(grammar, misses, entry, request)
                 if not few:
                     running = {entry.rank: running[entry.rank]}
     if least == math.inf:
         raise GaveUp("no grammar that it tried fits the examples")
+
+
+def _found(grammar: Grammar, misses: tuple[int, ...], entry: _Entry, request: Request) -> Found:
+    """A fit as a program, with the question that it leaves open."""
+    found = Found(program_of(entry.semantics, grammar), grammar.bits, misses)
+    if not (entry.search and (doubt := doubt_about(grammar, entry.search))):
+        return found
+    rival = doubt.rival and program_of(entry.semantics, doubt.rival)
+    own, other = (_output(program, doubt.probe) for program in (found.program, rival))
+    question = Question.of(request.style, doubt.probe, own, other, rival and str(rival))
+    return attrs.evolve(found, doubt=doubt.reason, question=question)
+
+
+def _output(program: PythonProgram | None, given: Word) -> Word | None:
+    try:
+        return tuple(Executor(program).output(given)) if program else None
+    except GlassworkError:
+        return None
 
 
 def _readings(request: Request) -> list[Semantics]:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Sequence
 from itertools import groupby, islice
 from random import Random
 from typing import NamedTuple
@@ -100,7 +100,7 @@ class Search:
             for grammar in beam:
                 offspring = yield from self._children(grammar, width)
                 children |= {key: child for child in offspring if (key := child.key) not in seen}
-                if not self._fits(grammar) or self._is_improved(grammar, offspring):
+                if not self._fits_sample(grammar) or self._is_improved(grammar, offspring):
                     continue
                 if len(misses := (yield from self._misses(grammar))) > self.errors:
                     self._include(misses)
@@ -117,12 +117,18 @@ class Search:
             least, idle = (cost, 0) if cost < least - 1 else (least, idle + 1)
             self.explained = max(self.explained, 1 - cost / len(self.sample) / start)
 
-    def _fits(self, grammar: Grammar) -> bool:
+    def fits(self, grammar: Grammar, examples: Iterable[int]) -> bool:
+        """Whether a grammar misses no more of these examples than it may."""
+        parsed = ((self._parse(grammar.syntax, k), k) for k in examples)
+        missed = (k for parse, k in parsed if not self._is_right(parse, k, grammar.meanings))
+        return next(islice(missed, self.errors, None), None) is None
+
+    def _fits_sample(self, grammar: Grammar) -> bool:
         return len(grammar.wrong) + len(grammar.unparsed) <= self.errors
 
     def _is_improved(self, grammar: Grammar, children: Sequence[Grammar]) -> bool:
         """Whether a child is as good a fit and shorter, so that a slow check can wait for it."""
-        fitting = (self.cost(child) for child in children if self._fits(child))
+        fitting = (self.cost(child) for child in children if self._fits_sample(child))
         return len(self.pairs) >= FEW and min(fitting, default=math.inf) < self.cost(grammar) - 1
 
     def cost(self, grammar: Grammar) -> float:
@@ -158,7 +164,7 @@ class Search:
         options = (list(self._extended(syntax, k, effort, kept, self._gain)) for k in unparsed)
         for changes in islice(filter(None, options), 1 + (self.errors > 0) + (width > 3)):
             yield from changes
-        if self._fits(grammar):
+        if self._fits_sample(grammar):
             yield from (
                 (shorter, self._parses(shorter), []) for shorter in simpler(syntax, self.semantics)
             )
