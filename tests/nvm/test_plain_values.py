@@ -172,3 +172,37 @@ def test_the_search_gets_the_source_of_the_users_functions(proposing):
     assert "ValueError" not in str(model) and "What to try" in str(model)
     with pytest.raises(InputError, match="cannot be found"):
         nvm.learn(PAIRS, using=len)
+
+
+def test_a_written_function_reads_files_and_has_a_page(cli, tmp_path):
+    source = "def cut(words: list[str], k: int, fill: dict[str, int]): return words[k:], fill"
+    nvm.compile(source).save(folder := tmp_path / "m")
+    (tmp_path / "in.csv").write_text("k,words,fill\n1,7 to 8,{'a': 1}\n")
+    assert (
+        cli("nvm", "run", folder, "--file", tmp_path / "in.csv").out == "(['to', '8'], {'a': 1})\n"
+    )
+    for options in ([], ["--input", "['a'], 0, {}"]):
+        assert cli("report", folder, "--overwrite", *options).status == 0
+        assert 'id="runs"' in (folder / "report.html").read_text()
+
+
+def test_each_line_of_a_text_file_is_an_input(cli, tmp_path):
+    (tmp_path / "size.py").write_text("def program(line: str): return len(line)")
+    (tmp_path / "in.txt").write_text(" a \n\nbc\n")
+    assert cli("nvm", "run", tmp_path / "size.py", "--file", tmp_path / "in.txt").out == "3\n0\n2\n"
+
+
+def test_an_export_has_the_name_in_the_asserts(saved, tmp_path):
+    nvm.load(saved).export(tmp_path / "out.py")
+    exported = runpy.run_path(tmp_path / "out.py")
+    assert exported["f"](b=[1, 2], k=1) == exported["program"](1, [1, 2]) == [2]
+
+
+def test_exports_order_symbols_as_the_model_does(proposing, tmp_path):
+    proposing({"list[int]": ("def program(x: list) -> list:\n    return sorted(x)", 5)})
+    model = nvm.learn([([10, 9], [9, 10])])
+    assert model.run(["10", "9", "2"]) == ["2", "9", "10"]
+    model.export(tmp_path / "sort.py")
+    assert "def program(x: list[int])" in (tmp_path / "sort.py").read_text()
+    with pytest.raises(InputError, match="only numbers or only words"):
+        model.export(tmp_path / "sort.onnx", alphabet=["10", "9", "a"])

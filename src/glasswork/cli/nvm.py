@@ -262,20 +262,22 @@ def _inputs(
 ) -> list[tuple[str, "Side"]]:
     from glasswork.nvm.examples.files import read_inputs
     from glasswork.nvm.examples.typed_cells import typed_input
+    from glasswork.nvm.results.calling import signature_style
 
     if flag := next((word for word in words if word[:2] == "--" and word[2:3].isalpha()), None):
         raise InputError(f"there is no option {flag}; a symbol like that needs --file")
     if file and words:
         raise InputError("give either symbols or --file, not both")
-    style = model.style
+    style, literals = model.style, signature_style(model)
     if style.symbols and reading in ("text", "values"):
         raise InputError(f"--symbols {reading} is for models that were learned from {reading}")
-    count = 1 if style.symbols else len(model.python().parameters)
+    count = len(model.python().parameters) if literals or not style.symbols else 1
+    if file and literals:
+        inputs = read_inputs(file, None, literals, count)
+        return [(place, tuple(map(repr, given))) for place, given in inputs]
     if file:
         return read_inputs(file, reading, style, count)
-    if not style.plain and getattr(getattr(model, "program", None), "takes_literals", False):
-        return [("", tuple(words))]
-    return [("", typed_input(words, style, count, reading))]
+    return [("", tuple(words) if literals else typed_input(words, style, count, reading))]
 
 
 app.command()(fill.fill)

@@ -1,5 +1,6 @@
 """Writing a model as a file that needs no Glasswork."""
 
+import re
 from collections.abc import Iterable, Sequence
 from importlib.util import find_spec
 from numbers import Integral
@@ -12,9 +13,10 @@ from glasswork.core.files import AnyPath
 from glasswork.core.saving import SEAL, check_file, write_file
 from glasswork.nvm.compiler.compiling import build, input_length
 from glasswork.nvm.compiler.execution import MAX_NEURAL_INPUT
-from glasswork.nvm.examples.style import as_text
+from glasswork.nvm.examples.style import Style, as_text
+from glasswork.nvm.language import types
 from glasswork.nvm.language.program import PythonProgram
-from glasswork.nvm.machine.symbols import alphabet_of, order_of
+from glasswork.nvm.machine.symbols import alphabet_of, integer, order_of
 from glasswork.nvm.results.automata.graphviz import to_dot
 from glasswork.nvm.results.automata.source import automaton_in
 
@@ -36,6 +38,9 @@ class Exportable(Protocol):
     def python(self) -> PythonProgram: ...
 
     @property
+    def style(self) -> Style: ...
+
+    @property
     def known_inputs(self) -> Sequence[Sequence[str]]: ...
 
 
@@ -48,8 +53,19 @@ def export(model: Exportable, path: AnyPath, bounds: Bounds, overwrite: bool) ->
 
 
 def _python(model: Exportable, bounds: Bounds) -> bytes:
+    program, name = model.python(), model.style.function
+    text, symbols = str(program), {symbol for word in model.known_inputs for symbol in word}
+    if _orders_symbols(program) and symbols and None not in map(integer, symbols):
+        # The model orders the symbols 9 and 10 as numbers. Python does so only if they are numbers.
+        text = re.sub(r"(?m)^(def program\(\w+: list)\)", r"\1[int])", text)
+    if name and not re.search(rf"\b{name}\b", text):
+        text = re.sub(r"(?m)^def program\(", f"def {name}(", text) + f"\n\n\nprogram = {name}"
     # Python looks for an encoding in the first two lines, so the program's own comments come later.
-    return f"# {SEAL}\n\n{model.python()}\n".encode()
+    return f"# {SEAL}\n\n{text}\n".encode()
+
+
+def _orders_symbols(program: PythonProgram) -> bool:
+    return program.item is types.SYMBOL and program.inference.orders_symbols
 
 
 def _graphviz(model: Exportable, bounds: Bounds) -> bytes:
@@ -88,6 +104,14 @@ def _alphabet(
         return "".join(symbols) if given is not None else sorted({*printable, *"".join(symbols)})
     if not symbols:
         raise InputError('a network needs the symbols of its inputs, as in --alphabet "a b c"')
+    numbers = alphabet_of((s for s in symbols if order_of([s]) == "numeric"), "numeric")
+    mixed = order_of(symbols) == "text" and [*numbers] != sorted(numbers)
+    if mixed and _orders_symbols(program) and not program.inference.lattice.mixes:
+        raise InputError(
+            "the program orders its symbols, which it does by value if all are numbers and "
+            "otherwise as text, but a network has one order; give an --alphabet of only numbers "
+            "or only words"
+        )
     return symbols
 
 

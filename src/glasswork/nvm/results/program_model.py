@@ -1,9 +1,9 @@
 """A program with the evidence for it: what `nvm.learn` and `nvm.compile` return."""
 
-import ast
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,29 +21,21 @@ from glasswork.nvm.compiler.running import ENGINES
 from glasswork.nvm.compiler.source_trace import SourceTrace
 from glasswork.nvm.examples.pairs import Examples
 from glasswork.nvm.examples.readings import reading_of
-from glasswork.nvm.examples.style import Side, Style, as_text, is_single
+from glasswork.nvm.examples.style import Side, Style, as_text
 from glasswork.nvm.examples.texts import as_columns
-from glasswork.nvm.examples.values import whole
-from glasswork.nvm.language import signatures, types
+from glasswork.nvm.language import types
 from glasswork.nvm.language.program import DIGITS, PythonProgram
 from glasswork.nvm.language.syntax import MAX_CHARACTERS, Refusal
 from glasswork.nvm.machine.description import Machine
-from glasswork.nvm.results import checking
+from glasswork.nvm.results import calling, checking, wording
 from glasswork.nvm.results.automata.source import automaton_in
 from glasswork.nvm.results.checking import Check, Miss, check, misses_listing, output_of
 from glasswork.nvm.results.evidence import Question, Suggestion, Verdict
-from glasswork.nvm.results.model import Model, as_number
+from glasswork.nvm.results.model import Model
 from glasswork.nvm.rules.parser import parse_program
 from glasswork.nvm.rules.trace import Trace
 
 KIND, PROGRAM_FILE = "nvm.program", "program.txt"
-_SAMPLE = 200
-_MORE = "More examples are needed, or else the rule is not one that the search can find."
-_AFTER_A_MISS = (
-    "What to try: check that the examples were read as you meant, add a few very short ones, "
-    "allow mistakes with --errors N, raise --time-limit, or write a step of the rule yourself and "
-    "pass it with --using."
-)
 _UNRATED = Verdict("low", ["no learner has weighed it against examples and rivals"])
 
 
@@ -187,32 +179,16 @@ class ProgramModel(Model):
             (6, 5)
         """
         check_choice("engine", engine, ENGINES)
-        entry = self.python().function
-        signature, style = signatures.python_signature(entry), self.style
-        if self.examples and style.plain:  # A program may have had to avoid a user's name.
-            named = zip(
-                signature.parameters.values(), style.names(len(entry.args.args)), strict=True
-            )
-            signature = signature.replace(parameters=[p.replace(name=name) for p, name in named])
-
-        def call(*arguments: Any, **keywords: Any) -> Any:
-            bound = signature.bind(*arguments, **keywords)
-            bound.apply_defaults()
-            if self.examples and style.symbols:
-                return self._on_symbols(bound.args[0], engine)
-            return self._executor.call(bound.args, engine)
-
-        vars(call)["__signature__"] = signature
-        call.__name__ = call.__qualname__ = style.function or entry.name
-        call.__doc__ = ast.get_docstring(entry)
-        return call
+        call: calling.Call = partial(self._executor.call, engine=engine)
+        if self.examples and self.style.symbols:
+            call = calling.on_symbols(partial(self._run, engine=engine), self.examples)
+        return calling.as_function(call, self.python(), self.style)
 
     def trace(self, symbols: Any, engine: str = "neural") -> Trace | SourceTrace:
         check_choice("engine", engine, ENGINES)
         style = self.style
-        given = self._written(
-            tuple(map(str, symbols)) if style.symbols else style.input_of(symbols)
-        )
+        given = tuple(map(str, symbols)) if style.symbols else style.input_of(symbols)
+        given = self._written(given)
         executor = self._executor.reading(given)
         if executor.runner:
             return executor.runner.trace(given, engine)
@@ -236,8 +212,9 @@ class ProgramModel(Model):
             code = self.program.source.strip("\n")
             called = set(re.findall(r"\w+", code)) - self.program.own.keys()
             facts["library"] = ", ".join(name for name in self.program.module if name in called)
+        learned = self.seed is not None and not self.edited
         summary = Summary(
-            self._title,
+            wording.title(self.fits, self.verdict) if learned else "A program",
             {name: value for name, value in facts.items() if value},
             code,
             [misses_listing("Examples missed", self.misses)] if self.misses else [],
@@ -298,10 +275,8 @@ class ProgramModel(Model):
     @classmethod
     def from_folder(cls, run: Run, folder: AnyPath) -> Self:
         """Rebuild a model. If the folder's program.txt was edited, that is the program."""
-        data, examples = (
-            run.data,
-            run.data["examples"] and Examples.from_table(run.data["examples"]),
-        )
+        data = run.data
+        examples = data["examples"] and Examples.from_table(data["examples"])
         machine = Machine.from_table(data["machine"]) if "machine" in data else None
         program = parse_program(data["program"], machine) if machine else _stored(data)
         file = Path(folder) / PROGRAM_FILE
@@ -334,43 +309,8 @@ class ProgramModel(Model):
         checked = self.checked
         return bool(checked and len(checked.misses) == checked.count and not self.edited)
 
-    @property
-    def _title(self) -> str:
-        if self.seed is None or self.edited:
-            return "A program"
-        if not self.fits:
-            return "No program fits; this one comes closest"
-        if self.verdict.memorises:
-            return "No rule was shown: this program may only memorise the examples"
-        return "A program that fits"
-
-    @property
-    def _calculates(self) -> bool:
-        """Whether a file's outputs are numbers or truth values that are not copied from inputs."""
-        pairs = self.examples.pairs[:_SAMPLE] if self.examples and self.examples.source else ()
-        symbols = {symbol for _, wanted in pairs for symbol in wanted}
-        spelled = all(whole(s) is not None or s in ("True", "False") for s in symbols)
-        return spelled and not all({*wanted} <= {*given} for given, wanted in pairs)
-
     def _written(self, given: Side) -> tuple[str, ...]:
-        """An input as the texts that a trace or a network takes."""
-        if not self.style.plain:
-            return given
-        program = self.python()
-        if program.item:
-            return tuple(map(str, given[0]))
-        return tuple(map(repr if program.takes_literals else str, given))
-
-    def _on_symbols(self, given: Any, engine: str) -> Any:
-        """The result of a program that was learned from symbols, in the form of their outputs."""
-        style, symbols = self.style, [given] if is_single(given) else [*given]
-        values = self._run(symbols, engine)
-        if style.kinds[-1:] == ("str",) and (isinstance(given, str) or style.kinds[0] != "str"):
-            return "".join(map(str, values))
-        one = style.gives_one_symbol and len(values) == 1
-        if self._calculates:  # A file's cells do not say that they are numbers.
-            values = [as_number(value) if isinstance(value, str) else value for value in values]
-        return values[0] if one else values
+        return calling.as_texts(given, self.style, self.python()) if self.style.plain else given
 
     def _weights(self) -> dict[str, Any]:
         """The weights that run the longest example, for inspection."""
@@ -386,21 +326,11 @@ class ProgramModel(Model):
         return {**codes, **controller.arrays(machine)}
 
     def _notes(self) -> list[str]:
-        notes = []
         if self.edited:
-            notes.append(f"This is the edited {PROGRAM_FILE}, not the program that was learned.")
-        if self.cut:
-            cause = "The time limit" if self.cut == "time limit" else "An interrupt"
-            notes.append(f"{cause} cut the search short, so another run may give another program.")
-        if self.given_up and not self.fits:
-            notes.append("\n".join(f"{name}: {why}." for name, why in self.given_up.items()))
-        if self.suggestion:
-            notes.append(str(self.suggestion))
-        if self.question:
-            notes.append("To settle the question, add its answer to the examples and learn again.")
-        elif self.examples and not (self.edited or self.suggestion):
-            notes += [_AFTER_A_MISS] if not self.fits else [_MORE] * self.verdict.memorises
-        return notes
+            return [f"This is the edited {PROGRAM_FILE}, not the program that was learned."]
+        notes = wording.ending(self.cut, {} if self.fits else self.given_up)
+        advice = wording.advice(self.fits, self.verdict, self.question, self.suggestion)
+        return notes + advice if self.examples else notes
 
 
 def _stored(data: Mapping[str, Any]) -> PythonProgram:

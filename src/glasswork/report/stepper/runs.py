@@ -1,6 +1,7 @@
 """Which inputs a page traces, and each one's run."""
 
 from collections.abc import Sequence
+from random import Random
 from typing import Any
 
 from glasswork.core.errors import GlassworkError, InputError, check_limit, quote
@@ -11,6 +12,7 @@ from glasswork.nvm.examples.typed_cells import typed_line
 from glasswork.nvm.examples.values import parts
 from glasswork.nvm.language import types
 from glasswork.nvm.language.program import PythonProgram
+from glasswork.nvm.results.calling import signature_style
 from glasswork.nvm.results.program_model import ProgramModel
 from glasswork.nvm.rules.trace import shown_value
 from glasswork.report.stepper import source, states
@@ -51,12 +53,12 @@ def traces(model: Model, inputs: Sequence[str]) -> dict[str, Any]:
 
 def _typed(model: Model, text: str) -> Side:
     """An input as `nvm run` takes it. Several arguments have commas between them."""
-    style = model.style
+    style = (literals := signature_style(model)) or model.style
     count = 1 if style.symbols else len(model.python().parameters)
     given = typed_line(text, style, count)
     if not style.symbols and len(given) != count:
         raise InputError(f"give {count} columns with commas between them, as in a row of CSV")
-    return given
+    return tuple(map(repr, given)) if literals else given
 
 
 def _chosen(model: Model) -> list[Side]:
@@ -85,9 +87,26 @@ def _chosen(model: Model) -> list[Side]:
 
 def _made_up(model: ProgramModel) -> Side:
     program = model.program
+    if isinstance(program, PythonProgram) and program.takes_literals:
+        return tuple(repr(_value_of(kind, Random(0))) for kind in program.parameters)
     if isinstance(program, PythonProgram) and not program.item:
         return tuple("Ada Lovelace" if kind is types.TEXT else "4" for kind in program.parameters)
     return "3", "1", "4", "2"
+
+
+def _value_of(kind: types.Type, rng: Random) -> Any:
+    """A small value of a type. Where there is no annotation, it is a number."""
+    match types.present(kind):
+        case types.TupleType(items=items):
+            return tuple(_value_of(item, rng) for item in items)
+        case types.DictType(keys=keys, values=values):
+            return dict(zip(_value_of(keys, rng), _value_of(values, rng), strict=True))
+        case types.ListType() | types.RowType() | types.SetType() as container:
+            made = {types.RowType: tuple, types.SetType: set}.get(type(container), list)
+            return made(_value_of(types.parts(container)[0], rng) for _ in range(3))
+        case types.TEXT:
+            return rng.choice(["ada", "to be", "glass"])
+    return rng.random() < 0.5 if kind is types.TRUTH else rng.randint(1, 5)
 
 
 def _run(model: Model, given: Side) -> dict[str, Any]:

@@ -1,0 +1,86 @@
+"""A model as a plain Python callable."""
+
+import ast
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from glasswork.nvm.examples.pairs import Examples
+from glasswork.nvm.examples.style import Side, Style, is_single
+from glasswork.nvm.examples.values import whole
+from glasswork.nvm.language import signatures, types
+from glasswork.nvm.language.program import PythonProgram
+from glasswork.nvm.results.model import Model, as_number
+
+_SAMPLE = 200
+Call = Callable[[Sequence[Any]], Any]
+"""From a value for each parameter to the result."""
+
+
+def as_function(call: Call, program: PythonProgram, style: Style) -> Callable[..., Any]:
+    """A function with the program's signature, under the names that the examples have."""
+    entry = program.function
+    signature = signatures.python_signature(entry)
+    if style.plain and style.titles:  # A program may have had to avoid one of those names.
+        names = zip(signature.parameters.values(), style.names(len(style.titles)), strict=False)
+        signature = signature.replace(parameters=[each.replace(name=n) for each, n in names])
+
+    def function(*arguments: Any, **keywords: Any) -> Any:
+        bound = signature.bind(*arguments, **keywords)
+        bound.apply_defaults()
+        return call(bound.args)
+
+    vars(function)["__signature__"] = signature
+    function.__name__ = function.__qualname__ = style.function or entry.name
+    function.__doc__ = ast.get_docstring(entry)
+    return function
+
+
+def on_symbols(run: Callable[[list[Any]], list[Any]], examples: Examples) -> Call:
+    """A call of a program of symbols, whose result has the form of the examples' outputs."""
+    style, calculates = examples.style, _calculates(examples)
+
+    def call(arguments: Sequence[Any]) -> Any:
+        [given] = arguments
+        values = run([given] if is_single(given) else given)
+        if style.kinds[-1:] == ("str",) and (isinstance(given, str) or style.kinds[0] != "str"):
+            return "".join(map(str, values))
+        if calculates:
+            values = [as_number(value) if isinstance(value, str) else value for value in values]
+        return values[0] if style.gives_one_symbol and len(values) == 1 else values
+
+    return call
+
+
+def as_texts(given: Side, style: Style, program: PythonProgram) -> tuple[str, ...]:
+    """An input as the texts that a trace or a network takes."""
+    if not style.plain:
+        return given
+    if program.item:
+        return tuple(map(str, given[0]))
+    return tuple(map(repr if program.takes_literals else str, given))
+
+
+def signature_style(model: Model) -> Style | None:
+    """How to read arguments from a file or a line, if the model is a program that takes literals.
+
+    Such a program has no examples whose style would say, and runs on each argument's `repr`.
+    """
+    program = getattr(model, "program", None)
+    if model.style.plain or not (isinstance(program, PythonProgram) and program.takes_literals):
+        return None
+    titles = [parameter.arg for parameter in program.function.args.args]
+    return Style(plain=True, titles=titles, kinds=[*map(_kind, program.parameters), "value"])
+
+
+def _kind(kind: types.Type) -> str:
+    if isinstance(kind, types.ListType):
+        return f"list[{_kind(kind.item)}]"
+    return "str" if kind is types.TEXT else "value"
+
+
+def _calculates(examples: Examples) -> bool:
+    """Whether the outputs of a file, whose cells have no types, are calculated numbers."""
+    pairs = examples.pairs[:_SAMPLE] if examples.source else ()
+    symbols = {symbol for _, wanted in pairs for symbol in wanted}
+    spelled = all(whole(symbol) is not None or symbol in ("True", "False") for symbol in symbols)
+    return spelled and not all({*wanted} <= {*given} for given, wanted in pairs)
