@@ -3,6 +3,8 @@
 import io
 import json
 import runpy
+from itertools import product
+from random import Random
 
 import pytest
 
@@ -57,6 +59,8 @@ def proposing(monkeypatch):
         ([(5, 120)], "n: int -> int"),
         ([([[1], [2]], [[1, 2]])], "x: list[list[int]] -> list[list[int]]"),
         ([(["a", "a"], {"a": 2})], "x: list[str] -> dict[str, int]"),
+        ([(("ab", 1), "bc")], "a: str, b: int -> str"),
+        ([(3, "Fizz")], "n: int -> str"),
         ([((1, [2]), 2)], "a: int, b: list[int] -> int"),
         (
             [({"Unit price": 1, "in": "a"}, (1, "a"))],
@@ -206,3 +210,20 @@ def test_exports_order_symbols_as_the_model_does(proposing, tmp_path):
     assert "def program(x: list[int])" in (tmp_path / "sort.py").read_text()
     with pytest.raises(InputError, match="only numbers or only words"):
         model.export(tmp_path / "sort.onnx", alphabet=["10", "9", "a"])
+
+
+def test_an_automaton_takes_a_named_argument():
+    rng = Random(0)
+    words = ["".join(rng.choices("ab", k=rng.randint(1, 9))) for _ in range(150)]
+    model = nvm.learn([({"word": w}, w.count("a") % 3 == 0) for w in words], learner="merging")
+    assert "def program(word: str) -> bool:" in str(model.program)
+    assert [model.function()(word="ab" * n) for n in (20, 21)] == [False, True]
+
+
+def test_a_grammar_asks_in_the_types_of_a_named_argument():
+    terms = product(range(1, 6), "+*", range(1, 6))
+    pairs = [({"sum": f"{a}{op}{b}"}, a + b if op == "+" else a * b) for a, op, b in terms]
+    model = nvm.learn([*pairs, ({"sum": "2+3+4"}, 9), ({"sum": "7"}, 7)], learner="grammar")
+    question = model.question
+    assert {*"+*"} <= {*question.input["sum"]}
+    assert model.run(question.input, "symbolic") == question.output != question.rival_output

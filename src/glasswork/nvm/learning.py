@@ -14,6 +14,8 @@ import attrs
 from glasswork.core.errors import InputError, quote
 from glasswork.core.progress import Progress, silent
 from glasswork.core.settings import check_choice
+from glasswork.core.tables import Frame
+from glasswork.nvm.examples.files import read_examples
 from glasswork.nvm.examples.pairs import Examples
 from glasswork.nvm.examples.style import Side
 from glasswork.nvm.examples.texts import check_columns, rows_of
@@ -75,9 +77,9 @@ def learn(
     """Learn a program from examples. Look at `fits` and `trust` on the result.
 
     Args:
-        examples: (input, output) pairs, or what `read_examples` returns. Each side is a number, a
-            truth value, text, or a list, tuple or dict of these. A dict as the input names the
-            arguments.
+        examples: (input, output) pairs, a data frame, or what `read_examples` returns. Each side
+            is a number, a truth value, text, or a list, tuple or dict of these. A dict as the
+            input names the arguments.
         seed: The same seed gives the same program on any number of cores, unless time runs out.
         time_limit: Seconds. It leaves out the final checks, and Numba's compiling on a first run.
         errors: How many of the examples may be mistakes.
@@ -109,6 +111,8 @@ def learn(
         raise InputError(f"the time limit must be a positive number of seconds, not {time_limit}")
     if not isinstance(seed, Integral) or seed < 0:
         raise InputError(f"the seed must be a whole number from 0 up, not {seed}")
+    if isinstance(examples, Frame) and not text:
+        examples = read_examples(examples)
     examples = Examples.of(examples, text=text)
     examples.check_learnable(contradictions=errors != 0)
     if not isinstance(errors, Integral) or not 0 <= 2 * errors < len(examples.pairs):

@@ -80,7 +80,7 @@ class Examples:
             check_limit("the number of examples", number, MAX_EXAMPLES)
             listed.append((_listed(given), _listed(wanted)))
         places = [f"example {k + 1}" for k in range(len(listed))]
-        if not all(map(is_flat, chain.from_iterable(listed))):
+        if not all(map(is_flat, chain.from_iterable(listed))) or _are_arguments(listed):
             return cls.of_values(listed, places)
         symbols = cls._of_symbols(listed, places)
         if listed and ("str" in symbols.style.kinds or symbols.has_open_vocabulary()):
@@ -88,7 +88,10 @@ class Examples:
                 lists = [[_as_list(side) for side in pair] for pair in listed]
                 values = cls.of_values(lists, places)
                 style = attrs.evolve(values.style, characters=values.style.kinds[-1] == "str")
-                return attrs.evolve(symbols, alternatives=[attrs.evolve(values, style=style)])
+                values = attrs.evolve(values, style=style)
+                if style.kinds == ("int", "str"):  # One number is no sequence.
+                    return values
+                return attrs.evolve(symbols, alternatives=[values])
         return symbols
 
     @classmethod
@@ -252,6 +255,14 @@ def _listed(side: Any) -> Any:
     if isinstance(side, list | tuple | str | Mapping | Set | np.ndarray):
         return side
     return [*islice(side, MAX_LENGTH + 1)] if isinstance(side, Iterable) else side
+
+
+def _are_arguments(listed: Sequence[tuple[Any, Any]]) -> bool:
+    """Whether the inputs are tuples with text and numbers in fixed places, as in ("abc", 2)."""
+    if not all(isinstance(given, tuple) for given, _ in listed):
+        return False
+    forms = {tuple(isinstance(item, str) for item in given) for given, _ in listed}
+    return len(forms) == 1 and len({*forms.pop()}) == 2
 
 
 def _as_list(side: Any) -> Any:

@@ -46,7 +46,7 @@ def examples_in(sheet: Sheet, symbols: str | None) -> Examples:
         return _as_symbols(sheet, symbols)
     if sheet.typed and (sheet.titles or not all(map(is_flat, chain(*sheet.columns)))):
         return _as_values(sheet)
-    if len(sheet.inputs) > 1:
+    if sheet.titles:
         for title, cells in zip(sheet.titles, sheet.inputs, strict=True):
             check_numbers(cells, sheet.where, title)
         values = _as_values(sheet)
@@ -87,8 +87,10 @@ def _of_one_input(sheet: Sheet) -> Examples:
     words = _as_symbols(sheet, None)
     if values and _has_thousands(sheet):
         return _either(values, words)
+    if sheet.typed and texts and all(map(is_single, sheet.inputs[0])):
+        return _as_values(sheet)  # One number is no sequence.
     truths = {str(cell).lower() for cell in sheet.columns[1]} == {"true", "false"}
-    if texts and (words.style.characters or truths or words.has_open_vocabulary()):
+    if (texts and (words.style.characters or truths)) or words.has_open_vocabulary():
         with suppress(InputError):
             return _either(words, values or _as_values(sheet))
     return words
@@ -149,6 +151,8 @@ def _as_symbols(sheet: Sheet, symbols: str | None) -> Examples:
     characters = split == "characters"
     numbers = not characters and all(whole(word[0]) is not None for word in inputs if word)
     kinds = _kind(given, inputs, characters, numbers), _kind(wanted, outputs, characters, True)
+    if not sheet.typed and kinds[1] != "str" and _are_calculated(inputs, outputs):
+        kinds = kinds[0], kinds[1].replace("value", "int")
     style = Style(
         characters=characters,
         numeric_inputs=sheet.typed and has_numbers(_symbols(given)),
@@ -158,6 +162,13 @@ def _as_symbols(sheet: Sheet, symbols: str | None) -> Examples:
         kinds=kinds,
     )
     return Examples([*zip(inputs, outputs, strict=True)], sheet.places, style, sheet.reading.file)
+
+
+def _are_calculated(inputs: Sequence[Word], outputs: Sequence[Word]) -> bool:
+    """Whether the outputs spell numbers or truth values, and are not just moved from the inputs."""
+    symbols = set(chain.from_iterable(outputs)) - {"True", "False"}
+    moved = all({*b} <= {*a} for a, b in zip(inputs, outputs, strict=True))
+    return not moved and None not in map(whole, symbols)
 
 
 def _symbols(cells: Sequence[Any]) -> Iterator[Any]:

@@ -67,7 +67,7 @@ class Style:
     @property
     def gives_one_symbol(self) -> bool:
         """Whether each output was one symbol, with nothing to show that it is a list."""
-        return self.single_outputs or self.kinds[-1:] == ("value",)
+        return self.single_outputs or self.kinds[-1:] in (("value",), ("int",))
 
     def names(self, count: int) -> list[str]:
         """A name in Python for each of so many arguments."""

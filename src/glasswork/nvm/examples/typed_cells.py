@@ -12,7 +12,7 @@ from glasswork.nvm.examples.style import Side, Style
 from glasswork.nvm.examples.values import from_literal, whole
 
 _GROUPED = re.compile(r"-?[1-9][0-9]{0,2}(?:,[0-9]{3})+")
-_NUMBERS = re.compile(r"(?:(?:0|-?[1-9][0-9]*+)(?:[\s,]++|$))*+")
+_NUMBERS = re.compile(r"(?:(?:0|-?[1-9][0-9]{0,99}+)(?:[\s,]++|$))*+")
 _TRUTHS = {"true": True, "false": False}
 _MOSTLY = 0.8
 
@@ -105,5 +105,5 @@ def typed_line(line: str, style: Style, count: int, reading: str | None = None) 
 
 def _atom(cell: str) -> Any:
     """A whole number or a truth value, or else the cell itself."""
-    number = whole(cell.replace(",", "") if is_grouped(cell) else cell)
+    number = whole(cell.replace(",", "") if is_grouped(cell) else cell.replace("−", "-"))
     return _TRUTHS.get(cell.lower(), cell) if number is None else number

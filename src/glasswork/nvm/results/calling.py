@@ -4,14 +4,11 @@ import ast
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from glasswork.nvm.examples.pairs import Examples
 from glasswork.nvm.examples.style import Side, Style, is_single
-from glasswork.nvm.examples.values import whole
 from glasswork.nvm.language import signatures, types
 from glasswork.nvm.language.program import PythonProgram
 from glasswork.nvm.results.model import Model, as_number
 
-_SAMPLE = 200
 Call = Callable[[Sequence[Any]], Any]
 """From a value for each parameter to the result."""
 
@@ -35,16 +32,15 @@ def as_function(call: Call, program: PythonProgram, style: Style) -> Callable[..
     return function
 
 
-def on_symbols(run: Callable[[list[Any]], list[Any]], examples: Examples) -> Call:
+def on_symbols(run: Callable[[list[Any]], list[Any]], style: Style) -> Call:
     """A call of a program of symbols, whose result has the form of the examples' outputs."""
-    style, calculates = examples.style, _calculates(examples)
 
     def call(arguments: Sequence[Any]) -> Any:
         [given] = arguments
         values = run([given] if is_single(given) else given)
         if style.kinds[-1:] == ("str",) and (isinstance(given, str) or style.kinds[0] != "str"):
             return "".join(map(str, values))
-        if calculates:
+        if style.kinds[-1:] in (("int",), ("list[int]",)):  # A table's cells have no types.
             values = [as_number(value) if isinstance(value, str) else value for value in values]
         return values[0] if style.gives_one_symbol and len(values) == 1 else values
 
@@ -76,11 +72,3 @@ def _kind(kind: types.Type) -> str:
     if isinstance(kind, types.ListType):
         return f"list[{_kind(kind.item)}]"
     return "str" if kind is types.TEXT else "value"
-
-
-def _calculates(examples: Examples) -> bool:
-    """Whether the outputs of a file, whose cells have no types, are calculated numbers."""
-    pairs = examples.pairs[:_SAMPLE] if examples.source else ()
-    symbols = {symbol for _, wanted in pairs for symbol in wanted}
-    spelled = all(whole(symbol) is not None or symbol in ("True", "False") for symbol in symbols)
-    return spelled and not all({*wanted} <= {*given} for given, wanted in pairs)

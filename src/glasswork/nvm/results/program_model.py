@@ -181,7 +181,7 @@ class ProgramModel(Model):
         check_choice("engine", engine, ENGINES)
         call: calling.Call = partial(self._executor.call, engine=engine)
         if self.examples and self.style.symbols:
-            call = calling.on_symbols(partial(self._run, engine=engine), self.examples)
+            call = calling.on_symbols(partial(self._run, engine=engine), self.style)
         return calling.as_function(call, self.python(), self.style)
 
     def trace(self, symbols: Any, engine: str = "neural") -> Trace | SourceTrace:

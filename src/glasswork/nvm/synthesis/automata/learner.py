@@ -22,6 +22,7 @@ from glasswork.nvm.synthesis.automata.climbing import climbed
 from glasswork.nvm.synthesis.automata.sample import Sample
 from glasswork.nvm.synthesis.found import MISS_BITS, Found
 from glasswork.nvm.synthesis.learner import GaveUp, Request, Work
+from glasswork.nvm.synthesis.sequences import on_sequences
 
 MOST_STATES, MOST_TRANSITIONS = 1_000, 50_000
 _NOISES = (0.02, 0.06, 0.15)  # The shares of wrong labels that are tried where none fits.
@@ -32,6 +33,7 @@ _NEARLY = 0.005  # Of the examples that were left out.
 _CLOSE = 0.2  # An automaton comes close if it misses this share of what guessing would.
 
 
+@on_sequences
 def learn(request: Request) -> Iterator[Found | Work]:
     """Yield ever better automata, and stop at one that is far shorter than the examples.
 
@@ -102,8 +104,6 @@ def _as_table(found: Found, request: Request) -> Iterator[Found | Work]:
 def _sample(request: Request) -> Sample:
     """The examples, for the kind of automaton that they allow."""
     pairs = request.pairs
-    if not request.style.symbols or request.machine:
-        raise GaveUp("it reads sequences of symbols, on the built-in machine")
     answers = len({wanted for _, wanted in pairs})
     if answers == 1:
         raise GaveUp("every output is the same")

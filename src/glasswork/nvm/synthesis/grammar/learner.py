@@ -17,6 +17,7 @@ from glasswork.nvm.synthesis.grammar.search import FEW, Fit, Grammar, Search
 from glasswork.nvm.synthesis.grammar.semantics import Semantics
 from glasswork.nvm.synthesis.grammar.source import program_of
 from glasswork.nvm.synthesis.learner import GaveUp, Request, Work
+from glasswork.nvm.synthesis.sequences import on_sequences
 
 MOST_WORDS = 1_000
 _PASSES = ((1, 2), (3, 1), (1, 0), (9, 2), (9, 1), (9, 0), (27, 1), (27, 0))
@@ -48,6 +49,7 @@ class _Entry:
                 return
 
 
+@on_sequences
 def learn(request: Request) -> Iterator[Found | Work]:
     """Search for a grammar under each reading of the outputs, by turns.
 
@@ -102,8 +104,6 @@ def _output(program: PythonProgram | None, given: Word) -> Word | None:
 def _readings(request: Request) -> list[Semantics]:
     """The readings that leave some words to learn, and no more of them than there are examples."""
     pairs = request.pairs
-    if not request.style.symbols or request.machine:
-        raise GaveUp("it reads sequences of symbols, on the built-in machine")
     words = set[str]().union(*(given for given, _ in pairs))
     if len(words) > MOST_WORDS:
         raise GaveUp(f"the inputs have more than {MOST_WORDS:,} different words")
