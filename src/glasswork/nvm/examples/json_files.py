@@ -48,6 +48,8 @@ def json_sheet(path: str, wanted: Wanted, limit: int) -> Sheet:
         places = (f"{path}, {place}" for place in items)
         rows = [_arguments(g, titles, wanted, p) for g, p in zip(inputs, places, strict=True)]
         columns = [*map(list, zip(*rows, strict=True))]
+        if ".0" in text:
+            columns, outputs = _as_whole([columns, outputs])
     else:
         titles = ()
     reading = Reading(path, len(items), ["JSON"])
@@ -139,6 +141,18 @@ def _needed(item: Mapping[str, Any], names: Sequence[str], where: str) -> str:
     if not (key := _key(item, names)):
         raise InputError(f"{where}: there is no key named {names[0]!r}; see --input and --output")
     return key
+
+
+def _as_whole(values: list[Any]) -> Any:
+    """With 12 for 12.0, if no number has a fraction. JSON has one type of number."""
+    try:
+        text = json.dumps(values)
+        decimals = list[float]()
+        json.loads(text, parse_float=lambda number: decimals.append(float(number)))
+    except RecursionError:  # It is refused later, with its place.
+        return values
+    whole = all(number.is_integer() and abs(number) < 2**53 for number in decimals)
+    return json.loads(text, parse_float=lambda number: int(float(number))) if whole else values
 
 
 def _depth(value: Any) -> int:

@@ -4,6 +4,7 @@ Where the cells allow more than one, the likeliest is the reading and the others
 `alternatives`. All are searched, and the shortest program decides.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
@@ -21,6 +22,7 @@ from glasswork.nvm.examples.texts import as_columns
 from glasswork.nvm.examples.typed_cells import cell_value, check_numbers, column_values, is_grouped
 from glasswork.nvm.examples.values import Copier, whole
 
+_SAMPLE = 400
 ASSUMED = {
     "text": "each cell is one text",
     "characters": "each character is a symbol",
@@ -83,14 +85,19 @@ def _of_one_input(sheet: Sheet) -> Examples:
         if not all(is_flat(value) for pair in values.pairs for (value,) in pair):
             return values
     if len(texts) == 2 * len(sheet.places) and is_text([*zip(*sheet.columns, strict=True)]):
-        return _as_text(sheet)
+        text = _as_text(sheet)
+        with suppress(InputError):
+            if "int" in (values := _as_values(sheet)).style.kinds:
+                return _either(text, values)
+        return text
     words = _as_symbols(sheet, None)
     if values and _has_thousands(sheet):
         return _either(values, words)
     if sheet.typed and texts and all(map(is_single, sheet.inputs[0])):
         return _as_values(sheet)  # One number is no sequence.
+    grouped = any(re.search(r"\d 0\d\d|\d\.\d{3}\.|\d\.0$", cell) for cell in texts[:_SAMPLE])
     truths = {str(cell).lower() for cell in sheet.columns[1]} == {"true", "false"}
-    if (texts and (words.style.characters or truths)) or words.has_open_vocabulary():
+    if (texts and (words.style.characters or truths or grouped)) or words.has_open_vocabulary():
         with suppress(InputError):
             return _either(words, values or _as_values(sheet))
     return words

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from glasswork.core.errors import InputError, quote
+from glasswork.core.numbers import MISSING, decimal_marks, parse_number
 from glasswork.nvm.examples.cells import split_cells
 from glasswork.nvm.examples.style import Side, Style
 from glasswork.nvm.examples.values import from_literal, whole
@@ -14,7 +15,7 @@ from glasswork.nvm.examples.values import from_literal, whole
 _GROUPED = re.compile(r"-?[1-9][0-9]{0,2}(?:,[0-9]{3})+")
 _NUMBERS = re.compile(r"(?:(?:0|-?[1-9][0-9]{0,99}+)(?:[\s,]++|$))*+")
 _TRUTHS = {"true": True, "false": False}
-_MOSTLY = 0.8
+_MOSTLY, _EXACT = 0.8, 2**53
 
 
 def is_grouped(cell: str) -> bool:
@@ -31,6 +32,8 @@ def column_values(cells: Sequence[str]) -> list[Any]:
     filled = [cell for cell in cells if cell]
     if not any(isinstance(_atom(cell), str) for cell in cells):
         return [*map(_atom, cells)]
+    if numbers := _formatted_numbers(cells):
+        return numbers
     if filled and all(cell[0] in "[({" for cell in filled):
         values = [cell_value(cell, "list[value]") for cell in cells]
         written = any(re.search(r"\w", cell) for cell in filled)
@@ -43,8 +46,10 @@ def column_values(cells: Sequence[str]) -> list[Any]:
 
 def check_numbers(cells: Sequence[str], where: Callable[[int], str], title: str) -> None:
     """Refuse the odd cell of an argument that is nearly all whole numbers, such as "Total"."""
-    odd = [k for k, cell in enumerate(cells) if not re.search(r"\d", cell)]
-    if odd and sum(type(_atom(cell)) is int for cell in cells) >= _MOSTLY * len(cells):
+    odd = [k for k, cell in enumerate(cells) if not re.search(r"\d", cell) or cell[0] == "#"]
+    numbers = sum(type(_atom(cell)) is int for cell in cells)
+    gaps = all(cells[k].lower() in MISSING or cells[k][0] == "#" for k in odd)
+    if odd and (numbers >= _MOSTLY * len(cells) or (gaps and numbers == len(cells) - len(odd) > 1)):
         found = f"{quote(cells[odd[0]])} is not a number" if cells[odd[0]] else "it is empty"
         raise InputError(
             f"{where(odd[0])}: the column {quote(title)} has numbers, but here {found}; mend or "
@@ -59,6 +64,8 @@ def cell_value(cell: str, kind: str) -> Any:
     single = not kind.startswith("list")
     if single and not isinstance(atom := _atom(cell.strip()), str):
         return atom
+    if kind == "int" and (numbers := _formatted_numbers([cell.strip()])):
+        return numbers[0]
     if single or cell.lstrip().startswith(("[", "(", "{")):
         with suppress(ValueError):
             value = from_literal(cell)
@@ -101,6 +108,21 @@ def typed_line(line: str, style: Style, count: int, reading: str | None = None) 
                 return tuple(str(value) if kind == "str" else value for value, kind in texts)
     row = next(csv.reader(line.splitlines(keepends=True), skipinitialspace=True), [])
     return typed_input(row, style, count, reading)
+
+
+def _formatted_numbers(cells: Sequence[str]) -> list[int] | None:
+    """Whole numbers as spreadsheets write them, as in 12.0, 1.2E+03 or 1.200.000, if all are so."""
+    if any(re.match(r"\+|-?0\d", cell) or not re.search(r"\d", cell) for cell in cells):
+        return None
+    if any(" " in cell for cell in cells) and not any(re.search(r" 0\d", cell) for cell in cells):
+        return None  # Those may be lists.
+    marks = decimal_marks(cells)
+    if len(marks) != 1 and any("." in cell or "," in cell for cell in cells):
+        return None
+    values = [parse_number(cell, min(marks, default=".")) for cell in cells]
+    numbers = [int(v) for v in values if v is not None and abs(v) < _EXACT and v.is_integer()]
+    is_list = marks == {","} and any("," in cell for cell in cells)  # As in 1,0.
+    return numbers if len(numbers) == len(cells) and not is_list else None
 
 
 def _atom(cell: str) -> Any:

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import math
 import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence, Set
@@ -43,6 +44,8 @@ class Copier:
             raise InputError(f"the size of the values passes the limit of {self._total:,} in all")
         if isinstance(value, int) and abs(value) >= _TOO_LARGE:
             raise InputError(f"a number is past the limit of {MAX_DIGITS} digits")
+        if isinstance(value, float) and not math.isfinite(value):
+            raise InputError(f"{value} is not a finite number; is a value missing?")
         if value is None or isinstance(value, bool):
             return value
         for kind in (int, float, str):
