@@ -15,12 +15,13 @@ from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
+import matplotlib
 import psutil
 import pytest
 
 ROOT = Path(__file__).parents[2]
 GRID = 'command = "lmdp solve"\n[settings]\nworld = "hanoi:1"\ngoal = 3'
-# The stand-in for srun holds the sweep back until the test has looked at the worker.
+# The stand-in for glasswork holds the sweep back until the test has looked at the worker.
 STAND_INS = {
     "hostname": "echo 127.0.0.1",
     "srun": 'shift; echo "$5" > address; exec "$@"',
@@ -36,6 +37,7 @@ def running(command, home):
         (home / name).chmod(0o755)
     path = os.pathsep.join([str(home), str(Path(sys.executable).parent), os.environ["PATH"]])
     environment = os.environ | {"PATH": path, "HOME": str(home), "TMPDIR": str(home)}
+    environment["MPLCONFIGDIR"] = matplotlib.get_cachedir()  # Or it lists the fonts again.
     options = {"cwd": home, "stdout": subprocess.PIPE, "start_new_session": True, "umask": 0o022}
     with psutil.Popen(command, env=environment, **options) as process:
         try:

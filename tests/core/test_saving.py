@@ -257,6 +257,7 @@ def test_two_writers_and_a_reader_with_kills(tmp_path):
 def race(folder, rounds):
     """In each round the user adds a file, a writer may be killed, and a new result is read."""
     folder, rng, fork = Path(folder), random.Random(0), multiprocessing.get_context("fork")
+    os.fsync = lambda descriptor: None  # A kill loses nothing that was written, synced or not.
     save_run(folder, version(0))
 
     def start(first):

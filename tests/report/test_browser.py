@@ -57,4 +57,6 @@ def test_users_text_stays_text(visit, cli, tmp_path):
     cli("lmdp", "solve", tmp_path / "<b>.csv", "--goal=goal", "--start", names[1], "--out", folder)
     page = visit(folder)
     assert names[1] in page.inner_text("#result") and "<b>.csv" in page.inner_text(".command")
-    assert page.locator("b, script").count() == 0
+    assert page.locator("b").count() == 0
+    [ours] = page.locator("script").all_text_contents()
+    assert "Slide sideways" in ours
