@@ -70,8 +70,7 @@ def split_cells(
     Where no cell has a separator, the reading is `unseparated`. There may be `most` symbols in all.
     If the cells are known to be `whole`, as JSON's strings are, none is taken for a cut-off list.
     """
-    if sum(map(len, cells)) > most:
-        _check_total(cells, _separated, where, most)
+    check_size(cells, where, most)
     if reading != "characters":
         strict = not (reading or whole)
         cells = _with_lists(cells if reading else _with_tuples(cells), where, strict)
@@ -102,6 +101,12 @@ def split_cells(
         if "" in words[-1]:
             raise InputError(f"{where(k)}: empty text cannot be a symbol")
     return words, reading
+
+
+def check_size(cells: Sequence[Cell], where: Callable[[int], str], most: int) -> None:
+    """Refuse cells that have more than `most` symbols in all, however they are read."""
+    if sum(map(len, cells)) > most:
+        _check_total(cells, _separated, where, most)
 
 
 def _separated(text: str, most: int = -1) -> list[str]:

@@ -14,7 +14,7 @@ import attrs
 
 from glasswork.core.errors import InputError
 from glasswork.nvm.compiler.running import MAX_INPUT
-from glasswork.nvm.examples.cells import Cell, Sheet, composed, split_cells
+from glasswork.nvm.examples.cells import Cell, Sheet, check_size, composed, split_cells
 from glasswork.nvm.examples.pairs import MAX_TOTAL, Examples, Word, is_flat
 from glasswork.nvm.examples.recognition import is_text
 from glasswork.nvm.examples.style import Side, Style, has_numbers, is_single
@@ -123,6 +123,8 @@ def _has_thousands(sheet: Sheet) -> bool:
 
 
 def _as_values(sheet: Sheet) -> Examples:
+    for cells in () if sheet.typed else sheet.columns:
+        check_size(cells, sheet.where, MAX_TOTAL)
     *inputs, outputs = sheet.columns if sheet.typed else map(column_values, sheet.columns)
     titles = sheet.titles or ("x",)
     if len(set(titles)) < len(titles):
