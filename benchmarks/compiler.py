@@ -1,5 +1,6 @@
 """Time compiled programs on the neural engine. See docs/benchmarks/compiler.md.
 
+python benchmarks/compiler.py sizes    # Neurons and ticks of the example programs.
 python benchmarks/compiler.py runs     # Each case in a new process, from text to result.
 python benchmarks/compiler.py ticks    # Ticks a second, beside onnxruntime.
 """
@@ -19,9 +20,26 @@ import numpy as np
 
 from glasswork import nvm
 from glasswork.nvm.compiler.compiling import CompiledNetwork, build
-from glasswork.nvm.machine.state import TICKS
+from glasswork.nvm.machine.ticks import TICKS
 
 PROGRAMS = Path(__file__).parents[1] / "examples" / "programs"
+# The input in each example's docstring, and the neurons and ticks that release f38fa00 took on it.
+EXAMPLES = {
+    "brackets": (["f(a[1]){}"], 24_209, 2_757),
+    "caesar": (["Veni, vidi"], 26_339, 4_082),
+    "edit_distance": (["kitten", "sitting"], 20_062, 7_779),
+    "long_multiplication": (["110", "101"], 44_288, 7_363),
+    "merge_sort": (["5", "3", "8", "1"], 23_622, 3_166),
+    "primes": (["20"], 17_604, 3_665),
+    "queens": (["5"], 16_011, 67_011),
+    "reformat_date": (["2024-03-09"], 41_338, 8_587),
+    "reverse": (["to", "be", "2"], 12_718, 222),
+    "roman": (["1994"], 22_061, 3_329),
+    "rpn": (["3", "4", "+", "12", "x"], 38_748, 1_784),
+    "run_length": (["aaabccdd"], 26_631, 3_460),
+    "shortest_path": (["S.#", "#..", "##G"], 31_259, 7_287),
+    "word_counts": (["to", "be", "or", "not", "to", "be"], 46_133, 7_260),
+}
 INSERTION_SORT = """
 def program(x: list[int]) -> list[int]:
     for i in range(1, len(x)):
@@ -49,6 +67,7 @@ def cases() -> dict[str, Case]:
     symbols = [f"s{rng.randrange(100)}" for _ in range(20_000)]
     return {
         "merge sort of 500": Case(example("merge_sort"), numbers),
+        "merge sort of 10,000": Case(example("merge_sort"), rng.sample(range(10**6), 10_000)),
         "sorted of 500": Case("def program(x: list[int]): return sorted(x)", numbers),
         "insertion sort of 500": Case(INSERTION_SORT, numbers),
         "100 bits by 100, bit by bit": Case(
@@ -89,31 +108,51 @@ def runs(names: list[str], repeats: int) -> None:
         print(f"| {name} | {row} | {megabytes.max():.0f} MB |", flush=True)
 
 
-def rates(network: CompiledNetwork, given: list[str]) -> tuple[int, float, float, float]:
-    """The ticks of a run, and how many a second the kernel, NumPy and onnxruntime take."""
+def rates(network: CompiledNetwork, given: list[str]) -> tuple[int, float, float]:
+    """The ticks of a run, and how many a second the engine and onnxruntime take."""
     import onnxruntime
 
     from glasswork.nvm.compiler.onnx_export import to_onnx
     from glasswork.nvm.machine import kernel  # noqa: F401  From here on, `run` always uses it.
 
-    engine, words = network.engine, network.words(given)
-    engine.run(state := engine.start(), words, 10**9)
+    engine, words = network.engine, network.spell(network.words(given))
+    engine.run(state := engine.start(words), words, 10**9)
     session = onnxruntime.InferenceSession(to_onnx(network).SerializeToString())
     tokens = {"tokens": np.array([network.alphabet.index(symbol) for symbol in given])}
     ways = [
-        lambda: engine.run(engine.start(), words, 10**9),
-        lambda: sum(1 for _ in engine.ticks(engine.start(), words, 10**9)),
+        lambda: engine.run(engine.start(words), words, 10**9),
         lambda: session.run(["ticks"], tokens)[0],
     ]
     rounds = [[timed(way) for way in ways] for _ in range(3)]
     ticks = int(state.counts[TICKS])
-    assert rounds[0][1][1] == rounds[0][2][1] == ticks
-    kernel_rate, numpy_rate, onnx_rate = (ticks / min(r[k][0] for r in rounds) for k in range(3))
-    return ticks, kernel_rate, numpy_rate, onnx_rate
+    assert rounds[0][1][1] == ticks
+    engine_rate, onnx_rate = (ticks / min(r[k][0] for r in rounds) for k in range(2))
+    return ticks, engine_rate, onnx_rate
+
+
+def sizes() -> None:
+    """A neuron is a layer's or the controller's. Each network is the one that `run` builds."""
+    print("| Program | Neurons | Share | Gates | Ticks | Share |\n|---|---|---|---|---|---|")
+    shares = []
+    for name, (given, neurons_before, ticks_before) in EXAMPLES.items():
+        trace = nvm.compile(example(name)).trace(given)
+        assert trace.network and not trace.recording.failure
+        weights, ticks = trace.network.weights, len(trace.ticks)
+        neurons, gates = weights.start.size + len(weights.bias), len(weights.readout_bias)
+        shares.append((neurons / neurons_before, ticks / ticks_before))
+        row = f"{neurons:,} | {shares[-1][0]:.2f} | {gates:,} | {ticks:,} | {shares[-1][1]:.2f}"
+        print(f"| {name} | {row} |")
+    print("| Median | | {:.3f} | | | {:.3f} |".format(*np.median(shares, axis=0)))
+
+    network = build(nvm.compile(example("reverse")).python(), "abcde", 12)
+    weights, words = network.weights, network.spell(network.words([*"abcdeedcbaab"]))
+    network.engine.run(state := network.engine.start(words), words, 10**6)
+    parts = weights.start.size, len(weights.bias), len(weights.readout_bias), state.counts[TICKS]
+    print("\nReverse of 12, from 5 symbols: {} + {} neurons, {} gates, {} ticks".format(*parts))
 
 
 def ticks() -> None:
-    print("| Network | Units | Ticks | Kernel | NumPy | onnxruntime |\n|---|---|---|---|---|---|")
+    print("| Network | Units | Ticks | Engine | onnxruntime |\n---|---|---|---|---|")
     rng, alphabet = random.Random(0), [*map(str, range(100))]
     for name, length in (("merge_sort", 12), ("reverse", 300)):
         network = build(nvm.compile(example(name)).python(), alphabet, length)
@@ -123,7 +162,7 @@ def ticks() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["runs", "ticks", "one"])
+    parser.add_argument("what", choices=["sizes", "runs", "ticks", "one"])
     parser.add_argument("--case", choices=list(cases()))
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
@@ -132,7 +171,7 @@ def main() -> None:
     elif options.what == "runs":
         runs([options.case] if options.case else list(cases()), options.repeats)
     else:
-        ticks()
+        {"sizes": sizes, "ticks": ticks}[options.what]()
 
 
 if __name__ == "__main__":

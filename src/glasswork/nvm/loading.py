@@ -7,8 +7,7 @@ from glasswork.core.files import AnyPath
 from glasswork.core.folders import locked
 from glasswork.core.results import restore
 from glasswork.core.runs import load_run
-from glasswork.nvm.compiler.compiled_program import CompiledProgram
-from glasswork.nvm.language.program import DIGITS
+from glasswork.nvm.language.program import DIGITS, PythonProgram
 from glasswork.nvm.machine.description import Machine
 from glasswork.nvm.results.program_model import KIND, ProgramModel, read_program
 
@@ -32,7 +31,7 @@ def compile(source: str, *, name: str | None = None, digits: int = DIGITS) -> Pr
         >>> model.run([70, 2, -5], engine="neural")
         [-5, 2, 70, 67]
     """
-    return ProgramModel(CompiledProgram(source, digits, name))
+    return ProgramModel(PythonProgram(source, digits, name))
 
 
 def load(

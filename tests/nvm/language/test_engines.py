@@ -7,20 +7,20 @@ import attrs
 import numpy as np
 import pytest
 
-from glasswork import InputError
-from glasswork.nvm.compiler import compiling
+from glasswork import InputError, nvm
+from glasswork.nvm.compiler import compiling, scheduling
 from glasswork.nvm.compiler.compiling import build
 from glasswork.nvm.compiler.execution import Executor
 from glasswork.nvm.language.evaluator import Evaluator
 from glasswork.nvm.language.program import PythonProgram
 from glasswork.nvm.machine import engine as engine_module
-from glasswork.nvm.machine import kernel
+from glasswork.nvm.machine import kernel, ticks
 from glasswork.nvm.machine import network as net
 from glasswork.nvm.machine.engine import Engine
 from glasswork.nvm.machine.gates import RunError
 from glasswork.nvm.machine.kernel import run_ticks
-from glasswork.nvm.machine.state import ACTIVE, HALTED, TICKS, WRITTEN
 from glasswork.nvm.machine.symbolic import SymbolicEngine
+from glasswork.nvm.machine.ticks import ACTIVE, HALTED, STEP, TICKS
 from glasswork.nvm.rules.parser import parse_program
 from oracles.dense import DenseNetwork
 from oracles.random_python import random_program
@@ -32,43 +32,29 @@ def program(x: list[int]):
 """
 
 
+@pytest.mark.parametrize("loop", [ticks.run_ticks, run_ticks], ids=["python", "numba"])
 @pytest.mark.parametrize("given", [["-95", "7"], ["999", "-1"]])
-def test_both_engines_follow_the_dense_equations_tick_by_tick(given):
+def test_the_engine_follows_the_dense_equations_tick_by_tick(given, loop, monkeypatch):
+    monkeypatch.setattr(kernel, "run_ticks", loop)
     network = build(PythonProgram(EVERY_ACTION, digits=7), (), max_length=2, cells=300)
-    engine, words, weights = network.engine, network.words(given), network.weights
-    in_numpy, in_kernel = engine.start(), engine.start()
-    buffer = np.empty((1, weights.width + 1, net.NEURONS), np.float32)
-    layers = np.delete(
-        np.arange(len(weights.start)), weights.ports.input + np.arange(weights.width)
-    )
-    dense, outputs = DenseNetwork(weights.arrays()).run(words), []
-    ticks = zip(dense, engine.ticks(in_numpy, words, 10_000), strict=True)
-    for tick, ((h, activity, memory, said), (decision, output)) in enumerate(ticks, 1):
-        run_ticks(weights, in_kernel, net.digit_codes(), words, engine.notes, buffer, tick)
-        for state, units, spoken in (
-            (in_numpy, decision.units, output),
-            (
-                in_kernel,
-                in_kernel.units[: in_kernel.counts[ACTIVE]],
-                buffer[0] if in_kernel.counts[WRITTEN] else None,
-            ),
-        ):
-            assert sorted(units) == np.flatnonzero(h > -1 + 1e-9).tolist()
-            assert np.abs(state.activity - activity)[layers].max() < 1e-4
-            assert np.abs(state.memory - memory).max() < 1e-4
-            assert (None if spoken is None else net.read_digits(spoken).tolist()) == said
-        outputs += [np.array(said)] if said else []
-    assert in_numpy.counts[HALTED] == in_kernel.counts[HALTED] == 1
-    assert network.conclude(in_kernel, outputs) == {"7": -1020, "-1": 999}[given[1]]
+    engine, words, outputs = network.engine, network.spell(network.words(given)), []
+    state, of_states = engine.start(words), [u.state is not None for u in network.circuit.units]
+    dense = DenseNetwork(network.weights.arrays()).run(words)
+    for tick, (h, activity, memory, said) in enumerate(dense, 1):
+        assert engine.run(state, words, tick).tolist() == said
+        active = sorted(state.active[: state.counts[ACTIVE]])
+        assert active == np.flatnonzero((h > -1 + 1e-6) & of_states).tolist()
+        assert np.abs(state.activity - activity).max() < 1e-4
+        assert np.abs(STEP * state.memory.swapaxes(1, 2).ravel() - memory.ravel()).max() < 1e-4
+        outputs += said
+    assert state.counts[HALTED]
+    assert network.conclude(state, outputs) == {"7": -1020, "-1": 999}[given[1]]
 
 
-def test_the_kernel_takes_over_in_the_middle_of_a_run():
-    network = build(PythonProgram("def program(x: list[int]): return sorted(x)"), (), 9)
-    words, engine = network.words([*"31415"]), network.engine
-    for ticks in (1, 57, 400):
-        state = engine.start()
-        assert all(output is None for _, output in engine.ticks(state, words, ticks))
-        assert network.conclude(state, engine.run(state, words, 10**6)) == [1, 1, 3, 4, 5]
+def test_an_attractor_puts_any_one_wrong_neuron_right_in_a_tick():
+    codes = net.digit_codes()
+    flipped = codes[:, None] * (1 - 2 * np.eye(net.NEURONS))
+    assert (np.sign(np.tanh(flipped @ net.attractor())) == np.sign(codes)[:, None]).all()
 
 
 @pytest.fixture
@@ -109,18 +95,22 @@ def test_the_weights_alone_decide():
     negating = build(PythonProgram("def program(n: int): return -n"), (), 9)
     assert attrs.evolve(doubling, engine=negating.engine).value(["21"]) == -21
     weights = doubling.weights
-    cut = weights._replace(
-        recurrent=weights.recurrent._replace(values=0 * weights.recurrent.values)
-    )
+    cut = weights._replace(readout=weights.readout._replace(values=0 * weights.readout.values))
     with pytest.raises(RunError, match="did not halt"):
-        attrs.evolve(doubling, engine=Engine(cut, doubling.engine.notes)).value(["21"], 100)
+        attrs.evolve(doubling, engine=Engine(cut, 0 * weights.recurrent.targets)).value(["21"], 100)
+
+
+def test_a_trace_does_not_lend_out_weights_to_be_changed():
+    weights = nvm.compile("def program(x): return x").trace("ab").network.weights
+    with pytest.raises(ValueError, match="read-only"):
+        weights.matrices[:] = 0
 
 
 def run(program, given):
     executor = Executor(program)
     network = executor.network_for(given)
-    state = network.engine.start()
-    outputs = network.engine.run(state, network.words(given), 10**6)
+    state = network.engine.start(words := network.spell(network.words(given)))
+    outputs = network.engine.run(state, words, 10**6).tolist()
     try:
         return network.conclude(state, outputs), state.counts[TICKS]
     except RunError as error:
@@ -128,19 +118,20 @@ def run(program, given):
 
 
 @pytest.mark.parametrize("seed", range(100, 103))
-def test_shortening_saves_ticks_and_changes_no_result_or_message(seed, monkeypatch):
+def test_scheduling_saves_ticks_and_changes_no_result_or_message(seed, monkeypatch):
     source, (given, _) = random_program(seed)
     program, given = PythonProgram(source), [*map(str, given)]
     result, ticks = run(program, given)
-    monkeypatch.setattr(compiling, "shorten", lambda start: None)
+    monkeypatch.setattr(compiling, "reuse_values", lambda procedure: None)
+    monkeypatch.setattr(scheduling, "_MOST_OPS", 0)
     plain_result, plain_ticks = run(program, given)
     assert result == plain_result
     assert ticks < plain_ticks
 
 
-def test_a_process_starts_in_numpy_and_turns_to_the_kernel_when_a_run_is_long(monkeypatch):
+def test_a_process_starts_in_python_and_turns_to_the_kernel_when_a_run_is_long(monkeypatch):
     monkeypatch.setattr(engine_module, "_KERNEL", "not loaded")
-    monkeypatch.setattr(engine_module, "_SHORT_RUN", 9000)
+    monkeypatch.setattr(engine_module, "_SHORT_RUN", 700)
     monkeypatch.setattr(kernel, "run_ticks", spy := Mock(wraps=run_ticks))
     network = build(PythonProgram("def program(x: list[int]): return x"), (), 1000)
     assert (network.value(["7"]), spy.called) == ([7], False)

@@ -26,8 +26,14 @@ class Exported:
         self.metadata = {key: json.loads(value) for key, value in metadata.items()}
 
     def __call__(self, symbols):
-        tokens = np.array([self.metadata["input_symbols"].index(s) for s in symbols], np.int64)
-        output, status = self.session.run(["output", "status"], {"tokens": tokens})
+        known = self.metadata["input_symbols"]
+        tokens = [known.index(None if type(s) is int else s) for s in symbols]
+        numbers = {"numbers": [s for s in symbols if type(s) is int]} if None in known else {}
+        return self.run(tokens=tokens, **numbers)
+
+    def run(self, **inputs):
+        inputs = {name: np.array(values, np.int64) for name, values in inputs.items()}
+        output, status = self.session.run(["output", "status"], inputs)
         said = " ".join(self.metadata["output_symbols"][token] for token in output)
         return said if status == 0 else (self.metadata["statuses"][status], said)
 
@@ -48,7 +54,21 @@ def test_a_sort_and_a_reverse_differ_only_in_their_weights(tmp_path):
     )
     assert [sort(["9", "10", "2"]), sort([])] == ["2 9 10", ""]
     assert reverse(["9", "10", "2", "2"]) == "2 2 10 9"
-    assert sort.operators() == reverse.operators()
+    assert {*sort.operators()} == {*reverse.operators()}
+    for tokens in ([0, -1, 1], [0, 3, 1], [0] * 5):
+        assert reverse.run(tokens=tokens) == ("input", "")
+
+
+def test_any_signature_takes_its_numbers_beside_its_tokens(tmp_path):
+    model = nvm.compile("def program(text: str, times: int): return text * times + str(times)")
+    run = Exported(model, tmp_path, alphabet="ab", max_length=4)
+    assert [run(["a", "b", "", 2]), run(["a", "", -70])] == ["a b a b 2", "- 7 0"]
+    for wrong in (["a", "", 10**12], ["a", "", 1, 1]):
+        assert run(wrong) == ("input", "")
+    assert run.run(tokens=[0, 2, 3], numbers=[]) == ("input", "")
+
+    model = nvm.compile("def f(rows: list[list[int]], b: bool): return [sum(r) + b for r in rows]")
+    assert Exported(model, tmp_path)([0, 5, -1, "", 0, "", "", 1]) == "< 5 > < 1 >"
 
 
 def test_computed_numbers_leave_as_digits_and_failures_as_statuses(tmp_path):

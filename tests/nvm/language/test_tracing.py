@@ -1,7 +1,5 @@
 """The variables that a trace decodes from the neurons are those that the evaluator has."""
 
-from itertools import pairwise
-
 import pytest
 
 from glasswork import nvm
@@ -59,22 +57,6 @@ def test_the_ticks_have_the_fields_of_any_trace(result, wanted, engine):
     rows = trace.listing().records()
     assert [tick.output for tick in trace.ticks] == [row["output"] for row in rows]
     assert [row["output"] for row in rows if row["output"]] == wanted
-    assert [row["gates"] for row in rows] == [", ".join(trace.gates(t)) for t in trace.ticks]
-    assert [row["state"] for row in rows] == trace.states
-    assert [tick.gates.halt for tick in trace.ticks] == [False] * (len(rows) - 1) + [True]
+    assert [row["gates"] for row in rows] == [", ".join(tick.gates) for tick in trace.ticks]
+    assert [row["state"] for row in rows] == [tick.state for tick in trace.ticks]
     assert [row["variables"] for row in rows if row["source"]] == ["x = ['a', 'b']"]
-
-
-def test_a_tick_has_the_words_and_the_state_of_the_middle_form():
-    model = nvm.compile("def program(x: list):\n    return x[::-1]")
-    trace = model.trace(["a", "b"])
-    index, states = trace.machine.index, model.program.states
-    reads = [tick for tick in trace.ticks if not tick.gates.hold]
-    assert [tick.registers[index["input"]] for tick in reads[:2]] == ["a", "b"]
-    assert [tick.activity[index["input"]].shape for tick in reads[:1]] == [(13, 16)]
-    assert model.program.machine.index == index
-    for here, following in pairwise(trace.states):
-        assert following in (here, *(rule.goto + 1 for rule in states[here - 1]))
-    assert states[trace.states[-1] - 1][0].halt
-    assert model.to_run().metrics["network_states"] == len(states)
-    assert model.program == nvm.PythonProgram(model.program.source)

@@ -1,86 +1,202 @@
-"""The controller's units and the gates that they open, before they have weights.
+"""The states as a circuit: the controller's units, its gates, and the pathways that those open.
 
-A unit fires if a unit that leads to it fired in the tick before, and its test holds. Several can
-fire at once, so that all the digits of a word are worked on side by side.
+A state has a unit for each box in its conditions, which fires if the state is active and the box
+holds. Whether a branch is taken is then a sum of those units, and so are its gates and the next
+state. Sensors have no state. They compare digits, spot carries, and pick the bank of memory.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from glasswork.nvm.machine.network import BASE, FIRST_BANK_GATE
+from glasswork.nvm.compiler.digits import (
+    DIGITS,
+    OFF,
+    ON,
+    SAME,
+    TRUE,
+    Box,
+    Condition,
+    Layer,
+    Sensor,
+    Table,
+    between,
+    constant,
+    negated,
+    plus,
+    spell,
+)
+from glasswork.nvm.compiler.scheduling import Branch, State
+from glasswork.nvm.compiler.selecting import Move
+from glasswork.nvm.machine import network as net
+from glasswork.nvm.machine.network import BASE
 
-DIGITS = range(BASE)
-Table = tuple[int, ...]
-"""A number for each digit."""
-SAME: Table = tuple(DIGITS)
-
-Step = list[int]
-"""The units that may fire in some tick. It can be referred to before it has been filled."""
-
-
-class Threshold(NamedTuple):
-    """A test: the scores of some layers' digits add up to more than `above`, which ends in .5."""
-
-    scores: tuple[tuple[int, Table], ...]
-    above: float
-
-    def __invert__(self) -> "Threshold":
-        opposite = tuple((layer, _negated(table)) for layer, table in self.scores)
-        return Threshold(opposite, -self.above)
-
-
-ALWAYS = Threshold((), -0.5)
-
-
-def all_in(allowed: Mapping[int, Iterable[int]]) -> Threshold:
-    """The test that each of these layers holds one of its allowed digits."""
-    scores = tuple([(layer, _indicator(tuple(digits))) for layer, digits in allowed.items()])
-    return Threshold(scores, len(scores) - 0.5)
-
-
-@cache
-def _indicator(digits: tuple[int, ...]) -> Table:
-    return tuple([int(digit in digits) for digit in DIGITS])
-
-
-@cache
-def _negated(table: Table) -> Table:
-    return tuple(-score for score in table)
+_FIXED_GATES = {"advance": net.ADVANCE, "halt": net.HALT, "emit": net.EMIT}
+_FIXED_GATES |= {"recall": net.RECALL, "learn": net.LEARN}
+_SHIFTS = {"multiply": "*", "divide": "//", "remainder": "%"}
 
 
 class Unit(NamedTuple):
-    """One hidden unit of the controller, and the `line` of the user's text that it serves."""
+    """It fires if its `scores` and its inputs from other units exceed the `threshold`.
 
-    test: Threshold
-    gates: Sequence[int]
-    then: Sequence[Step]
-    line: int
+    `state` is the one that it belongs to, or None for a sensor.
+    """
+
+    scores: tuple[tuple[Layer, Table], ...]
+    threshold: float
+    state: int | None = None
+
+
+class Gate(NamedTuple):
+    """It opens if `offset` and its inputs from units add up to 1."""
+
+    name: str
+    offset: int = 0
+
+
+class Pathway(NamedTuple):
+    """It is open while its gate and the gate of its `condition` both are."""
+
+    target: Layer
+    source: Layer
+    table: Table
+    condition: int = net.ALWAYS
 
 
 class Circuit:
-    """Layers, gates and units. A gate opens some pathways, each a (target, source, table)."""
+    """`recurrent` and `readout` have a weight for pairs of units, and of a unit and a gate.
 
-    def __init__(self, banks: int) -> None:
-        self.banks, self.line = banks, 0
-        self.starts: list[int] = []
-        self.units: list[Unit] = []
-        self.gates: dict[str, int] = {}
-        self.pathways: list[list[tuple[int, int, Table]]] = []
+    Unit 0 is on before the first tick. `firsts` has the unit that is on in each state.
+    """
 
-    def layers(self, digits: Sequence[int]) -> range:
-        """New layers, which start with these digits."""
-        self.starts += digits
-        return range(len(self.starts) - len(digits), len(self.starts))
+    def __init__(self, states: Sequence[State], address_digits: int, banks: int) -> None:
+        self.units, self.firsts = [Unit((), 0.5, 0)], list[int]()
+        self.gates = [Gate(name, name == "always") for name in net.GATE_NAMES]
+        self.pathways: dict[int, Sequence[Pathway]] = {}
+        self.recurrent: dict[tuple[int, int], int] = defaultdict(int)
+        self.readout: dict[tuple[int, int], int] = defaultdict(int)
+        self._known: dict[object, int] = {}
+        self.selectors = [
+            [
+                self._holds(("address", place), digit)
+                for digit in DIGITS
+                if digit * BASE ** (place - 1) < banks
+            ]
+            for place in range(1, address_digits)
+        ]
+        boxes = [self._units(number, state) for number, state in enumerate(states)]
+        self.recurrent.update({(0, unit): 1 for unit in boxes[0].values()})
+        for state, own in zip(states, boxes, strict=True):
+            for branch in state.branches:
+                gates = [*self._gates(branch)]
+                following = () if branch.then is None else boxes[branch.then].values()
+                for box, times in branch.condition.items():
+                    for gate in gates:
+                        self.readout[own[box], gate] += times
+                    for unit in following:
+                        self.recurrent[own[box], unit] += times
 
-    def gate(self, name: str, pathways: Iterable[tuple[int, int, Table]]) -> int:
-        """The number of a gate. The pathways are looked at only if it is new."""
-        if name not in self.gates:
-            self.gates[name] = FIRST_BANK_GATE + 2 * self.banks + len(self.pathways)
-            self.pathways.append(list(pathways))
-        return self.gates[name]
+    def _units(self, number: int, state: State) -> dict[Box, int]:
+        self.firsts.append(len(self.units))
+        boxes = dict.fromkeys([*TRUE, *(box for b in state.branches for box in b.condition)])
+        own = {box: len(self.units) + k for k, box in enumerate(boxes)}
+        for box in own:
+            needed = sum(isinstance(key, Sensor) and mask == ON for key, mask in box)
+            self.units.append(Unit(_vetoes(box), needed + 0.5, number))
+        for box, unit in own.items():
+            for sensor, mask in sorted(pair for pair in box if isinstance(pair[0], Sensor)):
+                assert isinstance(sensor, Sensor)
+                self.recurrent[self._sensor(sensor), unit] = -1 if mask == OFF else 1
+        return own
 
-    def unit(self, test: Threshold = ALWAYS, *gates: int, then: Sequence[Step] = ()) -> int:
-        """The number of a new unit."""
-        self.units.append(Unit(test, gates, then, self.line))
-        return len(self.units) - 1
+    def _sensor(self, sensor: Sensor) -> int:
+        if sensor not in self._known:
+            self._known[sensor] = len(self.units)
+            self.units.append(Unit(*sensor))
+        return self._known[sensor]
+
+    def _condition(self, name: str, condition: Condition) -> int:
+        """The gate that is open while a condition on the layers holds."""
+        if condition == TRUE:
+            return net.ALWAYS
+        if (key := frozenset(condition.items())) not in self._known:
+            self._known[key] = gate = len(self.gates)
+            self.gates.append(Gate(name, condition.get(frozenset(), 0)))
+            for box in (box for box in condition if box):
+                self.readout[self._sensor(Sensor(_vetoes(box), -0.5)), gate] = condition[box]
+        return self._known[key]
+
+    def _holds(self, layer: Layer, digit: int) -> int:
+        box: Box = frozenset([(layer, 1 << digit)])
+        return self._condition(f"{layer[0]}[{layer[1]}] is {digit}", {box: 1})
+
+    def _gate(self, name: str, pathways: Iterator[Pathway]) -> int:
+        opened = tuple(p for p in pathways if p.target != p.source or p.table != SAME)
+        if opened not in self._known:
+            self._known[opened], self.pathways[len(self.gates)] = len(self.gates), opened
+            self.gates.append(Gate(name))
+        return self._known[opened]
+
+    def _gates(self, branch: Branch) -> Iterator[int]:
+        for pair in branch.moves.items():
+            if pair not in self._known:
+                self._known[pair] = self._gate(_describe(*pair), self._moving(*pair))
+            yield self._known[pair]
+        for op in branch.ops:
+            if op.kind != "add":
+                yield _FIXED_GATES[op.kind]
+                continue
+            sign, width = op.detail
+            for place in range(width):
+                if (key := (sign, place, "adder")) not in self._known:
+                    name = f"address[{place}] {'+' if sign > 0 else '-'}= data[{place}]"
+                    self._known[key] = self._gate(name, self._adding(sign, place))
+                yield self._known[key]
+
+    def _moving(self, register: str, move: Move) -> Iterator[Pathway]:
+        source, width, amount, shift = move
+        digits = [*map(source.digit, range(width + (shift == "divide")))]
+        digits = {
+            "multiply": [constant(0), *digits],
+            "divide": digits[1:],
+            "remainder": [digits[0], *[constant(0)] * width],
+        }.get(shift, digits)
+        if not amount:
+            yield from (Pathway((register, place), *digits[place]) for place in range(width))
+            return
+        for place, added in enumerate(spell(amount, width)):
+            unit = BASE**place
+            carries = between(tuple(digits[:place]), unit - amount % unit, unit - 1)
+            for carry, condition in enumerate([negated(carries), carries]):
+                layer, table = plus(digits[place], added + carry)
+                if condition and (layer, table) != ((register, place), SAME):
+                    name = f"{'no ' * (not carry)}carry into digit {place} of {source} {amount:+}"
+                    yield Pathway((register, place), layer, table, self._condition(name, condition))
+
+    def _adding(self, sign: int, place: int) -> Iterator[Pathway]:
+        """A pathway has one source. So the digit in `data` picks the pathway that adds as much."""
+        total, operand = ("address", place), ("data", place)
+        if place == 0:
+            yield Pathway(operand, *constant(0))
+        else:  # The digit below writes its carry here.
+            total_below = ("address", place - 1)
+            for digit in DIGITS:
+                table = tuple(abs((each + sign * digit) // BASE) for each in DIGITS)
+                yield Pathway(operand, total_below, table, self._holds(("data", place - 1), digit))
+        for digit in DIGITS[1:]:
+            yield Pathway(total, *plus((total, SAME), sign * digit), self._holds(operand, digit))
+
+
+@lru_cache(maxsize=2**14)
+def _vetoes(box: Box) -> tuple[tuple[Layer, Table], ...]:
+    """A digit that is allowed scores 0, so that a unit needs no large bias, and any other −1."""
+    layers = sorted(pair for pair in box if not isinstance(pair[0], Sensor))
+    return tuple((key, tuple((mask >> d & 1) - 1 for d in DIGITS)) for key, mask in layers)  # type: ignore[misc]
+
+
+def _describe(register: str, move: Move) -> str:
+    if move.shift:
+        return f"{register} = {move.source} {_SHIFTS[move.shift]} {BASE}"
+    amount = f" {'+' if move.amount > 0 else '-'} {abs(move.amount)}" * bool(move.amount)
+    return f"{register} = {move.source}{amount}"

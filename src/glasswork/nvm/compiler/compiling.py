@@ -10,49 +10,101 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glasswork.core.errors import InputError, check_limit, quote
-from glasswork.nvm.compiler import encoding, weights
+from glasswork.nvm.compiler import encoding, sizing, weights
+from glasswork.nvm.compiler.allocating import allocate
+from glasswork.nvm.compiler.calls import lower_calls
+from glasswork.nvm.compiler.circuit import Circuit
 from glasswork.nvm.compiler.constants import Constants
-from glasswork.nvm.compiler.digits import Spelled, number, spell, spell_out
+from glasswork.nvm.compiler.digits import number, spell
 from glasswork.nvm.compiler.emitting import emit
+from glasswork.nvm.compiler.graph import Range
 from glasswork.nvm.compiler.linking import Linked
-from glasswork.nvm.compiler.shortening import shorten
-from glasswork.nvm.compiler.sizing import Sizes, absent, sizes
-from glasswork.nvm.compiler.states import MiddleForm, to_states
+from glasswork.nvm.compiler.ranges import analyse
+from glasswork.nvm.compiler.scheduling import State, schedule
+from glasswork.nvm.compiler.selecting import select
+from glasswork.nvm.compiler.simplifying import drop_dead_code, reuse_values
+from glasswork.nvm.compiler.sizing import Sizes, absent
 from glasswork.nvm.language import types
 from glasswork.nvm.language.failures import Failure, Status
 from glasswork.nvm.language.program import PythonProgram, tick_limit
+from glasswork.nvm.machine import ticks
 from glasswork.nvm.machine.engine import Engine
 from glasswork.nvm.machine.network import BASE, Network, read_digits
-from glasswork.nvm.machine.state import HALTED, NOTED, State
-
-MAX_STATES = 100_000
+from glasswork.nvm.machine.symbols import integer
 
 
 def build(
-    program: PythonProgram, alphabet: Iterable[str], max_length: int, cells: int | None = None
+    program: PythonProgram,
+    alphabet: Iterable[str],
+    max_length: int,
+    cells: int | None = None,
+    numbers: Range | None = None,
 ) -> "CompiledNetwork":
-    """The network for a program, an alphabet and a longest input. No pass runs the program."""
+    """The network for a program, an alphabet and a longest input. No pass runs the program.
+
+    It takes the `numbers` too. By default those are the alphabet's, or else all that have no more
+    digits than the program allows.
+    """
     symbols = tuple(dict.fromkeys(alphabet))
     linked = Linked(program.entry)
     constants = Constants(linked, symbols if program.reads_text else (), absent(program.digits))
-    sized = sizes(linked, program.digits, len(constants.cells), max_length, cells)
-    emitted = emit(linked, constants, sized)
-    shorten(emitted.start)
-    middle = to_states(emitted.start, emitted.starts)
-    check_limit("the number of states in a network", len(middle.lines), MAX_STATES)
-    spelled = spell_out(middle, emitted.widths, sized)
-    lines = np.array([unit.line for unit in spelled.circuit.units], np.int32)
-    engine = Engine(weights.network(spelled, constants.cells), lines)
+    cells = sizing.memory(linked, len(constants.cells), max_length, cells)
+    sizes = Sizes(program.digits, cells, *_words(program, symbols, constants.texts, numbers))
+    procedures = emit(linked, constants, sizes)
+    for procedure in procedures:
+        reuse_values(procedure)
+    analysis = analyse(procedures, constants.cells, sizes)
+    drop_dead_code(analysis.procedures)
+    calls = lower_calls(analysis, sizes.addresses)
+    places = allocate(analysis.procedures)
+    code = select(analysis, calls, places, sizes)
+    states = schedule(code.ops)
+    circuit = Circuit(states, code.widths["address"], cells // BASE)
+    shown = ((v.register, v.held - 1) for s in states if s.mark for v in s.mark[1])
+    registers = weights.lay_out(circuit, code.widths, shown)
+    first = [analysis.none if word == sizes.none else word for word in constants.cells]
+    starts = {"heap": len(first), "stack": cells}
+    network = weights.network(circuit, registers, code.widths, starts, first, cells // BASE)
+    lines = np.zeros(len(circuit.units), np.int32)
+    lines[circuit.firsts] = [state.line for state in states]
     return CompiledNetwork(
-        program, symbols, max_length, constants.texts, sized, middle, spelled, engine
+        *(program, symbols, max_length, constants.texts, sizes, analysis.none, analysis.stored),
+        *(states, circuit, registers, Engine(network, lines)),
     )
+
+
+def takes(program: PythonProgram, kind: types.Type) -> bool:
+    """Whether an input has values of a type anywhere in it."""
+    return any(types.includes(parameter, kind) for parameter in program.parameters)
+
+
+def _words(
+    program: PythonProgram, alphabet: tuple[str, ...], texts: dict[str, int], numbers: Range | None
+) -> tuple[Range, Range]:
+    """The ranges of the input's words, and of symbols."""
+    words = [0, int(program.takes_literals), *(numbers or ())[:2]]
+    symbols = encoding.Symbols(program, alphabet * takes(program, types.SYMBOL), from_zero=True)
+    words += symbols.words.values()
+    words += texts.values() if program.reads_text else ()
+    if numbers is None and not (program.item in (types.SYMBOL, types.TEXT) or takes_text(program)):
+        known = [] if program.reads_text else [*map(integer, alphabet)]
+        limit = 10**program.digits
+        words += [n for n in known if n is not None and abs(n) < limit] or [-limit, limit - 1]
+    inputs, limit = Range(min(words), max(words)), absent(program.digits)
+    return inputs, Range(0, inputs.high) if symbols.are_ranks else Range(-limit // 2, limit - 1)
+
+
+def takes_text(program: PythonProgram) -> bool:
+    """Whether every parameter is a text."""
+    return all(kind is types.TEXT for kind in program.parameters)
 
 
 @attrs.frozen(eq=False, slots=False, repr=False)
 class CompiledNetwork:
     """A network's `weights`, with what is needed to feed it and to read it.
 
-    The alphabet of a program of texts is their characters. Whole numbers need no alphabet.
+    The alphabet of a program of texts is their characters. `none` is the word for None, `stored`
+    the range of the words in memory, and `registers` has the layers of each from the units up.
     """
 
     program: PythonProgram
@@ -60,8 +112,11 @@ class CompiledNetwork:
     max_length: int
     texts: dict[str, int]
     sizes: Sizes
-    middle: MiddleForm
-    spelled: Spelled
+    none: int
+    stored: Range
+    states: Sequence[State]
+    circuit: Circuit
+    registers: dict[str, range]
     engine: Engine
 
     @property
@@ -72,53 +127,59 @@ class CompiledNetwork:
     @cached_property
     def symbols(self) -> encoding.Symbols:
         """The words of a plain list's symbols."""
-        symbolic = any(types.includes(kind, types.SYMBOL) for kind in self.program.parameters)
-        return encoding.Symbols(self.program, self.alphabet if symbolic else ())
+        alphabet = self.alphabet * takes(self.program, types.SYMBOL)
+        return encoding.Symbols(self.program, alphabet, from_zero=True)
 
     @cached_property
     def texts_by_address(self) -> dict[int, str]:
         """The inverse of `texts`."""
         return {address: text for text, address in self.texts.items()}
 
-    @cached_property
-    def gate_names(self) -> list[str]:
-        """What each gate does, in words."""
-        verbs = ("recall", "learn")
-        banks = (f"{verb} bank {bank}" for bank in range(self.weights.banks) for verb in verbs)
-        columns = (f"column from {tens}0" for tens in range(BASE))
-        return ["next input", "halt", *columns, *banks, *self.spelled.circuit.gates]
-
-    def words(self, given: Sequence[str]) -> NDArray[np.int8]:
-        """An input as (words, width) digits, with the mark that ends it."""
+    def words(self, given: Sequence[str]) -> list[int]:
+        """An input as words, with the mark that ends it."""
         check_limit(
             "the length of this network's input", input_length(self.program, given), self.max_length
         )
         with _in_the_alphabet():
             return self.encode(encoding.arguments(self.program, given, self.symbols))
 
-    def encode(self, arguments: Sequence[Any]) -> NDArray[np.int8]:
+    def encode(self, arguments: Sequence[Any]) -> list[int]:
         """The same for values of the parameters' types."""
         with _in_the_alphabet():
-            words = encoding.words(self.program, arguments, self.texts)
-        return np.array([spell(word, self.weights.width) for word in words], np.int8)
+            return encoding.words(self.program, arguments, self.texts)
+
+    def beyond(self, words: Iterable[int]) -> list[int]:
+        """Those of an input's words that the network has too few digits for."""
+        (low, high, _), none = self.sizes.inputs, self.sizes.none
+        return [word for word in words if not low <= word <= high and word != none]
+
+    def spell(self, words: Sequence[int]) -> NDArray[np.int8]:
+        """Words as (words, width) digits."""
+        for word in self.beyond(words):
+            raise InputError(f"{word} is not in this network's alphabet")
+        width, none = len(self.weights.ports.input), {self.sizes.none: self.none}
+        return np.array([spell(none.get(word, word), width) for word in words], np.int8)
 
     def value(self, given: Sequence[str], max_ticks: int | None = None) -> Any:
         """The result for one input, from the weights and activities alone."""
         return self.run(self.words(given), max_ticks)
 
-    def run(self, words: NDArray[np.int8], max_ticks: int | None = None) -> Any:
+    def run(self, words: Sequence[int], max_ticks: int | None = None) -> Any:
         """The same for an input that is already encoded."""
-        state = self.engine.start()
-        outputs = self.engine.run(state, words, max_ticks or tick_limit(len(words)))
-        return self.conclude(state, outputs)
+        state = self.engine.start(digits := self.spell(words))
+        outputs = self.engine.run(state, digits, max_ticks or tick_limit(len(words)))
+        return self.conclude(state, outputs.tolist())
 
-    def conclude(self, state: State, outputs: Iterable[NDArray[np.intp]]) -> Any:
+    def conclude(self, state: ticks.State, outputs: Iterable[Sequence[int]]) -> Any:
         """The result of a run that has stopped, or its failure."""
-        status = Status(int(read_digits(state.activity[self.weights.ports.status])))
-        if status or not state.counts[HALTED]:
-            failure = Failure(status or Status.ENDLESS, int(state.counts[NOTED]))
-            raise self.program.error(failure)
-        pairs = ((kind, number(digits)) for kind, *digits in map(np.ndarray.tolist, outputs))
+        [digit] = read_digits(state.activity[self.weights.ports.status])
+        if status := Status(digit) if state.counts[ticks.HALTED] else Status.ENDLESS:
+            raise self.program.error(Failure(status, int(state.counts[ticks.NOTED])))
+        return self.result(outputs)
+
+    def result(self, outputs: Iterable[Sequence[int]]) -> Any:
+        """The value that some outputs spell, each a kind and then digits."""
+        pairs = ((kind, number(digits)) for kind, *digits in outputs)
         result = encoding.result(pairs, self.program.result, self.texts_by_address)
         return self.symbols.restore(result, self.program.result)
 

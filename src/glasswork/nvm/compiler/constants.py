@@ -1,8 +1,9 @@
-"""Pass 2: lay out the constants and the alphabet's texts, which memory holds before a run."""
+"""Lay out the constants and the alphabet's texts, which memory holds before a run."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from glasswork.nvm.compiler.graph import Range
 from glasswork.nvm.compiler.linking import Linked
 from glasswork.nvm.language.instructions import Constant
 from glasswork.nvm.language.syntax import leaves
@@ -46,10 +47,17 @@ class Constants:
         for character in characters:
             for place, value in enumerate(self._describe(character), start=HEADER + 1):
                 self.cells[self.texts[character] + place] = self.word(value)
+        self._addresses = [self.texts[character] for character in characters]
         self._kept = characters * makes_characters
         self.known_characters = self.word(self._kept)
         for value in values:
             self.word(value)
+
+    def property(self, name: str) -> tuple[int, Range]:
+        """How far from a character's address one of its properties lies, and the words there."""
+        place = HEADER + 1 + self.properties.index(name)
+        words = [self.cells[address + place] for address in self._addresses] or [0]
+        return place, Range(min(words), max(words))
 
     def word(self, value: Any) -> int:
         """A number as itself, and anything else as its address."""

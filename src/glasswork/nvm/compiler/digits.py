@@ -1,216 +1,207 @@
-"""Pass 7: spell numbers as digits. A layer becomes a row of layers, and a state some units."""
+"""Numbers as rows of decimal digits, and tests of them that survive noise.
 
-from collections.abc import Sequence
-from functools import cache
-from typing import NamedTuple
+A word of n digits is held modulo 10ⁿ, so a negative number is its ten's complement. Its range says
+which number the digits mean.
 
-from glasswork.nvm.compiler.circuit import (
-    ALWAYS,
-    DIGITS,
-    SAME,
-    Circuit,
-    Step,
-    Table,
-    Threshold,
-    all_in,
-)
-from glasswork.nvm.compiler.drafts import Word
-from glasswork.nvm.compiler.shared_units import NEGATIVE, SharedUnits, constant, signed
-from glasswork.nvm.compiler.sizing import Sizes
-from glasswork.nvm.compiler.states import MiddleForm
-from glasswork.nvm.language.failures import Status
-from glasswork.nvm.machine import map_kinds
-from glasswork.nvm.machine.description import Pathway
-from glasswork.nvm.machine.network import ADVANCE, BANK, BASE, HALT
-from glasswork.nvm.rules.parts import SIGNS, Rule, State
+A test never weighs one digit above another, since a small error in a large weight would then decide
+it. It is a sum of *boxes*, each of which only asks that some digits lie in some sets. For two
+digits, x < 37 is [tens < 3] + [tens = 3 and units < 7]. A box is one unit of the controller.
+"""
 
-_AT_ONCE = 13  # Digits in one comparison. Their weights double, and must stay exact in float32.
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
 
+from glasswork.nvm.machine.network import BASE
 
-class Spelled(NamedTuple):
-    """A circuit, and the layers of each word from the units up.
+Layer = tuple[str, int]
+"""A register's name, and the place of a digit in it."""
+Table = tuple[Any, ...]
+"""Something for each of the ten digits."""
+Digit = tuple[Layer, Table]
+"""A digit that is looked up from what a layer holds."""
 
-    Each state is entered by its unit in `firsts`, and its own units begin at its entry in `starts`.
-    """
-
-    circuit: Circuit
-    words: dict[str, range]
-    firsts: Sequence[int]
-    starts: Sequence[int]
+DIGITS = range(BASE)
+SAME: Table = tuple(DIGITS)
+ZERO: Layer = ("zero", 0)
+"""The layer that constants are recalled from. It always holds 0."""
 
 
-class _Way(NamedTuple):
-    """What a unit does: the gates that it opens, and the steps that it leads to."""
+class Sensor(NamedTuple):
+    """A unit without state, which is on while the `scores` of some layers exceed a threshold."""
 
-    gates: Sequence[int]
-    then: Sequence[Step]
+    scores: tuple[tuple[Layer, Table], ...]
+    threshold: float
+
+
+Box = frozenset[tuple[Layer | Sensor, int]]
+"""For some layers, a bit for each digit that is allowed. For a sensor, `ON` or `OFF`."""
+Condition = dict[Box, int]
+"""Boxes with their coefficients. The sum is 1 if the condition holds, and otherwise 0."""
+OFF, ON, _ANY = 1, 2, 2**BASE - 1
+TRUE: Condition = {frozenset(): 1}
+
+
+class Value(NamedTuple):
+    """A number from `low` to `high`, in the first `held` layers of a register, or a constant."""
+
+    register: str
+    low: int
+    high: int
+    held: int = 0
+
+    @classmethod
+    def constant(cls, number: int) -> "Value":
+        """The value that needs no register."""
+        return cls("", number, number)
+
+    def __str__(self) -> str:
+        return self.register or str(self.low)
+
+    def digit(self, place: int) -> Digit:
+        """Any of its digits. Those above the ones that it needs follow from its sign."""
+        if not self.register:
+            return constant(self.low // BASE**place % BASE)
+        if place < self.held:
+            return (self.register, place), SAME
+        top = size(self.low, self.high) - 1
+        if self.low >= 0:
+            return constant(0)
+        negative = BASE - _shift(self.low, top + 1)
+        return (self.register, top), tuple((BASE - 1) * (digit >= negative) for digit in DIGITS)
+
+
+def constant(digit: int) -> Digit:
+    """A digit that is always the same."""
+    return ZERO, (digit,) * BASE
+
+
+@lru_cache(maxsize=2**14)
+def plus(digit: Digit, amount: int) -> Digit:
+    """A digit plus a constant, with the carry left out."""
+    return digit[0], tuple((each + amount) % BASE for each in digit[1])
+
+
+@lru_cache(maxsize=4096)
+def size(low: int, high: int) -> int:
+    """How many digits tell the numbers of a range apart, with the sign plain in the top one."""
+    digits = len(str(max(high, -low - 1, 0)))
+    while high >= (BASE - _shift(low, digits)) * BASE ** (digits - 1):
+        digits += 1
+    return digits
+
+
+def _shift(low: int, digits: int) -> int:
+    """How many of the top digit's values stand for negative numbers."""
+    return max(-(low // BASE ** (digits - 1)), 0)
 
 
 def spell(number: int, width: int) -> list[int]:
-    """A word's digits from the units up. A negative number is its ten's complement."""
+    """A word's digits from the units up."""
     return [*map(int, reversed(str(number % BASE**width).zfill(width)))]
 
 
-def number(digits: Sequence[int]) -> int:
-    """The inverse of `spell`, for a whole word."""
+def number(digits: Sequence[int], low: int = 0) -> int:
+    """The inverse of `spell`, for a word that is at least `low`."""
     unsigned = int("".join(map(str, reversed(digits))))
-    return unsigned - BASE ** len(digits) * (digits[-1] == NEGATIVE)
+    return unsigned - BASE ** len(digits) * (digits[-1] >= BASE - _shift(low, len(digits)))
 
 
-def spell_out(middle: MiddleForm, widths: dict[str, int], sizes: Sizes) -> Spelled:
-    """The circuit that takes the same steps as a program. `widths` has the narrow layers."""
-    return _Speller(middle, widths, sizes).spelled()
+def both(a: Condition, b: Condition) -> Condition:
+    """The condition that two hold."""
+    if a == TRUE:
+        return b
+    total: Condition = defaultdict(int)
+    for one, times in a.items():
+        for other, more in b.items():
+            if (box := _box([*one, *other])) is not None:
+                total[box] += times * more
+    return {box: times for box, times in total.items() if times}
 
 
-class _Speller:
-    def __init__(self, middle: MiddleForm, widths: dict[str, int], sizes: Sizes) -> None:
-        self.middle, self.circuit = middle, Circuit(sizes.cells // BANK)
-        starts = {layer.name: int(layer.start) for layer in middle.program.machine.layers}
-        self.words = {
-            name: self.circuit.layers(spell(start, widths.get(name, sizes.digits + 1)))
-            for name, start in ({"left": 0, "right": 0} | starts).items()
-        }
-        self.steps = [Step() for _ in middle.program.states]
-        self.circuit.unit(then=self.steps[:1])
-        shared = (self.words[name] for name in ("left", "right", "address"))
-        self.shared = SharedUnits(self.circuit, *shared)
-        overflow = self._move("status", int(Status.OVERFLOW))
-        self.overflow = [self.circuit.unit(ALWAYS, overflow, HALT)]
-        settled, sign = dict.fromkeys(self.shared.right, (0,)), self.shared.left[-1]
-        self.summed = all_in(settled | {sign: (0, NEGATIVE)})
-        self.overflowed = all_in(settled | {sign: range(1, NEGATIVE)})
-        self.carrying = ~self.shared.settled
-
-    def spelled(self) -> Spelled:
-        starts = []
-        for step, state, line in zip(
-            self.steps, self.middle.program.states, self.middle.lines, strict=True
-        ):
-            self.circuit.line = line
-            starts.append(len(self.circuit.units))
-            step += self._decision(state) if state[0].test else self._action(state[0])
-        return Spelled(self.circuit, self.words, [step[0] for step in self.steps], starts)
-
-    def _move(self, target: str, word: Word) -> int:
-        layers = self.words[target]
-        if isinstance(word, str):
-            pathways = ((*pair, SAME) for pair in zip(layers, self.words[word], strict=False))
-        else:
-            digits = zip(layers, spell(word, len(layers)), strict=True)
-            pathways = ((layer, layer, constant(digit)) for layer, digit in digits)
-        return self.circuit.gate(f"{target} = {word}", pathways)
-
-    def _action(self, rule: Rule) -> Step:
-        circuit, then = self.circuit, self.steps[rule.goto]
-        if rule.learn or any(move.plastic for move in rule.moves):
-            for _ in range(self.shared.levels):
-                then = [circuit.unit(then=[then])]
-            return then + (self.shared.learn if rule.learn else self.shared.recall)
-        for move in rule.moves:
-            if move.kind.takes == "layer" or move.kind is map_kinds.ADD:
-                return self._sum(move, then)
-            if move.kind.takes == "number":
-                return self._shift(move, then)
-        return [self._unit(ALWAYS, self._way(rule))]
-
-    def _way(self, rule: Rule) -> _Way:
-        gates = [HALT] * rule.halt + [ADVANCE] * (not rule.hold)
-        for move in rule.moves:
-            word = move.source if move.kind is map_kinds.SAME else int(move.value or 0)
-            gates.append(self._move(move.target, word))
-        return _Way(gates, [] if rule.halt else [self.steps[rule.goto]])
-
-    def _unit(self, test: Threshold, way: _Way) -> int:
-        return self.circuit.unit(test, *way.gates, then=way.then)
-
-    def _sum(self, move: Pathway, then: Step) -> Step:
-        circuit, shared, amount = self.circuit, self.shared, int(move.value or 0)
-        waiting = Step()
-        waiting += [
-            circuit.unit(self.carrying, then=[waiting]),
-            circuit.unit(self.summed, self._move(move.target, "left"), then=[then]),
-            circuit.unit(self.overflowed, then=[self.overflow]),
-        ]
-        operands = self._move("left", move.source), self._move("right", move.operand or abs(amount))
-        sign = -1 if amount < 0 or move.kind is map_kinds.DIFFERENCE else 1
-        in_full = [circuit.unit(ALWAYS, *operands, then=[waiting]), *shared.adders[sign]]
-        if not 0 < abs(amount) < BASE:
-            return in_full
-        # A small step seldom carries, and then takes one tick.
-        target, source = self.words[move.target], self.words[move.source]
-        pathways = [(target[0], source[0], tuple((digit + amount) % BASE for digit in DIGITS))]
-        pathways += [(a, b, SAME) for a, b in zip(target[1:], source[1:], strict=False) if a != b]
-        gate = circuit.gate(f"{move.target} = {move.source} {amount:+}", pathways)
-        easy = all_in({source[0]: [digit for digit in DIGITS if digit + amount in DIGITS]})
-        return [circuit.unit(easy, gate, then=[then]), circuit.unit(~easy, then=[in_full])]
-
-    def _shift(self, move: Pathway, then: Step) -> Step:
-        """Multiply by ten, divide by ten, or take the remainder."""
-        circuit, (*digits, sign) = self.circuit, self.words[move.source]
-        shifts: dict[object, Sequence[int | None]] = {
-            map_kinds.MULTIPLY: [None, *digits[:-1], sign],
-            map_kinds.DIVIDE: [*digits[1:], sign, sign],
-            map_kinds.REMAINDER: [digits[0], *[None] * len(digits)],
-        }
-        pairs = zip(self.words[move.target], shifts[move.kind], strict=False)
-        pathways = ((a, a, constant(0)) if b is None else (a, b, SAME) for a, b in pairs)
-        gate = circuit.gate(f"{move.target} = {move.template.format(value=BASE)}", pathways)
-        if move.kind is not map_kinds.MULTIPLY:
-            return [circuit.unit(ALWAYS, gate, then=[then])]
-        fits = [all_in({digits[-1]: [digit], sign: [digit]}) for digit in (0, NEGATIVE)]
-        lost = [all_in({digits[-1]: set(DIGITS) - {d}, sign: [d]}) for d in (0, NEGATIVE)]
-        return [
-            *(circuit.unit(test, gate, then=[then]) for test in fits),
-            *(circuit.unit(test, then=[self.overflow]) for test in lost),
-        ]
-
-    def _decision(self, state: State) -> Step:
-        circuit, test = self.circuit, state[0].test
-        assert test
-        ways = [*map(self._way, state)]
-        if len(ways) > 2:  # Rule k is for the number k.
-            return [self._unit(self._equals(test.left, k), way) for k, way in enumerate(ways)]
-        outcomes = {sign: ways[sign not in SIGNS[test.relation]] for sign in (-1, 0, 1)}
-        if test.right is None:
-            return self._against(test.left, int(test.value or 0), outcomes, flags=False)
-        comparing = [circuit.unit(then=[self._against("left", 0, outcomes, flags=True)])]
-        operands = self._move("left", test.left), self._move("right", test.right)
-        return [circuit.unit(ALWAYS, *operands, then=[comparing]), *self.shared.comparer]
-
-    def _equals(self, name: str, value: int) -> Threshold:
-        layers = self.words[name]
-        return all_in({q: (d,) for q, d in zip(layers, spell(value, len(layers)), strict=True)})
-
-    def _against(self, name: str, value: int, outcomes: dict[int, _Way], flags: bool) -> Step:
-        """Go on by the sign of a word less a constant. With `flags`, each digit is a sign."""
-        layers = self.words[name]
-        if outcomes[-1] is outcomes[1]:
-            equal = self._equals(name, value)
-            return [self._unit(equal, outcomes[0]), self._unit(~equal, outcomes[1])]
-        digits = list(zip(layers, spell(value, len(layers)), strict=True))
-        if value == 0 and not flags and outcomes[0] is outcomes[1]:
-            digits = digits[-1:]  # The sign says it all.
-        tie = outcomes[0]
-        for first in range(0, len(digits), _AT_ONCE):
-            group = digits[first : first + _AT_ONCE]
-            scores = tuple(
-                (q, _signs(digit, flags or q == layers[-1], 2**k))
-                for k, (q, digit) in enumerate(group)
-            )
-            above, below = Threshold(scores, 0.5), ~Threshold(scores, -0.5)
-            if tie is outcomes[1]:
-                ways = [(below, outcomes[-1]), (~below, tie)]
-            elif tie is outcomes[-1]:
-                ways = [(above, outcomes[1]), (~above, tie)]
-            else:
-                equal = all_in({q: (digit,) for q, digit in group})
-                ways = [(above, outcomes[1]), (below, outcomes[-1]), (equal, tie)]
-            tie = _Way((), [[self._unit(test, way) for test, way in ways]])
-        return tie.then[0]
+def negated(condition: Condition) -> Condition:
+    """The condition that one does not hold."""
+    total = {box: -times for box, times in condition.items()}
+    total[frozenset()] = total.get(frozenset(), 0) + 1
+    return {box: times for box, times in total.items() if times}
 
 
-@cache
-def _signs(digit: int, is_sign: bool, weight: int) -> Table:
-    """For each digit, the weight times the sign of its difference from `digit`."""
-    gaps = (signed(other, is_sign) - signed(digit, is_sign) for other in DIGITS)
-    return tuple(weight * ((gap > 0) - (gap < 0)) for gap in gaps)
+def _box(demands: Sequence[tuple[Layer | Sensor, int]]) -> Box | None:
+    """The box that meets all the demands, unless they contradict each other."""
+    masks: dict[Layer | Sensor, int] = {}
+    for key, mask in demands:
+        masks[key] = masks.get(key, _ANY) & mask
+    if 0 in masks.values():
+        return None
+    return frozenset(pair for pair in masks.items() if pair[1] != _ANY)
+
+
+@lru_cache(maxsize=4096)
+def within(value: Value, low: Any, high: Any) -> Condition:
+    """The condition that a value lies from `low` to `high`."""
+    if high < value.low or low > value.high:
+        return {}
+    width = size(value.low, value.high)
+    offset = _shift(value.low, width) * BASE ** (width - 1)
+    first = 0 if low <= value.low else low + offset
+    last = BASE**width - 1 if high >= value.high else high + offset
+    return between(_unsigned(value, value.low, width), first, last)
+
+
+def _unsigned(value: Value, low: int, width: int) -> tuple[Digit, ...]:
+    """The digits of a value plus a constant that makes all from `low` up non-negative."""
+    *digits, (layer, table) = map(value.digit, range(width))
+    return *digits, plus((layer, table), _shift(low, width))
+
+
+@lru_cache(maxsize=2**14)
+def between(digits: tuple[Digit, ...], first: int, last: int) -> Condition:
+    """The condition that some digits spell a number from `first` to `last`, in the fewest boxes."""
+
+    def boxes(*spans: tuple[int, int]) -> Condition:
+        found = (_box(demands) for span in spans for demands in _split(digits, *span))
+        return {box: 1 for box in found if box is not None}
+
+    inside, outside = (
+        boxes((first, last)),
+        boxes((0, first - 1), (last + 1, BASE ** len(digits) - 1)),
+    )
+    return min(inside, negated(outside), key=lambda condition: len(condition.keys() - TRUE))
+
+
+def _split(digits: Sequence[Digit], first: int, last: int) -> Iterator[list[Any]]:
+    if first > last or not digits:
+        yield from [[]] * (first <= last)
+        return
+    *rest, (layer, table) = digits
+    unit = BASE ** len(rest)
+
+    def demand(tops: range) -> tuple[Layer, int]:
+        return layer, sum(1 << digit for digit in DIGITS if table[digit] in tops)
+
+    if whole := range(-(-first // unit), (last + 1) // unit):
+        yield [demand(whole)]
+    for top in sorted({first // unit, last // unit} - set(whole)):
+        for below in _split(rest, max(first - top * unit, 0), min(last - top * unit, unit - 1)):
+            yield [demand(range(top, top + 1)), *below]
+
+
+@lru_cache(maxsize=4096)
+def compared(a: Value, b: Value, equal: bool) -> Condition:
+    """The condition that a == b, or else that a < b, as sensors saw them in the tick before."""
+    low = min(a.low, b.low)
+    width = size(low, max(a.high, b.high))
+    alike: list[tuple[Sensor, int]] = []
+    less: Condition = {}
+    for pair in reversed([*zip(*(_unsigned(v, low, width) for v in (a, b)), strict=True)]):
+        below, above = _exceeds(*pair[::-1]), _exceeds(*pair)
+        less[frozenset([*alike, (below, ON)])] = 1
+        alike += [(below, OFF), (above, OFF)]
+    return {frozenset(alike): 1} if equal else less
+
+
+def _exceeds(a: Digit, b: Digit) -> Sensor:
+    middle = (BASE - 1) / 2  # Scores about 0 have the smallest weights, and so the least noise.
+    scores = (a[0], tuple(d - middle for d in a[1])), (b[0], tuple(middle - d for d in b[1]))
+    return Sensor(scores, 0.5)

@@ -38,9 +38,12 @@ class Symbols:
 
     A whole number is itself, and other symbols follow all numbers. In a program that never sets a
     symbol beside a number, every symbol goes by its rank, so that 2.5 lies between 2 and 3.
+    For a network those ranks count `from_zero`, unless the program has symbols of its own.
     """
 
-    def __init__(self, program: PythonProgram, alphabet: Iterable[str]) -> None:
+    def __init__(
+        self, program: PythonProgram, alphabet: Iterable[str], from_zero: bool = False
+    ) -> None:
         distinct, constants = set(alphabet), program.symbol_constants
         mixes, numbers = program.inference.lattice.mixes, {s: integer(s) for s in distinct}
         self._limit = word = first_symbol(program.digits)
@@ -56,7 +59,8 @@ class Symbols:
         room = self._limit // (len(constants) + 1) - 1
         check_limit("the number of distinct symbols (see --digits)", len(others), room)
         self.words |= constants
-        word = constants.get("", word)
+        self.are_ranks = from_zero and not mixes and not constants
+        word = -1 if self.are_ranks else constants.get("", word)
         for symbol in others:
             self.words[symbol] = word = constants.get(symbol, word + 1)
         self._symbols = {word: symbol for symbol, word in self.words.items()}
@@ -67,7 +71,7 @@ class Symbols:
 
     def shown(self, word: int) -> int | str:
         """A word in a trace: a number as itself, and any other symbol as its text."""
-        return self._symbols.get(word, word) if word >= self._limit else word
+        return self._symbols.get(word, word) if word >= self._limit or self.are_ranks else word
 
 
 def arguments(program: PythonProgram, given: Sequence[str], symbols: Symbols) -> list[Any]:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from string import printable
@@ -12,9 +13,10 @@ import attrs
 from glasswork.core.errors import InputError, check_limit
 from glasswork.core.settings import check_choice
 from glasswork.nvm.compiler import encoding
-from glasswork.nvm.compiler.compiling import CompiledNetwork, build, input_length
+from glasswork.nvm.compiler.compiling import CompiledNetwork, build, input_length, takes
+from glasswork.nvm.compiler.graph import Range
 from glasswork.nvm.compiler.running import ENGINES, MAX_INPUT, Runner
-from glasswork.nvm.compiler.sizing import MAX_CELLS
+from glasswork.nvm.compiler.sizing import MAX_CELLS, absent
 from glasswork.nvm.compiler.translation import translate
 from glasswork.nvm.language import signatures, types
 from glasswork.nvm.language.effects import may_change
@@ -45,6 +47,7 @@ class Executor:
     def __init__(self, program: AnyProgram, max_ticks: int | None = None) -> None:
         self.program, self.max_ticks = program, max_ticks
         self._network: CompiledNetwork | None = None
+        self._numbers = Range(0, 0)
         self._typed: list[Executor] = []
 
     @cached_property
@@ -126,8 +129,13 @@ class Executor:
         result = program.evaluate(*arguments, max_ticks=self.max_ticks, watcher=watcher)
         return symbols.restore(result, program.result)
 
-    def network(self, alphabet: Iterable[str], length: int) -> CompiledNetwork:
-        """A network for inputs of this length, from these symbols or characters."""
+    def network(
+        self, alphabet: Iterable[str], length: int, arguments: Sequence[Any] = ()
+    ) -> CompiledNetwork:
+        """A network for inputs of this length, from these symbols or characters.
+
+        It takes numbers of as many digits as these `arguments`, or any earlier ones, have.
+        """
         advice = "on the neural engine (the symbolic one takes more), the length of the input"
         check_limit(advice, length, MAX_NEURAL_INPUT)
         program, kept, needed = self.python, self._network, set(alphabet)
@@ -135,13 +143,16 @@ class Executor:
             needed.update(printable)
         if kept and program.reads_text and len(kept.alphabet) < _MOST_KEPT_SYMBOLS:
             needed.update(kept.alphabet)
+        numbers, self._numbers = self._numbers, self._numbers | _numbers(program, arguments)
         if (
             not kept
+            or numbers != self._numbers
             or length > kept.max_length
             or (program.reads_text and needed - kept.texts.keys())
         ):
-            longest = max(2 * length, kept.max_length if kept else _LEAST_LENGTH)
-            kept = build(program, sorted(needed), min(longest, MAX_NEURAL_INPUT))
+            longest = kept.max_length if kept else _LEAST_LENGTH
+            longest = min(2 * length, MAX_NEURAL_INPUT) if length > longest else longest
+            kept = build(program, sorted(needed), longest, numbers=self._numbers)
         elif program.item is types.SYMBOL:  # The weights see only the symbols' ranks.
             kept = attrs.evolve(kept, alphabet=tuple(needed))
         self._network = kept
@@ -152,12 +163,15 @@ class Executor:
         program = self.python
         if program.takes_literals and given:
             return self._network_taking(signatures.from_literals(program.function, given))
-        return self.network(given if program.item else "".join(given), input_length(program, given))
+        symbols = encoding.Symbols(program, given if program.item is types.SYMBOL else (), True)
+        arguments = encoding.arguments(program, given, symbols) if given else ()
+        length = input_length(program, given)
+        return self.network(given if program.item else "".join(given), length, arguments)
 
     def _network_taking(self, arguments: Sequence[Any]) -> CompiledNetwork:
         texts = [each for each in leaves(arguments) if isinstance(each, str)]
         length = sum(1 for _ in leaves(arguments)) + sum(map(len, texts))
-        return self.network(texts if self.python.item else "".join(texts), length)
+        return self.network(texts if self.python.item else "".join(texts), length, arguments)
 
     def _call(self, arguments: Sequence[Any], engine: str) -> Any:
         program = self.python
@@ -188,5 +202,14 @@ class Executor:
                     raise
             cells = min(8 * network.sizes.cells, MAX_CELLS)
             self._network = network = build(
-                self.python, network.alphabet, network.max_length, cells
+                self.python, network.alphabet, network.max_length, cells, self._numbers
             )
+
+
+def _numbers(program: PythonProgram, arguments: Sequence[Any]) -> Range:
+    """All the words with as many digits as some arguments need. Most inputs share this range."""
+    none, signed = absent(program.digits), takes(program, types.INT)
+    words = encoding.words(program, arguments, defaultdict(int)) if arguments else []
+    words = [9999 if signed else 9, *(word for word in words if word != none)]
+    power = 10 ** len(str(max(max(words), -min(words) - 1)))
+    return Range(-min(power, none // 2) * (signed or min(words) < 0), min(power, none) - 1)

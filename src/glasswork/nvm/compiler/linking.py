@@ -1,16 +1,18 @@
-"""Pass 1: from typed instances to procedures. Instances whose code would be the same share one."""
+"""From typed instances to procedures. Instances whose code would be the same share one."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from math import inf
+from typing import Any
 
-from glasswork.nvm.language.inference import Instance
+from glasswork.nvm.language.inference import Instance, Site
 from glasswork.nvm.language.instructions import Constant
 from glasswork.nvm.language.primitives import CASTS
-from glasswork.nvm.language.types import TupleType, describe
+from glasswork.nvm.language.types import ATOMS, TEXT, TupleType, Type, describe, present
 
-MOST_INLINED = 20
-"""The most instructions of a procedure that is inlined in a loop."""
+# The most instructions that are inlined: anywhere, in a loop, and where an argument is a constant.
+_SHORT, _IN_LOOP, _SPECIALISED = 12, 24, 100
+_LARGE_PROGRAM = 2_000  # From this many nodes on, only short procedures are inlined.
 
 
 class Linked:
@@ -20,7 +22,7 @@ class Linked:
         self._shared: dict[Instance, Instance] = {}
         self._by_code: dict[object, Instance] = {}
         self._callees: dict[Instance, dict[int, Instance]] = {}
-        self._sizes: dict[Instance, float] = {}
+        self._sizes: dict[Instance, int] = {}
         self.procedures = [self._share(entry)]
         seen = set(self.procedures)
         for procedure in self.procedures:
@@ -38,15 +40,32 @@ class Linked:
             }
         return self._callees[procedure]
 
-    def inlined_size(self, procedure: Instance) -> float:
-        """The instructions that do work in a copy of a procedure. Only built-ins have copies."""
-        if not procedure.built_in or procedure in self.reach[procedure]:
-            return inf
+    def inlines(self, callee: Instance, in_loop: bool, constant: bool, written: int) -> bool:
+        """Whether a call gets its own copy of a procedure, once `written` nodes are there."""
+        if callee in self.reach[callee]:
+            return False
+        most = _SPECIALISED if constant and in_loop else _IN_LOOP if in_loop else _SHORT
+        most = most if written < _LARGE_PROGRAM else _SHORT
+        return self._calls[callee] == 1 or self._size(callee) <= most
+
+    def _size(self, procedure: Instance) -> int:
+        """The instructions that do work in a copy of a procedure, and in the copies within it."""
         if procedure not in self._sizes:
             working = sum(site.callee not in CASTS for site in procedure.sites.values())
-            inner = map(self.inlined_size, self.callees(procedure).values())
-            self._sizes[procedure] = working + sum(size for size in inner if size <= MOST_INLINED)
+            inner = (
+                c for c in self.callees(procedure).values() if self.inlines(c, False, False, 0)
+            )
+            self._sizes[procedure] = working + sum(map(self._size, inner))
         return self._sizes[procedure]
+
+    @cached_property
+    def _calls(self) -> Counter[Instance]:
+        return Counter(c for procedure in self.procedures for c in self.callees(procedure).values())
+
+    @cached_property
+    def recurses(self) -> bool:
+        """Whether any procedure may call itself, so that a run needs a stack."""
+        return any(procedure in reached for procedure, reached in self.reach.items())
 
     @cached_property
     def reach(self) -> dict[Instance, set[Instance]]:
@@ -83,7 +102,7 @@ class Linked:
                 for at, (callee, _, _, required) in sorted(instance.sites.items())
             )
             shown = tuple(map(describe, instance.parameters)) if instance.own else ()
-            key = instance.routine, calls, shown, _tuple_sizes(instance)
+            key = instance.routine, calls, shown, _tuple_sizes(instance), _loaded(instance)
             self._shared[instance] = self._by_code.setdefault(key, instance)
         return self._shared[instance]
 
@@ -92,3 +111,24 @@ def _tuple_sizes(instance: Instance) -> tuple[int, ...]:
     """These decide where a negative index into a tuple leads."""
     indexed = (site.types[0] for site in instance.sites.values() if site.callee == "_field")
     return tuple(len(kind.items) for kind in indexed if isinstance(kind, TupleType))
+
+
+def loaded_type(site: Site) -> Type:
+    """The type that a primitive gives to a word from memory, if it is one that does."""
+    kinds: Any = site.types
+    match site.callee, site.operands:
+        case "_like", _:
+            return kinds[1]
+        case "_item_of", _:
+            return kinds[1].item
+        case "_field", [_, Constant(value=place)]:
+            return kinds[0].items[place]
+    return None
+
+
+def _loaded(instance: Instance) -> tuple[object, ...]:
+    """These decide the ranges of the words. All that is not an atom is an address, like a text."""
+    kinds = (loaded_type(site) for _, site in sorted(instance.sites.items()))
+    return tuple(
+        k and (present(k) if present(k) in ATOMS else TEXT, present(k) is k) for k in kinds
+    )

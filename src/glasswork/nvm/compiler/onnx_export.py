@@ -6,12 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from onnx import GraphProto, ModelProto, helper
 
-from glasswork.core.errors import InputError
-from glasswork.nvm.compiler.compiling import CompiledNetwork
+from glasswork.nvm.compiler.compiling import CompiledNetwork, takes
 from glasswork.nvm.compiler.digits import spell
 from glasswork.nvm.compiler.encoding import TAGS, Kind, whole_number
 from glasswork.nvm.compiler.onnx_graph import BOOL, FLOAT, INT, Graph
-from glasswork.nvm.compiler.sizing import absent
 from glasswork.nvm.language import types
 from glasswork.nvm.language.failures import Status
 from glasswork.nvm.language.program import tick_limit
@@ -19,14 +17,19 @@ from glasswork.nvm.machine import network as net
 from glasswork.nvm.machine.network import Network, Sparse
 
 _OPSET, _IR_VERSION = 18, 8
+_PAGE = 10  # Banks in one tensor. A tick copies the tensor that it learns in.
+_HALTED, _DAMAGED = 1, 2
 _MARKS = {Kind.OPEN_LIST: "[", Kind.OPEN_TUPLE: "(", Kind.OPEN_TEXT: "<", Kind.CLOSE: ">"}
 _tensor = helper.make_tensor_value_info
 
 
 class Vocabulary(NamedTuple):
-    """The tokens. `inputs` has each input token's word, and `outputs` each known (kind, word)."""
+    """The tokens. `inputs` has each input token's word, and `outputs` each known (kind, word).
 
-    inputs: dict[str, int]
+    The input None stands for the next of the graph's `numbers`.
+    """
+
+    inputs: dict[str | None, int]
     outputs: dict[tuple[int, int], int]
     output_symbols: list[str]
 
@@ -34,34 +37,31 @@ class Vocabulary(NamedTuple):
 def to_onnx(compiled: CompiledNetwork, max_ticks: int | None = None, note: str = "") -> ModelProto:
     """The model. Its input is `tokens`, and its outputs are `output`, `status` and `ticks`."""
     network, vocabulary, g = compiled.weights, _vocabulary(compiled), Graph()
-    words = [*vocabulary.inputs.values(), absent(compiled.sizes.digits)]
-    patterns = net.digit_codes()[np.array([spell(word, network.width) for word in words])]
-    tokens = g.Concat("tokens", [len(words) - 1], axis=0)
-    feed = g.Gather(g.weight(patterns, "input_patterns"), tokens)
-
-    unused = [network.banks - len(network.constants), *network.constants.shape[1:]]
+    feed, refused = _feed(g, compiled, vocabulary)
+    pages = -(-network.banks // _PAGE)
+    unused = [pages * _PAGE - len(network.constants), *network.constants.shape[1:]]
     banks = g.Concat(g.weight(network.constants, "constants"), g.ConstantOfShape(unused), axis=0)
-    start = (
-        np.eye(1, len(network.bias))[0],
-        g.weight(network.start, "start"),
-        net.column_codes()[:1],
-        g.SplitToSequence(banks, keepdims=0),
-        0,
-    )
-    limit = max_ticks or tick_limit(compiled.max_length)
+    memory = g.SplitToSequence(banks, _PAGE)
+    start = np.eye(1, len(network.bias))[0], g.weight(network.start, "start"), memory, 0
+    limit = g.Where(refused, 1, max_ticks or tick_limit(compiled.max_length))
     body = _tick(Graph(g), network, feed)
-    _, activity, _, _, _, spoken, halted = g.Loop(limit, True, *start, body=body, outputs=7)
+    _, activity, _, read, spoken, ends = g.Loop(limit, True, *start, body=body, outputs=6)
 
+    halted, damaged = (g.Equal(g.Gather(ends, -1), end) for end in (_HALTED, _DAMAGED))
     status = _digits(g, g.Gather(activity, network.ports.status))
-    status = g.Where(g.Gather(halted, -1), status, int(Status.ENDLESS))
+    status = g.Where(halted, status, g.Where(damaged, int(Status.DAMAGED), int(Status.ENDLESS)))
+    unread = g.Sub(g.Size("tokens"), read)  # The last end mark may be left out.
+    misread = g.And(g.Equal(status, 0), g.Or(g.Greater(unread, 0), g.Less(unread, -1)))
+    status = g.Squeeze(g.Where(g.Or(refused, misread), int(Status.INPUT), status))
     said = g.Compress(spoken, g.Greater(g.Gather(spoken, 0, axis=1), 0), axis=0)
-    output = _output_tokens(g, g.Cast(said, to=INT), vocabulary, network.width)
+    output = _output_tokens(g, said, vocabulary, len(network.ports.output))
     g.named(g.Compress(output, g.Expand(g.Equal(status, 0), g.Shape(output))), "output")
     g.named(status, "status")
-    g.named(g.Size(halted), "ticks")
+    g.named(g.Size(ends), "ticks")
 
     outputs = [_tensor("output", INT, ["m"]), _tensor("status", INT, []), _tensor("ticks", INT, [])]
-    graph = g.finished("network", [_tensor("tokens", INT, ["n"])], outputs, outer=True)
+    inputs = [_tensor("tokens", INT, ["n"]), _tensor("numbers", INT, ["k"])]
+    graph = g.finished("network", inputs[: 1 + (None in vocabulary.inputs)], outputs, outer=True)
     model = helper.make_model(
         graph,
         opset_imports=[helper.make_opsetid("", _OPSET)],
@@ -79,84 +79,104 @@ def to_onnx(compiled: CompiledNetwork, max_ticks: int | None = None, note: str =
     return model
 
 
-def _tick(g: Graph, network: Network, feed: str) -> GraphProto:
-    """The equations at the top of `machine/network.py`. The memory is a sequence of banks."""
-    ports, width = network.ports, network.width
-    fed = np.arange(ports.input, ports.input + width)[:, None]
-    data = np.arange(ports.data, ports.data + width)
-    before = g.ScatterND("activity", fed, g.Gather(feed, "read"))
+def _feed(g: Graph, compiled: CompiledNetwork, vocabulary: Vocabulary) -> tuple[str, str]:
+    """The patterns of the input's words and of its end mark, and whether the input is refused."""
+    digits = compiled.spell([*vocabulary.inputs.values(), compiled.sizes.none]).astype(int)
+    count, width, program = len(vocabulary.inputs), digits.shape[1], compiled.program
+    unknown = g.Or(g.Less("tokens", 0), g.GreaterOrEqual("tokens", count))
+    words = g.Gather(g.weight(digits, "input_digits"), g.Where(unknown, 0, "tokens"))
+    longest = compiled.max_length + len(program.parameters) * (not program.item)
+    refused = g.Or(_any(g, unknown), g.Greater(g.Size("tokens"), longest))
+    if None in vocabulary.inputs:
+        low, high = (max(min(bound, 10**18 - 1), -(10**18)) for bound in compiled.sizes.inputs[:2])
+        is_number = g.Equal("tokens", count - 1)
+        places = g.CumSum(g.Cast(is_number, to=INT), 0)
+        refused = g.Or(refused, _any(g, g.Or(g.Less("numbers", low), g.Greater("numbers", high))))
+        refused = g.Or(refused, g.Not(g.Equal(_count(g, is_number), g.Size("numbers"))))
+        numbers = g.Gather(g.Concat([0], "numbers", axis=0), g.Min(places, g.Size("numbers")))
+        numbers, powers = g.Unsqueeze(numbers, [1]), [10 ** min(k, 18) for k in range(width)]
+        spelled = g.Mod(g.Div(g.Sub(numbers, g.Mod(numbers, powers)), powers), net.BASE)
+        words = g.Where(g.Unsqueeze(is_number, [1]), spelled, words)
+    return g.Gather(net.digit_codes(), g.Concat(words, digits[-1:], axis=0)), refused
 
-    observe = network.observe
-    scores = g.ReduceSum(
-        g.Mul(g.Gather(before, observe.columns), g.weight(observe.values, "observe")),
-        [1],
-        keepdims=0,
-    )
-    tests = g.ScatterElements(
-        np.zeros(len(observe.starts) - 1), observe.rows, scores, reduction="add"
-    )
+
+def _tick(g: Graph, network: Network, feed: str) -> GraphProto:
+    """The equations at the top of `machine/network.py`. The memory is a sequence of pages."""
+    ports, observe = network.ports, network.observe
+    word = g.Gather(feed, g.Min("read", g.Sub(g.Gather(g.Shape(feed), 0), 1)))
+    before = g.ScatterND("activity", np.array(ports.input)[:, None], word)
+
+    seen = g.Mul(g.Gather(before, observe.sources), g.weight(observe.values, "observe"))
     drive = _affine(g, "units", network.recurrent, network.bias, "recurrent")
-    units = g.Mul(g.Add(g.Tanh(g.Add(drive, g.Gather(tests, network.test))), 1.0), 0.5)
-    units = g.Round(units)  # The runtime's tanh may stop just short of ±1.
+    drive = g.ScatterElements(
+        drive, observe.targets, g.ReduceSum(seen, [1], keepdims=0), reduction="add"
+    )
+    units = g.Mul(g.Add(g.Tanh(drive), 1.0), 0.5)
     opened = g.Greater(_affine(g, units, network.readout, network.readout_bias, "readout"), 0.0)
 
-    gates = np.repeat(np.arange(len(network.readout_bias)), np.diff(network.pathway_starts))
-    open_pathways = g.Compress(
-        g.weight(network.pathways, "pathways"), g.Gather(opened, gates), axis=0
+    is_open = g.And(*(g.Gather(opened, network.pathways[:, k]) for k in (3, 4)))
+    rows = g.Compress(g.weight(network.pathways[:, :3], "pathways"), is_open, axis=0)
+    target, source, matrix = (g.Gather(rows, [k], axis=1) for k in range(3))
+    weights = g.GatherND(g.weight(network.matrices, "matrices"), matrix)
+    recalled = g.Squeeze(g.MatMul(g.Unsqueeze(g.GatherND(before, source), [1]), weights), [1])
+    drive = g.ScatterND(g.MatMul(before, network.matrices[0]), target, recalled)
+
+    number = g.weight(0)
+    for gates in network.selectors[::-1]:
+        digit = g.ArgMax(g.Cast(g.Gather(opened, gates[gates >= 0]), to=FLOAT), keepdims=0)
+        number = g.Add(g.Mul(number, net.BASE), digit)
+    number = g.Min(number, network.banks - 1)
+    page, row = g.Div(number, _PAGE), g.Mod(number, _PAGE)
+    banks, x = g.SequenceAt("memory", page), g.Gather(before, ports.address[:1])
+    bank, data = g.Gather(banks, row), np.array(ports.data)
+    found = g.MatMul(x, bank)
+    word = g.Where(
+        g.Gather(opened, net.RECALL), g.Reshape(found, [-1, net.NEURONS]), g.Gather(drive, data)
     )
-    target, source, matrix = (g.Gather(open_pathways, [k], axis=1) for k in range(3))
-    weights = g.Gather(g.weight(network.matrices, "matrices"), g.Squeeze(matrix, [1]))
-    recalled = g.Tanh(g.Einsum(g.GatherND(before, source), weights, equation="pi,pij->pj"))
-    after = g.ScatterND(before, target, recalled)
+    after = g.Tanh(g.ScatterND(drive, data[:, None], word))
+    error = g.Sub(g.Mul(g.Reshape(g.Gather(before, data), [1, -1]), net.DRIVE), found)
+    rate = g.Where(g.Gather(opened, net.LEARN), net.LEARNING_RATE, 0.0)
+    bank = g.Gemm(g.Mul(x, rate), error, bank, transA=1)
+    banks = g.ScatterND(banks, g.Reshape(row, [1]), bank)
+    memory = g.SequenceErase(g.SequenceInsert("memory", banks, page), g.Add(page, 1))
 
-    def among(first: int, count: int, step: int = 1) -> tuple[str, str]:
-        """Whether any of some gates is open, and which."""
-        these = g.Cast(g.Slice(opened, [first], [first + count * step], [0], [step]), to=FLOAT)
-        return g.Greater(g.ReduceMax(these, keepdims=0), 0.0), g.ArgMax(these, keepdims=0)
-
-    recalls, recalling = among(net.FIRST_BANK_GATE, network.banks, 2)
-    learns, learning = among(net.FIRST_BANK_GATE + 1, network.banks, 2)
-    number = g.Where(learns, learning, recalling)
-    bank, held = g.SequenceAt("memory", number), g.Gather(before, data)
-    found = g.MatMul("column", bank)
-    word = g.Where(recalls, g.Reshape(g.Tanh(found), [width, net.NEURONS]), g.Gather(after, data))
-    after = g.ScatterND(after, data[:, None], word)
-    error = g.Sub(g.Reshape(g.Atanh(held), [1, -1]), found)
-    rate = g.Where(learns, net.LEARNING_RATE, 0.0)
-    learned = g.Gemm(g.Mul("column", rate), error, bank, transA=1)
-    memory = g.SequenceErase(g.SequenceInsert("memory", learned, number), g.Add(number, 1))
-
-    moves, tens = among(net.FIRST_COLUMN_GATE, net.BASE)
-    joining = g.Gather(g.weight(network.column_matrices, "column_matrices"), tens)
-    column = g.Where(moves, g.Tanh(g.MatMul(g.Gather(before, [ports.address]), joining)), "column")
     read = g.Add("read", g.Cast(g.Gather(opened, net.ADVANCE), to=INT))
-    read = g.Min(read, g.Sub(g.Gather(g.Shape(feed), 0), 1))
-    halts = g.Gather(opened, net.HALT)
-    spoken = _digits(g, g.Gather(after, np.arange(ports.kind, ports.kind + width + 1)))
+    spoken = _digits(g, g.Gather(after, [*ports.kind, *ports.output]))
+    spoken = g.Mul(spoken, g.Cast(g.Gather(opened, net.EMIT), to=INT))
+    overlaps = g.ReduceMax(g.MatMul(after, net.digit_codes().T * net.LEARNING_RATE), [1])
+    sound = g.Greater(g.ReduceMin(overlaps, keepdims=0), net.LEAST_OVERLAP)
+    end = g.Where(sound, g.Where(g.Gather(opened, net.HALT), _HALTED, 0), _DAMAGED)
 
-    def state(*names: str) -> list[Any]:
-        shapes = [len(network.bias)], network.start.shape, [1, net.COLUMN_NEURONS]
+    def state(units: str, activity: str, memory: str, read: str) -> list[Any]:
+        page = [_PAGE, *network.constants.shape[1:]]
         return [
-            *(_tensor(name, FLOAT, shape) for name, shape in zip(names, shapes, strict=False)),
-            helper.make_tensor_sequence_value_info(names[3], FLOAT, network.constants.shape[1:]),
-            _tensor(names[4], INT, []),
+            _tensor(units, FLOAT, [len(network.bias)]),
+            _tensor(activity, FLOAT, network.start.shape),
+            helper.make_tensor_sequence_value_info(memory, FLOAT, page),
+            _tensor(read, INT, []),
         ]
 
     inputs = [_tensor("tick", INT, []), _tensor("running", BOOL, [])]
     outputs = [
-        _tensor(g.Not(halts), BOOL, []),
-        *state(units, after, column, memory, read),
-        _tensor(spoken, INT, [width + 1]),
-        _tensor(halts, BOOL, []),
+        _tensor(g.Equal(end, 0), BOOL, []),
+        *state(units, after, memory, read),
+        _tensor(spoken, INT, [1 + len(ports.output)]),
+        _tensor(end, INT, []),
     ]
-    return g.finished(
-        "tick", inputs + state("units", "activity", "column", "memory", "read"), outputs
-    )
+    return g.finished("tick", inputs + state("units", "activity", "memory", "read"), outputs)
 
 
 def _affine(g: Graph, vector: str, matrix: Sparse, bias: net.Floats, name: str) -> str:
-    terms = g.Mul(g.Gather(vector, matrix.rows), g.weight(matrix.values, name))
-    return g.ScatterElements(g.weight(bias, f"{name}_bias"), matrix.columns, terms, reduction="add")
+    terms = g.Mul(g.Gather(vector, matrix.sources), g.weight(matrix.values, name))
+    return g.ScatterElements(g.weight(bias, f"{name}_bias"), matrix.targets, terms, reduction="add")
+
+
+def _count(g: Graph, truths: str) -> str:
+    return g.ReduceSum(g.Concat([0], g.Cast(truths, to=INT), axis=0), keepdims=0)
+
+
+def _any(g: Graph, truths: str) -> str:
+    return g.Greater(_count(g, truths), 0)
 
 
 def _digits(g: Graph, patterns: str) -> str:
@@ -165,16 +185,17 @@ def _digits(g: Graph, patterns: str) -> str:
 
 def _output_tokens(g: Graph, said: str, vocabulary: Vocabulary, width: int) -> str:
     """A known word is one token. Any other is a number, and leaves as <, a sign, digits and >."""
-    known = np.array([[kind, *spell(word, width)] for kind, word in vocabulary.outputs])
+    outputs = {pair: token for pair, token in vocabulary.outputs.items() if pair[1] < 10**width}
+    known = np.array([[kind, *spell(word, width)] for kind, word in outputs])
     same = g.ReduceMin(g.Cast(g.Equal(g.Unsqueeze(said, [1]), known), to=INT), [2], keepdims=0)
-    token = g.Sub(g.MatMul(same, np.add([*vocabulary.outputs.values()], 1)[:, None]), 1)
+    token = g.Sub(g.MatMul(same, np.add([*outputs.values()], 1)[:, None]), 1)
     unknown = g.Less(token, 0)
 
     def place(symbol: str) -> int:
         return len(vocabulary.output_symbols) - 1 - vocabulary.output_symbols[::-1].index(symbol)
 
-    digits = g.Gather(said, np.arange(width - 1, 0, -1), axis=1)
-    shown = g.Or(g.Greater(g.CumSum(digits, 1), 0), np.arange(width - 1) == width - 2)
+    digits = g.Gather(said, np.arange(width, 0, -1), axis=1)
+    shown = g.Or(g.Greater(g.CumSum(digits, 1), 0), np.arange(width) == width - 1)
     negative = g.Equal(g.Gather(said, [0], axis=1), int(Kind.NEGATIVE))
     row = g.Concat(
         g.Where(unknown, place("<"), token),
@@ -198,15 +219,13 @@ def _is_plain(kind: types.Type) -> bool:
 def _vocabulary(compiled: CompiledNetwork) -> Vocabulary:
     """The alphabet comes first among the output's symbols too, and the four marks come last."""
     program, alphabet = compiled.program, compiled.alphabet
-    if program.takes_literals:
-        raise InputError("a network takes one list, or columns that are all str or all int")
+    any_values = program.takes_literals or (program.reads_text and takes(program, types.INT))
+    inputs: dict[Any, int] = {}
     if program.reads_text:
-        if types.INT in program.parameters:
-            raise InputError("a network takes columns of one kind: make them all str, or all int")
         inputs = {symbol: compiled.texts[symbol] for symbol in alphabet}
-    elif program.item is types.SYMBOL:
+    elif takes(program, types.SYMBOL):
         inputs = {symbol: compiled.symbols.words[symbol] for symbol in alphabet}
-    else:
+    elif not any_values:
         inputs = {symbol: whole_number(program, symbol) for symbol in alphabet}
     words = {(Kind.TEXT, address): text for text, address in compiled.texts.items()}
     words |= {(Kind.TRUTH, int(truth)): str(truth) for truth in (False, True)}
@@ -215,10 +234,12 @@ def _vocabulary(compiled: CompiledNetwork) -> Vocabulary:
     if not program.reads_text:
         atoms = {**program.symbol_constants, **inputs}.items()
         words |= {(Kind.NEGATIVE if w < 0 else Kind.ATOM, abs(w)): s for s, w in atoms}
-    symbols = list(dict.fromkeys([*alphabet, *words.values(), *"-0123456789"]))
+    symbols = list(dict.fromkeys([*inputs, *words.values(), *"-0123456789"]))
     places = {symbol: k for k, symbol in enumerate(symbols)}
     outputs = {(int(kind), word): places[symbol] for (kind, word), symbol in words.items()}
     outputs |= {(kind, 0): k for k, kind in enumerate(_MARKS, start=len(symbols))}
-    if len(program.parameters) > 1 and program.reads_text:
-        inputs[""] = absent(compiled.sizes.digits)  # It ends a column.
+    if any_values or (len(program.parameters) > 1 and program.reads_text):
+        inputs[""] = compiled.sizes.none  # The end mark.
+    if any_values:
+        inputs[None] = 0
     return Vocabulary(inputs, outputs, [*symbols, *_MARKS.values()])

@@ -1,22 +1,23 @@
 """Watching a run of a Python program: its lines, and on neurons its ticks too."""
 
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
+
 from glasswork.core.errors import check_limit
 from glasswork.nvm.compiler.compiling import CompiledNetwork
-from glasswork.nvm.compiler.digits import number
+from glasswork.nvm.compiler.digits import Value, number, size
+from glasswork.nvm.compiler.emitting import SourceLine
 from glasswork.nvm.compiler.encoding import TAGS, Kind, Symbols
 from glasswork.nvm.compiler.execution import Executor, as_symbols
-from glasswork.nvm.compiler.sizing import absent
 from glasswork.nvm.compiler.source_trace import LineStep, NetworkTick, Recording
 from glasswork.nvm.language import types
 from glasswork.nvm.language.evaluator import Frame
 from glasswork.nvm.language.types import Type
 from glasswork.nvm.machine import network as net
 from glasswork.nvm.machine.gates import RunError
-from glasswork.nvm.machine.state import State
+from glasswork.nvm.machine.ticks import HALTED, OPENED, State
 
 MAX_LINES, MAX_TICKS = 5_000, 300_000
 
@@ -43,45 +44,36 @@ def record_symbolic(executor: Executor, given: Sequence[str]) -> Recording:
 
 def record_neural(network: CompiledNetwork, given: Sequence[str]) -> Recording:
     """Every tick, with the variables decoded from the neurons whenever a line starts."""
-    engine, spelled, words = network.engine, network.spelled, network.words(given)
-    marks = {spelled.firsts[state]: mark for state, mark in network.middle.marks.items()}
-    owners = [name for name, layers in spelled.words.items() for _ in layers]
-    state, steps, ticks = engine.start(), list[LineStep](), list[NetworkTick]()
-    start = {name: state.activity[layers] for name, layers in spelled.words.items()}
-    start["input"] = net.digit_codes()[words[0]]
-    reader, outputs, at = _Reader(network, state), dict[int, Any](), 1
-    for decision, output in engine.ticks(state, words, MAX_TICKS + 1):
-        if mark := marks.get(int(decision.units[0])):
-            given_values = (
-                v for v in mark.variables.items() if reader.is_set(mark.guards.get(v[0]))
-            )
-            variables = {name: reader.variable(*place) for name, place in given_values}
-            steps.append(LineStep(mark.line, mark.function, variables, len(ticks)))
+    engine, words = network.engine, network.spell(network.words(given))
+    owners = [name for name, layers in network.registers.items() for _ in layers]
+    state, steps, ticks = engine.start(words), list[LineStep](), list[NetworkTick]()
+    reader, outputs = _Reader(network, state), dict[int, list[int]]()
+    while not state.counts[HALTED] and len(ticks) <= MAX_TICKS:
+        at = network.circuit.units[state.excited[0]].state or 0
+        if mark := network.states[at].mark:
+            steps.append(LineStep(*mark[0][:2], reader.variables(*mark), len(ticks)))
             check_limit("the number of lines in a trace", len(steps), MAX_LINES)
-        if output is not None:
-            outputs[len(ticks)] = net.read_digits(output)
-        gates = [network.gate_names[gate] for gate in decision.gates]
-        changed = [owners[layer] for layer in decision.targets]
-        changed += ["data"] * any(gate.startswith("recall bank") for gate in gates)
-        changed += ["input"] * (net.ADVANCE in decision.special)
-        activity = {name: state.activity[spelled.words[name]] for name in dict.fromkeys(changed)}
-        at = bisect_right(spelled.starts, decision.units[-1]) or at  # Shared units come first.
-        ticks.append(NetworkTick(at, gates, activity))
+        before = state.activity.copy()
+        for output in engine.run(state, words, len(ticks) + 1).tolist():
+            outputs[len(ticks)] = output
+        gates = [network.circuit.gates[gate].name for gate in state.opened[: state.counts[OPENED]]]
+        changed = np.flatnonzero(np.abs(state.activity - before).max(axis=1) > net.RHO)
+        written = {owners[q]: state.activity[network.registers[owners[q]]] for q in changed}
+        ticks.append(NetworkTick(at + 1, gates, written))
     check_limit("the number of ticks in a trace", len(ticks), MAX_TICKS)
     try:
         result = network.conclude(state, outputs.values())
     except RunError as error:
-        return Recording(steps, ticks, None, str(error), start=start)
+        return Recording(steps, ticks, None, str(error))
     ends = [*_ends_of_items(outputs)] if isinstance(result, list) else [len(ticks) - 1]
     symbols = dict(zip(ends, as_symbols(result), strict=True))
-    return Recording(steps, ticks, result, outputs=symbols, start=start)
+    return Recording(steps, ticks, result, outputs=symbols)
 
 
 def _ends_of_items(outputs: dict[int, Any]) -> Iterator[int]:
     """The ticks whose output completes an item of a list."""
     depth = 0
-    for tick, digits in outputs.items():
-        kind, *word = digits.tolist()
+    for tick, (kind, *word) in outputs.items():
         depth += -1 if kind == Kind.CLOSE else Kind.OPEN_LIST <= kind <= Kind.OPEN_TEXT
         if not depth and (kind != Kind.TAG or TAGS[number(word)] == "None"):
             yield tick
@@ -101,23 +93,28 @@ class _Reader:
     def __init__(self, network: CompiledNetwork, state: State) -> None:
         self.network, self.state = network, state
 
-    def variable(self, layer: str, kind: Type) -> Any:
-        return self._value(self._word(self.state.activity[self.network.spelled.words[layer]]), kind)
+    def variables(self, line: SourceLine, values: Sequence[Value]) -> dict[str, Any]:
+        """Those of a line's variables that have been set."""
+        words = [*map(self._held, values)]
+        is_set = dict(zip(line.guarded, words[len(line.variables) :], strict=True))
+        named = zip(line.variables.items(), words, strict=False)
+        return {name: self._value(w, kind) for (name, kind), w in named if is_set.get(name, True)}
 
-    def is_set(self, guard: str | None) -> bool:
-        return guard is None or self.variable(guard, types.TRUTH)
-
-    def _word(self, activity: net.Floats) -> int:
-        return number(net.read_digits(activity).tolist())
+    def _held(self, value: Value) -> int:
+        layers = self.network.registers[value.register][: size(value.low, value.high)]
+        return number(net.read_digits(self.state.activity[layers]).tolist(), value.low)
 
     def _cell(self, address: int) -> int:
-        return self._word(self.network.engine.recall(self.state, address))
+        patterns = self.network.engine.recall(self.state, address)
+        return number(net.read_digits(patterns).tolist(), self.network.stored.low)
 
     def _value(self, word: int, kind: Type) -> Any:
-        if word == absent(self.network.sizes.digits):
+        if word == self.network.none and kind is not types.present(kind):
             return None
-        if (kind := types.present(kind)) in types.ATOMS:
-            return bool(word) if kind is types.TRUTH else self.network.symbols.shown(word)
+        if (kind := types.present(kind)) is types.SYMBOL:
+            return self.network.symbols.shown(word)
+        if kind in types.ATOMS:
+            return bool(word) if kind is types.TRUTH else word
         if isinstance(kind, types.RowType | types.SetType):
             return (tuple if isinstance(kind, types.RowType) else set)(
                 self._value(word, kind.items)

@@ -1,72 +1,94 @@
-"""Pass 8: a circuit as the weights of a network.
+"""A circuit as the weights of a network.
 
-A test's scores are linear in the layers' patterns, since the patterns are orthogonal. A unit's bias
-holds it off whatever its test says, and the weight from a unit that leads to it lifts just that.
+The digits' patterns are orthogonal, so any table of scores is linear in a layer's activity. Every
+unit and gate then has a margin of half a step either way, and no weight or bias is more than a few
+steps large. That is why noise on them does little.
 """
 
-from collections.abc import Hashable, Iterable, Sequence
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 import numpy as np
 
-from glasswork.nvm.compiler.digits import Spelled, spell
+from glasswork.nvm.compiler.circuit import Circuit
+from glasswork.nvm.compiler.digits import SAME, ZERO, Layer, spell
 from glasswork.nvm.machine import network as net
 from glasswork.nvm.machine.network import Floats, Ints, Network, Ports, Sparse
 
-_GAIN = 40.0  # Margins are 1/2, and tanh(20) is 1 even in float64.
+GAIN = 20.0
+"""The weight of one step. Margins are half of it, and tanh(10) is 1 in float32."""
 T = TypeVar("T", bound=Hashable)
 
 
-def network(spelled: Spelled, cells: Sequence[int]) -> Network:
-    """The network whose memory starts with the words `cells`."""
-    circuit, words, codes = spelled.circuit, spelled.words, net.digit_codes()
-    tests, test = _numbered(unit.test for unit in circuit.units)
-    scores, score = _numbered(table for each in tests for _, table in each.scores)
-    vectors = _GAIN * np.array(scores) @ codes / (net.NEURONS * net.RHO**2)
-    starts, layers = _rows([layer for layer, _ in each.scores] for each in tests)
-    observe = Sparse(starts, layers, vectors[score].astype(np.float32))
+def lay_out(
+    circuit: Circuit, widths: Mapping[str, int], shown: Iterable[Layer]
+) -> dict[str, range]:
+    """The layers of each register, from the units up. It has only those that are used."""
+    needed = defaultdict(int, {"status": 1, ZERO[0]: 1, **widths})
+    used = [layer for unit in circuit.units for layer, _ in unit.scores]
+    used += [end for opened in circuit.pathways.values() for p in opened for end in p[:2]]
+    for register, place in sorted({*used, *shown}, key=lambda layer: (len(layer[0]), layer)):
+        needed[register] = max(needed[register], place + 1)
+    registers, count = {}, 0
+    for register, width in needed.items():
+        registers[register], count = range(count, count + width), count + width
+    return registers
 
-    above = _GAIN * np.array([each.above for each in tests])
-    most = np.bincount(observe.rows, np.abs(vectors).sum(axis=1)[score], len(tests))
-    veto = 2 ** np.ceil(np.log2(most + np.abs(above) + _GAIN))
-    starts, following = _rows([*chain(*unit.then)] for unit in circuit.units)
-    recurrent = Sparse(starts, following, veto[test[following]].astype(np.float32))
-    starts, gates = _rows(unit.gates for unit in circuit.units)
 
-    fixed = net.FIRST_BANK_GATE + 2 * circuit.banks
-    pathways = [*chain(*circuit.pathways)]
-    tables, matrix = _numbered(table for _, _, table in pathways)
-    counts = [0] * (fixed + 1) + [*map(len, circuit.pathways)]
-    width = len(words["data"])
+def network(
+    circuit: Circuit,
+    registers: Mapping[str, range],
+    widths: Mapping[str, int],
+    starts: Mapping[str, int],
+    cells: Sequence[int],
+    banks: int,
+) -> Network:
+    """The network whose registers start with `starts` or else 0, and its memory with `cells`."""
+    codes = net.digit_codes()
+    layers = {(name, k): q for name, row in registers.items() for k, q in enumerate(row)}
+    digits = [d for name, row in registers.items() for d in spell(starts.get(name, 0), len(row))]
+    seen = [(k, layers[q], table) for k, u in enumerate(circuit.units) for q, table in u.scores]
+    scores, score = _numbered(table for _, _, table in seen)
+    vectors = GAIN * np.reshape(scores, (-1, net.BASE)) @ codes / (net.NEURONS * net.RHO**2)
+    ends = np.array([entry[:2] for entry in seen], np.int32).reshape(-1, 2).T
+
+    opened = [(gate, p) for gate, pathways in circuit.pathways.items() for p in pathways]
+    tables, matrix = _numbered([SAME, *(p.table for _, p in opened)])
+    rows = [(layers[p.target], layers[p.source], 0, gate, p.condition) for gate, p in opened]
+    pathways = np.array(rows, np.int32)
+    pathways[:, 2] = matrix[1:]
+    matrices = net.associate(codes, codes[np.array(tables)])
+    matrices[0] = net.attractor()
+
+    selectors = np.full((len(circuit.selectors), net.BASE), -1, np.int32)
+    for row, gates in zip(selectors, circuit.selectors, strict=True):
+        row[: len(gates)] = gates
+    padded = [*cells, *[0] * (-len(cells) % net.BASE)]
+    words = np.array([spell(word, widths["data"]) for word in padded], np.intp)
+    patterns = codes[words].reshape(-1, net.BASE, widths["data"] * net.NEURONS)
+    offsets = np.array([gate.offset for gate in circuit.gates], np.float32)
     return Network(
-        width,
-        circuit.banks,
-        Ports(*(words[name][0] for name in Ports._fields)),
-        start=codes[circuit.starts],
-        bias=(-veto - above)[test].astype(np.float32),
-        recurrent=recurrent,
-        test=test,
-        observe=observe,
-        readout=Sparse(starts, gates, np.full(len(gates), _GAIN, np.float32)),
-        readout_bias=np.full(len(counts) - 1, -_GAIN / 2, np.float32),
-        pathway_starts=np.cumsum(counts, dtype=np.int32),
-        pathways=np.column_stack(
-            [[p[0] for p in pathways], [p[1] for p in pathways], matrix]
-        ).astype(np.int32),
-        matrices=net.associate(codes, codes[np.array(tables)]),
-        column_matrices=net.associate(codes, net.column_codes().reshape(net.BASE, net.BASE, -1)),
-        constants=_banks(cells, width),
+        Ports(*(registers[name][: widths.get(name, 1)] for name in Ports._fields)),
+        banks,
+        start=codes[digits],
+        bias=np.array([-GAIN * unit.threshold for unit in circuit.units], np.float32),
+        recurrent=_sparse(circuit.recurrent),
+        observe=Sparse(ends[1], ends[0], vectors[score].astype(np.float32)),
+        readout=_sparse(circuit.readout),
+        readout_bias=GAIN * (offsets - 0.5),
+        pathways=pathways,
+        matrices=matrices,
+        selectors=selectors,
+        constants=net.associate(codes, patterns),
     )
 
 
-def _banks(cells: Sequence[int], width: int) -> Floats:
-    """There is a product for each digit: one for a whole word would wake BLAS's threads."""
-    patterns = np.zeros((-(-len(cells) // net.BANK) * net.BANK, width, net.NEURONS), np.float32)
-    patterns[: len(cells)] = net.digit_codes()[np.array([spell(word, width) for word in cells])]
-    by_digit = patterns.reshape(-1, net.BANK, width, net.NEURONS).swapaxes(1, 2)
-    weights = net.associate(net.column_codes(), by_digit).swapaxes(1, 2)
-    return weights.reshape(-1, net.COLUMN_NEURONS, width * net.NEURONS)
+def _sparse(entries: Mapping[tuple[int, int], int]) -> Sparse:
+    rows = [(*pair, weight) for pair, weight in entries.items() if weight]
+    sources, targets, weights = np.array(sorted(rows), np.int32).T.copy()
+    values: Floats = np.float32(GAIN) * weights.astype(np.float32)
+    return Sparse(sources, targets, values)
 
 
 def _numbered(items: Iterable[T]) -> tuple[list[T], Ints]:
@@ -74,8 +96,3 @@ def _numbered(items: Iterable[T]) -> tuple[list[T], Ints]:
     places: dict[T, int] = {}
     numbers = [places.setdefault(item, len(places)) for item in items]
     return list(places), np.array(numbers, np.int32)
-
-
-def _rows(rows: Iterable[Sequence[int]]) -> tuple[Ints, Ints]:
-    listed = list(rows)
-    return np.cumsum([0, *map(len, listed)], dtype=np.int32), np.fromiter(chain(*listed), np.int32)

@@ -24,6 +24,8 @@ class Status(IntEnum):
     UNASSIGNED = 6
     MEMORY = 7
     ENDLESS = 8
+    DAMAGED = 9
+    INPUT = 10
 
 
 RAISED: dict[type[Exception], Status] = {
@@ -50,6 +52,7 @@ CAUSES = {
     Status.UNASSIGNED: "a value is needed where there is None, or a variable that was never set",
     Status.MEMORY: "it runs out of memory",
     Status.ENDLESS: "it did not halt within the ticks allowed (see --max-ticks)",
+    Status.DAMAGED: "the network is damaged: its activity stands for no digit, or for no state",
 }
 
 

@@ -85,7 +85,7 @@ def result_type(
             return types[0]
         case "_property":
             return TRUTH if known[1][:2] == "is" else INT if known[1] in NUMERIC else TEXT
-    return NOTHING if name in ("_holds", "_store", "_set_heap", "_emit") else INT
+    return NOTHING if name in ("_holds", "_store", "_in_memory", "_set_heap", "_emit") else INT
 
 
 NUMERIC = ("code", "decimal", "digit")

@@ -1,16 +1,17 @@
 """A compiled program as weights alone. It knows nothing of the program or of any one input.
 
-Every layer holds one decimal digit, as one of ten orthogonal patterns of 16 neurons, and a word is
-a row of such layers. With u = (h + 1) / 2, a tick is
+Every layer holds one decimal digit, as one of ten orthogonal patterns of 16 neurons, and a register
+is a row of such layers. With u = (h + 1) / 2, a tick is
 
-    h = tanh(bias + recurrent u + observe v)         the controller (Eq. 6)
-    open = readout u + readout_bias > 0              its gates, greedily (Eq. 7 and 8)
-    v[q] = tanh(v[r] W)                              for each open pathway from r to q (Eq. 2)
-    W += xᵀ (atanh(y) − x W) / (N ρ²)                for a bank of memory that learns (Eq. 3 and 5)
+    h = tanh(observe v + recurrent u + bias)         the controller (Eq. 6)
+    g = σ(readout u + readout_bias) > 1/2            its gates, greedily (Eq. 7)
+    v[q] = tanh(Σ g[p] v[r] W[p])                    over the pathways p from some r to q (Eq. 2)
+    W[p] += g[p] xᵀ (y atanh(ρ) / ρ − x W[p]) / Nρ²   for a plastic pathway (Eq. 3 and 5)
 
-A layer with no open pathway recalls from itself, which leaves its pattern as it is. Memory is banks
-of fast weights from the layer `column`, which has a pattern for each of 100 cells, to the word
-`data`. The controller picks the bank.
+A layer with no open pathway recalls from itself, through weights whose attractors are the ten
+patterns. Memory is banks of ten cells. Each bank is a plastic pathway from the last digit of the
+register `address` to the register `data`, and the address's other digits pick the bank.
+docs/machines.md has the rest.
 """
 
 from functools import cache
@@ -19,77 +20,66 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from glasswork.core.errors import GlassworkError
-from glasswork.nvm.machine.codes import orthogonal_signs
-
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int32]
 
 RHO, BASE, NEURONS = 0.99, 10, 16
-BANK, COLUMN_NEURONS = 100, 104
 DRIVE = float(np.arctanh(RHO) / RHO)
 """What a pattern is multiplied by, for tanh to give it back."""
+LEARNING_RATE = 1 / (NEURONS * RHO**2)
+LEAST_OVERLAP = 0.7
+"""A pattern stands for a digit if it has this share of that digit's overlap with itself."""
 
-LEARNING_RATE = 1 / (COLUMN_NEURONS * RHO**2)
-
-ADVANCE, HALT, FIRST_COLUMN_GATE = 0, 1, 2
-FIRST_BANK_GATE = FIRST_COLUMN_GATE + BASE
-"""The first gates. Bank b recalls by gate `FIRST_BANK_GATE + 2 b`, and learns by the next."""
+GATE_NAMES = ("always", "next input", "emit", "halt", "recall", "learn")
+ALWAYS, ADVANCE, EMIT, HALT, RECALL, LEARN = range(len(GATE_NAMES))
+"""The gates that every network has."""
 
 
 class Sparse(NamedTuple):
-    """A matrix by rows: row r has the entries from `starts[r]` up to `starts[r + 1]`."""
+    """The connections that exist: each has a source, a target and a value."""
 
-    starts: Ints
-    columns: Ints
+    sources: Ints
+    targets: Ints
     values: Floats
-
-    @property
-    def rows(self) -> Ints:
-        """The row of each entry."""
-        return np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), np.diff(self.starts))
 
 
 class Ports(NamedTuple):
-    """The first layer of each word that the environment or the memory touches."""
+    """The layers that the environment or the memory touches, each from the units up."""
 
-    input: int
-    kind: int  # Not 0 in a tick that has an output. The word `output` follows this layer.
-    status: int
-    address: int
-    data: int
+    input: range
+    kind: range
+    output: range
+    status: range
+    address: range
+    data: range
 
 
 class Network(NamedTuple):
     """Weights, each shaped (from, to). Unit 0 of the controller is the one that starts on.
 
-    Units with the same `test` share their weights from the layers: that row of `observe`, whose
-    entries each have a layer and a vector. Gate g opens the pathways in row g of `pathways`, whose
-    entries each have a target, and a source with the number of one of the `matrices`.
+    A row of `pathways` is a target, a source, the number of one of the `matrices`, and two gates
+    that must both be open. Matrix 0 is also what a resting layer recalls from itself with.
     """
 
-    width: int
-    banks: int
     ports: Ports
+    banks: int
     start: Floats  # (layers, neurons)
     bias: Floats  # (units,)
     recurrent: Sparse  # From units to units.
-    test: Ints  # (units,)
-    observe: Sparse  # Its values are (entries, neurons).
+    observe: Sparse  # From layers to units. Its values are (connections, neurons).
     readout: Sparse  # From units to gates.
     readout_bias: Floats  # (gates,)
-    pathway_starts: Ints  # (gates + 1,)
-    pathways: Ints  # (pathways, 3): target, source and matrix.
+    pathways: Ints  # (pathways, 5)
     matrices: Floats  # (matrices, neurons, neurons)
-    column_matrices: Floats  # (10, neurons, column neurons), from the address's last digit.
-    constants: Floats  # (the first banks, column neurons, width × neurons). The rest start at 0.
+    selectors: Ints  # (digits of a bank's number, 10): the gate for each digit, or −1.
+    constants: Floats  # (the first banks, neurons, data's neurons). The other banks start at 0.
 
     def arrays(self) -> dict[str, np.ndarray]:
-        """Every array by name, with the codes of the digits and of the columns."""
-        named = {"codes[digits]": digit_codes(), "codes[column]": column_codes()}
+        """Every array by name, with the codes of the digits."""
+        named = {"codes": digit_codes()}
         for name, value in self._asdict().items():
-            if isinstance(value, Sparse):
-                named |= {f"{name}.{part}": array for part, array in value._asdict().items()}
+            if isinstance(value, Sparse | Ports):
+                named |= {f"{name}.{part}": np.asarray(a) for part, a in value._asdict().items()}
             else:
                 named[name] = np.atleast_1d(value)
         return named
@@ -97,24 +87,30 @@ class Network(NamedTuple):
 
 @cache
 def digit_codes() -> Floats:
-    """The (10, neurons) patterns of the digits."""
-    return np.float32(RHO) * orthogonal_signs(BASE, NEURONS, np.random.default_rng(0))
+    """The (10, neurons) patterns of the digits, which are rows of Sylvester's Hadamard matrix.
 
-
-@cache
-def column_codes() -> Floats:
-    """The (100, column neurons) patterns of a bank's cells."""
-    return np.float32(RHO) * orthogonal_signs(BANK, COLUMN_NEURONS, np.random.default_rng(0))
+    The rows are the zeros of a bent function. No two neurons then agree on more than six of the
+    patterns, which lets the other neurons outvote any one that is wrong.
+    """
+    rows = [k for k in range(NEURONS) if (k & k >> 1 ^ k >> 2 & k >> 3) & 1 == 0]
+    signs = [[(-1) ** (row & column).bit_count() for column in range(NEURONS)] for row in rows]
+    return np.float32(RHO) * np.array(signs, np.float32)
 
 
 def associate(sources: Floats, targets: Floats) -> Floats:
     """The weights that Eq. 5 learns from each of some orthogonal sources to its target."""
-    return sources.T @ targets * np.float32(DRIVE / (sources.shape[-1] * RHO**2))
+    return sources.T @ targets * np.float32(DRIVE * LEARNING_RATE)
+
+
+def attractor() -> Floats:
+    """Weights that keep each digit's pattern, and reverse any activity at right angles to them all.
+
+    That takes most of a neuron's weight off itself, so that a wrong one is put right in one tick.
+    """
+    return 2 * associate(digit_codes(), digit_codes()) - DRIVE * np.eye(NEURONS, dtype=np.float32)
 
 
 def read_digits(activity: Floats) -> NDArray[np.intp]:
-    """For (..., neurons) activities, the digit whose pattern has every sign of each."""
-    agreement = np.sign(activity) @ np.sign(digit_codes()).T
-    if agreement.size and agreement.max(axis=-1).min() < NEURONS:
-        raise GlassworkError("a layer's pattern stands for no digit")
-    return agreement.argmax(axis=-1)
+    """For (..., neurons) activities, the digit that each stands for, or −1 if there is none."""
+    overlaps = activity @ digit_codes().T * LEARNING_RATE
+    return np.where(overlaps.max(axis=-1) > LEAST_OVERLAP, overlaps.argmax(axis=-1), -1)

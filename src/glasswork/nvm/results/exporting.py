@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Protocol
 from glasswork.core.errors import InputError, check_limit, quote
 from glasswork.core.files import AnyPath
 from glasswork.core.saving import SEAL, check_file, write_file
-from glasswork.nvm.compiler.compiling import build, input_length
+from glasswork.nvm.compiler.compiling import CompiledNetwork, build, input_length, takes
 from glasswork.nvm.compiler.execution import MAX_NEURAL_INPUT
 from glasswork.nvm.examples.style import Style, as_text
 from glasswork.nvm.language import types
@@ -82,6 +82,11 @@ def _onnx(model: Exportable, bounds: Bounds) -> bytes:
         raise InputError("writing ONNX needs the package onnx: pip install onnx")
     from glasswork.nvm.compiler.onnx_export import to_onnx
 
+    return to_onnx(network_of(model, bounds), bounds.max_ticks, SEAL).SerializeToString()
+
+
+def network_of(model: Exportable, bounds: Bounds) -> CompiledNetwork:
+    """The network that both ONNX and PyTorch get."""
     for name in Bounds._fields[1:]:
         value = getattr(bounds, name)
         if value is not None and (not isinstance(value, Integral) or not 0 < int(value) < 2**62):
@@ -90,8 +95,7 @@ def _onnx(model: Exportable, bounds: Bounds) -> bytes:
     lengths = (input_length(program, given) for given in known)
     longest = int(bounds.max_length or max(_USUAL_LENGTH, *lengths, 0))
     check_limit("the longest input of a network", longest, MAX_NEURAL_INPUT)
-    network = build(program, _alphabet(program, known, bounds.alphabet), longest, bounds.memory)
-    return to_onnx(network, bounds.max_ticks, SEAL).SerializeToString()
+    return build(program, _alphabet(program, known, bounds.alphabet), longest, bounds.memory)
 
 
 def _alphabet(
@@ -102,6 +106,8 @@ def _alphabet(
     check_limit("the number of symbols in an alphabet", len(symbols), MAX_ALPHABET)
     if program.reads_text and not program.item:
         return "".join(symbols) if given is not None else sorted({*printable, *"".join(symbols)})
+    if program.takes_literals and not takes(program, types.SYMBOL):
+        return symbols if given is not None else ()
     if not symbols:
         raise InputError('a network needs the symbols of its inputs, as in --alphabet "a b c"')
     numbers = alphabet_of((s for s in symbols if order_of([s]) == "numeric"), "numeric")

@@ -15,7 +15,6 @@ from glasswork.core.results import Summary
 from glasswork.core.runs import Run
 from glasswork.core.settings import check_choice
 from glasswork.nvm.compiler import tracing
-from glasswork.nvm.compiler.compiled_program import CompiledProgram, compiled
 from glasswork.nvm.compiler.execution import AnyProgram, Executor
 from glasswork.nvm.compiler.running import ENGINES
 from glasswork.nvm.compiler.source_trace import SourceTrace
@@ -47,7 +46,7 @@ def read_program(
     if Path(file).suffix.lower() != ".py" and not re.search(r"(?m)^def\s+\w+\s*\(", text):
         return parse_program(text, machine, str(file))
     try:
-        return CompiledProgram(text, digits, name)
+        return PythonProgram(text, digits, name)
     except Refusal as refusal:
         raise InputError(f"{file}, {refusal}") from None
 
@@ -79,7 +78,7 @@ class ProgramModel(Model):
         (True, 'high')
     """
 
-    program: AnyProgram = attrs.field(converter=compiled)
+    program: AnyProgram
     learner: str = "written"
     examples: Examples | None = None
     checked: Check | None = None
@@ -263,7 +262,7 @@ class ProgramModel(Model):
                 metrics["states"] = len(automaton.moves)
             with suppress(GlassworkError):  # It may be too large for a network.
                 network = self._executor.network_for(())
-                metrics["network_states"] = len(network.middle.program.states)
+                metrics["network_states"] = len(network.states)
         else:
             data["machine"], metrics["states"] = program.machine.to_table(), len(program.states)
         if self.test:
@@ -337,8 +336,8 @@ def _stored(data: Mapping[str, Any]) -> PythonProgram:
     """If the library has changed since, the saved text has its own copy of the old one."""
     options = data["digits"], data.get("name")
     try:
-        if str(program := CompiledProgram(data["source"], *options)) == data["program"]:
+        if str(program := PythonProgram(data["source"], *options)) == data["program"]:
             return program
     except Refusal:
         pass
-    return CompiledProgram(data["program"], *options)
+    return PythonProgram(data["program"], *options)

@@ -6,6 +6,7 @@ from glasswork.nvm.language.builtins import Bound, Row, Sized, _do, operation
 from glasswork.nvm.language.builtins.machine import (
     _absent,
     _address,
+    _header,
     _holds,
     _item_of,
     _list,
@@ -24,7 +25,7 @@ def _itself(items: list) -> list:
 
 @operation("bool")
 def _has_items(items: Sized) -> bool:
-    return _load(items) != 0
+    return _header(items) != 0
 
 
 @operation("unpack")
@@ -43,12 +44,12 @@ def _unpack(whole: Any, count: int) -> list:
 def _cell(header: int, index: int) -> int:
     """The address of an item. A negative index counts from the end."""
     if index < 0:
-        index += _load(header)
+        index += _header(header)
         if index < 0:
             raise IndexError
-    elif index >= _load(header):
+    elif index >= _header(header):
         raise IndexError
-    return _load(header + 1) + index
+    return _header(header + 1) + index
 
 
 @operation("[]")
@@ -72,7 +73,7 @@ def _bound(index: int, length: int, lowest: int, missing: int) -> int:
 
 def _sliced(header: int, start: int, stop: int, step: int) -> int:
     """The address of a new list."""
-    length = _load(header)
+    length = _header(header)
     if step is _absent():
         step = 1
     elif step == 0:

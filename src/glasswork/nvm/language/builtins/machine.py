@@ -42,6 +42,16 @@ def _load(address: Any) -> Any:
 
 
 @primitive
+def _header(address: Any) -> Any:
+    """The same for a list's length, its room or its items' address, which need fewer digits."""
+
+
+@primitive
+def _in_memory(number: int) -> None:
+    """Nothing. It tells range analysis that a number is an address or a length."""
+
+
+@primitive
 @operation("len")
 def _length(whole: Sized) -> Any:
     """The first word of a list, a tuple or a text."""

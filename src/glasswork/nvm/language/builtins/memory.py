@@ -4,13 +4,16 @@ from typing import Any
 
 from glasswork.nvm.language.builtins.machine import (
     _address,
+    _header,
     _heap,
     _holds,
+    _in_memory,
     _item_of,
     _load,
     _set_heap,
     _stack,
     _store,
+    _tens,
 )
 
 
@@ -19,6 +22,7 @@ def _allocate(count: int) -> int:
     end = address + count
     if end > _stack():
         raise MemoryError
+    _in_memory(end)
     _set_heap(end)
     return address
 
@@ -26,6 +30,8 @@ def _allocate(count: int) -> int:
 def _new(length: int, room: int) -> int:
     """The address of a list whose items have yet to be stored."""
     header = _allocate(room + 3)
+    _in_memory(length)
+    _in_memory(room)
     _store(header, length)
     _store(header + 1, header + 3)
     _store(header + 2, room)
@@ -33,21 +39,21 @@ def _new(length: int, room: int) -> int:
 
 
 def _data(whole: Any) -> int:
-    return _load(_address(whole) + 1)
+    return _header(_address(whole) + 1)
 
 
 def _item(whole: list, index: int) -> Any:
-    return _item_of(_load(_load(_address(whole) + 1) + index), whole)
+    return _item_of(_load(_header(_address(whole) + 1) + index), whole)
 
 
 def _put(whole: list, index: int, value: Any) -> None:
     _holds(whole, value)
-    _store(_load(_address(whole) + 1) + index, value)
+    _store(_header(_address(whole) + 1) + index, value)
 
 
 def _move(target: int, source: int, count: int, step: int) -> None:
     """Copy `count` words, taking every `step`-th."""
-    if step == 1:  # Adding a small constant takes one tick, and adding a variable several.
+    if step == 1:  # Adding a small constant is part of a move, where a variable needs the adder.
         while count > 0:
             _store(target, _load(source))
             target += 1
@@ -69,15 +75,28 @@ def _move(target: int, source: int, count: int, step: int) -> None:
 
 def _grow(header: int, extra: int) -> int:
     """Lengthen a list, and return the address of its first new item."""
-    length = _load(header)
-    data = _load(header + 1)
+    length = _header(header)
+    data = _header(header + 1)
     longer = length + extra
-    if longer > _load(header + 2):
-        room = longer + length + 3
-        moved = _allocate(room)
-        _move(moved, data, length, 1)
-        data = moved
-        _store(header + 1, data)
-        _store(header + 2, room)
+    if longer > _header(header + 2):
+        data = _make_room(header, longer)
+    _in_memory(longer)
     _store(header, longer)
     return data + length
+
+
+def _make_room(header: int, longer: int) -> int:
+    """The address of a list's items, with room for more. The newest list need not move for it."""
+    data, room = _header(header + 1), _header(header + 2)
+    if data + room == _heap():
+        more = longer + _tens(longer) + 4
+        _allocate(more - room)
+    else:
+        more = longer + _header(header) + 3
+        moved = _allocate(more)
+        _move(moved, data, _header(header), 1)
+        data = moved
+        _store(header + 1, data)
+    _in_memory(more)
+    _store(header + 2, more)
+    return data

@@ -41,11 +41,13 @@ def _divide(a: int, b: int, remainder: bool) -> int:
     if b == 0:
         raise ZeroDivisionError
     if b == 2:
-        digit, tens = _units(a), _tens(a)
-        quotient = tens + tens + tens + tens + tens if tens and not remainder else 0
-        while digit > 1:
-            digit, quotient = digit - 2, quotient + 1
-        return digit if remainder else quotient
+        digit = _units(a)
+        half = 0 if digit < 2 else 1 if digit < 4 else 2 if digit < 6 else 3 if digit < 8 else 4
+        if remainder:
+            return 0 if digit == 0 or digit == 2 or digit == 4 or digit == 6 or digit == 8 else 1
+        tens = _tens(a)
+        twice = tens + tens
+        return twice + twice + tens + half if tens else half
     if 0 <= a < b:
         return a if remainder else 0
     left, divisor = abs(a), abs(b)

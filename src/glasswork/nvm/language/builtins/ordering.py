@@ -3,7 +3,7 @@
 from typing import Any
 
 from glasswork.nvm.language.builtins import Empty, _do, operation
-from glasswork.nvm.language.builtins.machine import _field, _list, _load, _rest
+from glasswork.nvm.language.builtins.machine import _field, _header, _list, _load, _rest
 from glasswork.nvm.language.builtins.memory import _data, _item, _move, _new, _put
 
 
@@ -11,8 +11,8 @@ from glasswork.nvm.language.builtins.memory import _data, _item, _move, _new, _p
 def _equal_texts(a: str, b: str) -> bool:
     if a is b:
         return True
-    length = _load(a)
-    return length > 1 and length == _load(b) and _compare_words(_data(a), _data(b), length) == 0
+    length = _header(a)
+    return length > 1 and length == _header(b) and _compare_words(_data(a), _data(b), length) == 0
 
 
 @operation("compare")

@@ -29,6 +29,7 @@ from glasswork.nvm.language.builtins.machine import (
     _emit,
     _field,
     _holds,
+    _in_memory,
     _item_of,
     _keys,
     _like,
@@ -41,6 +42,7 @@ from glasswork.nvm.language.builtins.machine import (
     _rest,
     _row,
     _set_of,
+    _stack,
     _store,
     _tuple_items,
     _values,
@@ -72,10 +74,13 @@ def _read_words() -> int:
     cell = header + 3
     word = _read()
     while word is not _absent():
+        if cell >= _stack():
+            raise MemoryError
         _store(cell, word)
         cell += 1
         word = _read()
     length = cell - header - 3
+    _in_memory(length)
     _allocate(length)
     _store(header, length)
     _store(header + 2, length)

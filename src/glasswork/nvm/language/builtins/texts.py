@@ -6,6 +6,7 @@ from glasswork.nvm.language.builtins.machine import (
     _absent,
     _address,
     _characters,
+    _header,
     _like,
     _load,
     _property,
@@ -18,7 +19,7 @@ from glasswork.nvm.language.builtins.ordering import _compare_words
 
 def _text(header: int) -> str:
     """A list of characters as text. Texts of one character or none are stored only once."""
-    length = _load(header)
+    length = _header(header)
     if length == 0:
         return ""
     return _like(_load(_data(header)) if length == 1 else header, "")
@@ -46,7 +47,7 @@ def _concatenate_texts(first: str, second: str) -> str:
         return first or second
     result, room = _new(len(first), 0), _address(first) + 2
     _store(result + 1, _data(first))
-    _store(result + 2, _load(room))
+    _store(result + 2, _header(room))
     _store(room, len(first))
     _add_text(result, second)
     return _text(result)
