@@ -72,3 +72,7 @@ def test_input_and_output_choose_columns_or_keys(cli, tmp_path, name, header, ro
     result = cli("nvm", "learn", file, *chosen, "--test", file, "--json")
     assert (result.json["fits"], result.json["test_accuracy"]) == (True, 1)
     assert cli("nvm", "learn", file).status == 2
+
+
+def test_a_few_commands_with_many_words_are_read():
+    assert len(nvm.read_examples("examples/commands.txt").pairs) == 12

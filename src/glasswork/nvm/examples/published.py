@@ -52,7 +52,7 @@ def published_sheet(path: str, outputs: bool, limit: int, options: TableOptions)
     inputs, wanted = [row[0] for row in rows], [row[1] for row in rows] if outputs else None
     form = "SCAN's IN: and OUT: lines" if scan else "the Abbadingo format"
     places = [f"row {k}" for k, _ in lines]
-    return Sheet(places, [inputs], wanted, (), Reading(path, len(rows), [form]))
+    return Sheet(places, [inputs], wanted, (), Reading(path, len(rows), [form]), typed=True)
 
 
 def has_published_form(text: str) -> bool:

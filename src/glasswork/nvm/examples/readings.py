@@ -206,7 +206,7 @@ def _words(
     def where(k: int) -> str:
         return sheet.where(k // width)
 
-    cells = [_cell(cell) if sheet.typed or isinstance(cell, str) else cell for cell in cells]
+    cells = [*map(_cell, cells)]
     if None in cells:
         raise InputError(f"{where(cells.index(None))}: this is not a sequence of symbols")
     words, split = split_cells(cells, where, symbols, usual, most, whole=sheet.typed)
@@ -214,7 +214,7 @@ def _words(
 
 
 def _cell(value: Any) -> Cell | None:
-    """A value of JSON as a cell, or None if it has parts that cannot be symbols."""
+    """A value as a cell, or None if it has parts that cannot be symbols."""
     if isinstance(value, str):
         return value.strip()
     if not is_flat(value):

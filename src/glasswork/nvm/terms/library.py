@@ -1,9 +1,10 @@
 """The primitives in use, and the one scale of bits on which every learner's result is priced."""
 
 import ast
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from functools import cache
-from math import log2
+from math import comb, log2
 from typing import Any
 
 import attrs
@@ -45,6 +46,19 @@ class Library:
         if isinstance(value, list | tuple | set):
             return 4 + self._sum(value)
         return min(_plain_bits(value), self.familiar.get(repr(value), float("inf")))
+
+    def with_alphabet(self, symbols: Collection[str]) -> "Library":
+        """The same library, in which each of these symbols is priced as a choice among them."""
+        bits = VARIABLE_BITS + log2(max(len(symbols), 1))
+        return attrs.evolve(self, familiar={**self.familiar, **{repr(s): bits for s in symbols}})
+
+    @staticmethod
+    def table_bits(entries: Sequence[Hashable], choices: int) -> float:
+        """The price of listing every entry, or of naming the commonest and listing the others."""
+        count, each = len(entries), log2(choices)
+        others = count - max(Counter(entries).values())
+        places = log2(count + 1) + log2(comb(count, others))
+        return min(count * each, places + (others + 1) * each)
 
     def source_bits(self, source: str) -> float:
         """The price of a program that is no term, as if each node of its syntax were one."""

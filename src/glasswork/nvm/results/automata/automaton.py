@@ -1,12 +1,12 @@
 """Deterministic finite automata with outputs, of Moore's kind and of Mealy's."""
 
 import math
-from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 
 import attrs
 
 from glasswork.nvm.examples.pairs import Word
+from glasswork.nvm.terms.library import Library
 
 
 @attrs.frozen
@@ -41,13 +41,13 @@ class Automaton:
         return tuple(written) if self.mealy else self.outputs[state]
 
     def bits(self) -> float:
-        """The description length: the number of states, every transition and every output."""
+        """The price of its tables: the number of states, every transition and every output."""
         count, targets = len(self.moves), [target for row in self.moves for target in row]
         labels: Sequence[Hashable] = self.outputs
         if self.mealy:
             labels = [symbol for row in self.outputs for symbol in row]
-        size = 2 * math.log2(count) + 2
-        return size + _table_bits(targets, count) + _table_bits(labels, max(len(set(labels)), 2))
+        size, kinds = 2 * math.log2(count) + 2, max(len(set(labels)), 2)
+        return size + Library.table_bits(targets, count) + Library.table_bits(labels, kinds)
 
     def minimal(self) -> "Automaton":
         """The smallest equivalent automaton, with its states in breadth-first order."""
@@ -79,11 +79,3 @@ class Automaton:
 def _numbered(keys: Sequence[Hashable]) -> list[int]:
     numbers: dict[Hashable, int] = {}
     return [numbers.setdefault(key, len(numbers)) for key in keys]
-
-
-def _table_bits(entries: Sequence[Hashable], choices: int) -> float:
-    """The shorter of listing every entry, and naming the commonest and listing the others."""
-    count, each = len(entries), math.log2(choices)
-    others = count - max(Counter(entries).values())
-    places = math.log2(count + 1) + math.log2(math.comb(count, others))
-    return min(count * each, places + (others + 1) * each)

@@ -16,6 +16,7 @@ import attrs
 
 from glasswork.nvm.examples.pairs import Pair
 from glasswork.nvm.language.program import PythonProgram
+from glasswork.nvm.results.automata.automaton import Automaton
 from glasswork.nvm.results.automata.source import source_of
 from glasswork.nvm.synthesis.automata.blue_fringe import Merger, Moves
 from glasswork.nvm.synthesis.automata.climbing import climbed
@@ -23,6 +24,7 @@ from glasswork.nvm.synthesis.automata.sample import Sample
 from glasswork.nvm.synthesis.found import MISS_BITS, Found
 from glasswork.nvm.synthesis.learner import GaveUp, Request, Work
 from glasswork.nvm.synthesis.sequences import on_sequences
+from glasswork.nvm.terms.library import Library
 
 MOST_STATES, MOST_TRANSITIONS = 1_000, 50_000
 _NOISES = (0.02, 0.06, 0.15)  # The shares of wrong labels that are tried where none fits.
@@ -72,7 +74,8 @@ def learn(request: Request) -> Iterator[Found | Work]:
         cost = bits + MISS_BITS * len(misses)
         if len(automaton.moves) <= most and bits <= longest:
             if cost < (least_fit if fits else least):
-                found = Found(PythonProgram(source_of(automaton)), bits, misses, doubt=doubt)
+                program = PythonProgram(source_of(automaton))
+                found = Found(program, bits + _frame_bits(automaton), misses, doubt=doubt)
                 is_table = fits and sample.mealy and len(automaton.moves) == 1
                 yield from _as_table(found, request) if is_table else [found]
             least, least_fit = min(least, cost), min(least_fit, cost if fits else math.inf)
@@ -85,6 +88,14 @@ def learn(request: Request) -> Iterator[Found | Work]:
             f"no automaton of up to {most:,} states both fits the examples and is shorter than a "
             "list of their outputs"
         )
+
+
+def _frame_bits(automaton: Automaton) -> float:
+    """The price of all but its tables: a loop that looks up a state, and the symbols in it."""
+    written = {symbol for output in automaton.outputs for symbol in output}
+    library = Library().with_alphabet(written.union(automaton.symbols))
+    symbols = sum(map(library.constant_bits, (*automaton.symbols, *written)))
+    return library.source_bits("STATES[state][symbol]") + symbols
 
 
 def _as_table(found: Found, request: Request) -> Iterator[Found | Work]:

@@ -1,6 +1,7 @@
 """The learner named "grammar": a lexicon, shapes, their priorities and their meanings."""
 
 import math
+import re
 from collections.abc import Hashable, Iterator
 
 import attrs
@@ -16,8 +17,10 @@ from glasswork.nvm.synthesis.grammar.readings import readings
 from glasswork.nvm.synthesis.grammar.search import FEW, Fit, Grammar, Search
 from glasswork.nvm.synthesis.grammar.semantics import Semantics
 from glasswork.nvm.synthesis.grammar.source import program_of
+from glasswork.nvm.synthesis.grammar.syntax import SLOT
 from glasswork.nvm.synthesis.learner import GaveUp, Request, Work
 from glasswork.nvm.synthesis.sequences import on_sequences
+from glasswork.nvm.terms.library import VARIABLE_BITS, Library
 
 MOST_WORDS = 1_000
 _PASSES = ((1, 2), (3, 1), (1, 0), (9, 2), (9, 1), (9, 0), (27, 1), (27, 0))
@@ -85,13 +88,30 @@ def learn(request: Request) -> Iterator[Found | Work]:
 
 def _found(grammar: Grammar, misses: tuple[int, ...], entry: _Entry, request: Request) -> Found:
     """A fit as a program, with the question that it leaves open."""
-    found = Found(program_of(entry.semantics, grammar), grammar.bits, misses)
+    found = Found(program_of(entry.semantics, grammar), _bits(grammar, entry.semantics), misses)
     if not (entry.search and (doubt := doubt_about(grammar, entry.search))):
         return found
     rival = doubt.rival and program_of(entry.semantics, doubt.rival)
     own, other = (_output(program, doubt.probe) for program in (found.program, rival))
     question = Question.of(request.style, doubt.probe, own, other, rival and str(rival))
     return attrs.evolve(found, doubt=doubt.reason, question=question)
+
+
+def _bits(grammar: Grammar, semantics: Semantics) -> float:
+    """The library's price of the parser's call, the rules and their meanings.
+
+    The search ranks grammars by a finer measure of its own, which knows what rules are likely.
+    """
+    meanings = [meaning.text for meaning in grammar.meanings.values() if meaning.bits]
+    written = {symbol for text in meanings for symbol in re.findall(r'"([^"]+)"', text)}
+    library = Library().with_alphabet(grammar.syntax.words | written)
+    learned = [
+        s for s in grammar.syntax.shapes if s.items[1:] or s.items[0] not in semantics.lexicon
+    ]
+    words = [item for shape in learned for item in shape.items if item != SLOT]
+    slots = sum(shape.items.count(SLOT) + shape.is_open for shape in learned)
+    code = sum(map(library.source_bits, ["parse(x)", *meanings]))
+    return code + sum(map(library.constant_bits, words)) + VARIABLE_BITS * slots
 
 
 def _output(program: PythonProgram | None, given: Word) -> Word | None:
