@@ -11,6 +11,8 @@ demo: .venv/installed
 
 # The tests already run side by side, so threads within NumPy would only get in each other's way.
 test test-lowest test-newest: export OPENBLAS_NUM_THREADS = 1
+# Many tests start the command, which would otherwise compile the source anew each time.
+unexport PYTHONDONTWRITEBYTECODE
 
 test: .venv/installed-dev
 	$(BIN)/$(PYTEST)

@@ -39,6 +39,7 @@ CONTENT = {
     "study": (lambda findings: [claim.holds for claim in findings.claims], [True] * 3),
     "survey": (lambda found: [*found.studies, *found.skipped], ["pretraining", "mnist-depth"]),
     "sweep": (lambda sweep: sweep.estimates["half_time_1"][0.1, "16"].mean, approx(112, abs=0.1)),
+    "sweep-bounds": (lambda sweep: sweep.estimates["half_time_1"][0.05, "16,16"].censored, 1),
 }
 
 
