@@ -1,6 +1,6 @@
 """Speed and memory of glasswork.depth: python benchmarks/depth.py [--one-core] [PART]...
 
-The parts are steps, optimizers, sweep, memory, tables and judges.
+The parts are steps, optimizers, sweep, memory, tables, items and judges.
 GLASSWORK_DATA names the folder that holds mnist/ and tables/. Run it on an idle machine, or with
 --one-core, which keeps to one core and counts processor seconds (Linux only).
 """
@@ -146,6 +146,14 @@ def tables():
         )
 
 
+def items():
+    table = np.random.default_rng(0).normal(size=(3000, 20))
+    for options in ({}, {"biases": True}, {"centre": True}):
+        data = depth.Dataset.of_items(table, centre="centre" in options)
+        seconds, _ = timed(depth.predict, data, steps=500, biases="biases" in options)
+        print(f"3,000 items by 20 features, 500 steps, {options}: {seconds:.1f} s")
+
+
 def judges():
     """Hide a tenth of the known votes. Choose the step on a tenth of the others."""
     table = depth.read_data(DATA / "tables" / "judges.csv", fill="mask")
@@ -176,7 +184,9 @@ def masked_loop(table, weights, rate, steps):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (steps, optimizers, sweep, memory, tables, judges)}
+    parts = {
+        part.__name__: part for part in (steps, optimizers, sweep, memory, tables, items, judges)
+    }
     if ONE_CORE and len(cores := os.sched_getaffinity(0)) > 1:
         os.sched_setaffinity(0, {min(cores)})
         os.execv(sys.executable, sys.orig_argv)  # BLAS has already counted the cores.

@@ -2,11 +2,13 @@
 
 It needs torch, and GLASSWORK_DATA must name the folder that holds mnist/ and tables/. Everything is
 in float64. The exit status is 1 if a loss differs by more than 1e-8 at any of 500 steps.
-`rounding` is outside that check: it shows how far PyTorch differs from itself at large rates.
+Two parts are outside that check. `relu` compares ReLU networks, and `rounding` shows
+how far PyTorch differs from itself at large rates.
 """
 
 import os
 import sys
+import time
 from itertools import product
 from pathlib import Path
 
@@ -111,6 +113,42 @@ def gates():
         yield f"gated, {name}", gap(train, test, hidden, name, gates=by_quadrant)
 
 
+def relu():
+    """Steps to a fifth of the first loss in a ReLU network, and the processor time of a step."""
+    torch.set_num_threads(1)
+    walks = np.loadtxt(DATA / "pedestrians" / "eth.csv", delimiter=",", skiprows=1)[:, -2:]
+    walks = (walks - walks.mean(axis=0)) / walks.std(axis=0)
+    semantic = np.hsplit(np.loadtxt(DATA / "tables" / "sem_data.txt"), [12])
+    for title, (x, y), hidden, rate in (
+        ("1,000 digits", depth.read_mnist(DATA / "mnist", rows=1000).rows(), [64], 0.1),
+        ("animals", depth.read_data(DATA / "tables" / "animals.csv").rows(), [32, 32], 0.05),
+        ("Rogers and McClelland", semantic, [64], 0.1),
+        ("distance from the centre of a square", (walks, np.hypot(*walks.T)[:, None]), [16], 0.02),
+    ):
+        weights = depth.Init("small", hidden, strength=0.01).weights(depth.Dataset(x, y))
+        tensors = [torch.tensor(w, requires_grad=True) for w in weights]
+        optimizer, losses = torch.optim.SGD(tensors, rate), []
+        inputs, targets, start = torch.tensor(x), torch.tensor(y), time.process_time()
+        while len(losses) < 2 or losses[len(losses) // 2] > losses[0] / 5:
+            h = inputs
+            for w in tensors[:-1]:
+                h = torch.relu(h @ w.T)
+            optimizer.zero_grad()
+            (loss := 0.5 * ((targets - h @ tensors[-1].T) ** 2).sum(1).mean()).backward()
+            optimizer.step()
+            losses.append(loss.item())
+        plain, goal = time.process_time() - start, losses[0] / 5
+        options = {"rate": rate, "steps": len(losses) - 1}
+        start, ours = time.process_time(), depth.predict(x, y, weights, gates="relu", **options)
+        cost = (time.process_time() - start) / plain
+        fixed = depth.predict(x, y, weights, gates="initial", rate=rate, steps=5000, until=goal)
+        print(
+            f"{title}: PyTorch {np.argmax(np.array(losses) <= goal)} steps; forecast "
+            f"{ours.steps_to(goal)}, in {cost:.2f} of its time; fixed gates {fixed.steps_to(goal)}"
+        )
+    return []
+
+
 def rounding():
     """Once Adam has converged it can amplify rounding errors. Reversing the rows shows as much."""
     for (title, train, test, hidden), rate in product(problems(), (0.01, 0.03)):
@@ -129,7 +167,10 @@ def rounding():
 
 
 if __name__ == "__main__":
-    parts, worst = {part.__name__: part for part in (optimizers, schedules, gates, rounding)}, 0.0
+    parts, worst = (
+        {part.__name__: part for part in (optimizers, schedules, gates, relu, rounding)},
+        0.0,
+    )
     print("PyTorch", torch.__version__)
     for chosen in sys.argv[1:] or parts:
         for case, difference in parts[chosen]():

@@ -36,6 +36,11 @@ CONTENT = {
     "depth.recording": (lambda recording: recording.half_times, approx([25, 25])),
     "depth.spread": (lambda found: found.first.test_loss[-1], approx(0.1666989, abs=1e-7)),
     "depth.advice": (lambda advice: (advice.init.kind, advice.steps), ("pretrained", 5)),
+    "depth.advice-tried": (
+        lambda advice: (advice.activation, advice.rate < advice.unstable_rate),
+        ("relu", True),
+    ),
+    "depth.curriculum": (lambda run: run["long"].loss[60], approx(0.373263, abs=1e-6)),
     "study": (lambda findings: [claim.holds for claim in findings.claims], [True] * 3),
     "survey": (lambda found: [*found.studies, *found.skipped], ["pretraining", "mnist-depth"]),
     "sweep": (lambda sweep: sweep.estimates["half_time_1"][0.1, "16"].mean, approx(112, abs=0.1)),

@@ -11,6 +11,7 @@ from oracles.plots import unlabelled
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "depth"
 THINGS, FRUIT = EXAMPLES / "living-things.csv", EXAMPLES / "fruit.csv"
+LONG = EXAMPLES / "long.csv"
 
 
 def test_predict_prints_the_distinctions_in_order(cli):
@@ -43,6 +44,8 @@ def test_predict_and_simulate_agree(cli):
             ["simulate", THINGS, "--activation", "relu", "--seeds", 2, "--steps", 99],
             {"half_times.png"},
         ),
+        (["curriculum", THINGS, LONG, "--biases", "--steps", 40], {"measures.csv", "tasks.png"}),
+        (["advise", LONG, "--activation", "relu", "--hidden", 4], {"candidates.csv"}),
         (["advise", FRUIT, "--targets", "sugar,acid", "--whiten"], {"advice.png"}),
     ],
 )
@@ -156,6 +159,7 @@ def test_every_plot_names_its_axes_and_has_a_key():
         depth.spread(data, seeds=2, learn=depth.simulate, rule=relu, test=0.1, steps=99),
         recorder.result(rate=0.1),
         depth.advise(data),
+        depth.curriculum([data], "1:9,-1:9"),
     ):
         for figure in figures(result).values():
             assert unlabelled(figure) == []
@@ -183,6 +187,20 @@ def test_advised_weights_can_be_exported_and_used(cli, tmp_path):
     options = ("--weights", file, "--rate", advice["rate"], "--json")
     loss = np.array(cli("depth", "predict", THINGS, *options).json["loss"])
     assert np.argmax(loss <= advice["goal"]) == advice["steps"]
+
+
+def test_the_help_groups_the_options(cli):
+    sections = dict(
+        part.split(":\n", 1) for part in cli("depth", "simulate", "--help").out.split("\n\n")[2:]
+    )
+    places = {
+        "Data": "--whiten",
+        "Learning": "--rate",
+        "Checks": "--split",
+        "Table files": "--sheet",
+    }
+    assert all(option in sections[heading] for heading, option in places.items())
+    assert max(text.count("\n  --") for text in sections.values()) < 12
 
 
 def test_names_stay_text(cli, tmp_path):

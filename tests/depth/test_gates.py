@@ -36,7 +36,7 @@ def test_its_rows_are_bounded_by_the_patterns_of_gates():
     data = Dataset(*random_data(np.random.default_rng(0), 3, 2, rows=20_000))
     start = Parameters(Init(hidden=2).weights(data))
     problem = Problem(data, start, gating=lambda _, x, rows: [x[:, :2] > 0])
-    assert len(equivalent_rows(problem, data, start).y) == 4 * (3 + 1)
+    assert len(equivalent_rows(problem, data).y) == 4 * (3 + 1)
 
 
 def test_initial_gates_are_those_of_the_first_weights():
@@ -48,10 +48,10 @@ def test_initial_gates_are_those_of_the_first_weights():
     assert_allclose(forecast.test_loss, plain.test_loss, rtol=0, atol=1e-12)
 
 
-@pytest.mark.parametrize("rows", [30, 200])
-def test_where_rows_share_no_gates_a_relu_forecast_is_exact(rows):
-    rng = np.random.default_rng(0)
-    x, y = random_data(rng, 6, 2, rows)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_relu_forecast_is_a_relu_network(seed):
+    rng = np.random.default_rng(seed)
+    x, y = random_data(rng, 6, 2)
     y[::5, 0] = np.nan
     data, biases = Dataset(x, y, fill="mask"), [rng.normal(0, 0.1, n) for n in (9, 7, 2)]
     options = {"rate": 0.05, "steps": 80, "momentum": 0.5, "biases": biases, "test": (-x, y)}
@@ -59,18 +59,7 @@ def test_where_rows_share_no_gates_a_relu_forecast_is_exact(rows):
     plain = oracle.train(x, y, forecast.initial, units="relu", **options)
     assert_allclose(forecast.loss, plain.loss, rtol=0, atol=1e-12)
     assert_allclose(forecast.test_loss, plain.test_loss, rtol=0, atol=1e-12)
-    assert "gates of every step (exact" in str(forecast)
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_refreshed_gates_follow_a_relu_network_where_fixed_ones_do_not(seed):
-    x = np.random.default_rng(seed).standard_normal((2000, 2))
-    y, options = np.abs(x[:, :1] + x[:, 1:]), {"rate": 0.1, "steps": 100}
-    weights = Init("small", 8, strength=0.01, seed=seed).weights(Dataset(x, y))
-    plain = oracle.train(x, y, weights, units="relu", **options).loss
-    moving, fixed = (depth.predict(x, y, weights, gates=g, **options) for g in ("relu", "initial"))
-    assert np.abs(moving.loss - plain).max() < 0.1 * np.abs(fixed.loss - plain).max()
-    assert "refreshed gates (approximate)" in str(moving)
+    assert str(forecast).startswith("Forecast of learning in a ReLU network")
 
 
 def test_a_relu_simulation_reports_its_gap_from_the_gated_forecast():

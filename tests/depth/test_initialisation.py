@@ -99,19 +99,3 @@ def test_mean_field_matches_a_wide_network(orthogonal):
     )
     assert squares.mean() == pytest.approx(field.mean, rel=0.1)
     assert squares.var() / squares.mean() ** 2 == pytest.approx(field.spread, rel=0.15)
-
-
-def test_advised_steps_are_those_of_plain_descent():
-    advice = depth.advise(DATA, hidden=[8] * 6)
-    losses = oracle.descend(*DATA.rows(), advice.init.weights(DATA), advice.rate, advice.steps)[0]
-    assert losses[-1] <= advice.goal < losses[-2]
-    assert advice.steps == min(trial["steps"] or np.inf for trial in advice.trials)
-    assert advice.init.kind in ("orthogonal", "pretrained")
-
-
-def test_advice_trains_a_deep_tanh_network():
-    advice = depth.advise(DATA, hidden=[16] * 30, activation="tanh")
-    assert (advice.init.kind, advice.init.gain) == ("orthogonal", pytest.approx(1.1, abs=0.01))
-    rule = depth.Rule(activation="tanh")
-    run = depth.simulate(DATA, weights=advice.init, rate=advice.rate, steps=300, rule=rule)
-    assert run.loss[-1] < 0.3 * run.loss[0]

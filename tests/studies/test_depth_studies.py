@@ -11,6 +11,7 @@ from glasswork.studies.depth import (
     _classifier,
     critical_periods,
     error_surface,
+    few_labels,
     gated_networks,
     initialisations,
     jacobian_spectra,
@@ -36,6 +37,7 @@ VERDICTS = {
     critical_periods: [True] * 2,
     perceptual_decision: [True] * 2,
     gated_networks: [True] * 4,
+    few_labels: [False, False, True, True],  # H4 fails with a random readout.
 }
 NEED_MNIST = [mnist_depth, initialisations, tanh_table, large_gain]
 
@@ -103,6 +105,10 @@ def twice_as_fast(t, s, a0, depth, true=theory.mode_strength):
     return true(2 * t, s, a0, depth=depth)
 
 
+def never_pretrained(kind, *shape, **options):
+    return Init(kind.replace("pretrained", "orthogonal"), *shape, **options)
+
+
 def without_gates(data, gates, **options):
     return predict(data, **options)
 
@@ -120,6 +126,7 @@ BROKEN = [  # A study, the changes that break its method, and the claims that mu
     (perceptual_learning, [(perceptual_learning, "predict", with_adam)], [1]),
     (critical_periods, [(critical_periods, "WINDOW", 0)], [0, 1]),
     (perceptual_decision, [(rules, "_reward_error", rewarded_only)], [1]),
+    (few_labels, [(few_labels, "Init", never_pretrained), (few_labels, "STEPS", 200)], [2, 3]),
     (gated_networks, [(gated_networks, "predict", without_gates)], [0, 1, 2, 3]),
 ]
 
@@ -155,7 +162,7 @@ def test_mnist_times_to_criterion(data, monkeypatch):
     monkeypatch.setattr(mnist_depth, "LAYERS", np.array([3, 5, 10, 12, 14]))
     monkeypatch.setattr(mnist_depth, "STEPS", 200)
     claim = reproduce("mnist-depth", Request(data=data)).claims[0]
-    assert claim.measured.startswith("49, 152 steps at 3, 10 layers")
+    assert "raw: 49, 152 steps at 3, 10 layers" in claim.measured
 
 
 @pytest.mark.parametrize(

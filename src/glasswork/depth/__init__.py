@@ -11,13 +11,16 @@ from glasswork.core.files import AnyPath
 from glasswork.core.results import restore
 from glasswork.core.runs import load_run
 from glasswork.depth import theory
+from glasswork.depth.advising.advice import Advice
+from glasswork.depth.advising.advising import advise
+from glasswork.depth.curricula.curriculum import Curriculum, TaskCurves
+from glasswork.depth.curricula.learning import curriculum
 from glasswork.depth.data.dataset import Dataset
 from glasswork.depth.data.held_out import split
 from glasswork.depth.data.mnist import download_mnist, read_mnist
 from glasswork.depth.data.modes import Contrast, Modes
 from glasswork.depth.data.moments import Moments
 from glasswork.depth.data.tables import read_data
-from glasswork.depth.forecasting.advice import Advice, advise
 from glasswork.depth.forecasting.forecast import Forecast
 from glasswork.depth.forecasting.prediction import predict
 from glasswork.depth.forecasting.stability import stable_rate
@@ -43,6 +46,7 @@ from glasswork.depth.training.simulation import Simulation
 __all__ = [
     "Advice",
     "Contrast",
+    "Curriculum",
     "Curves",
     "Dataset",
     "Forecast",
@@ -58,8 +62,10 @@ __all__ = [
     "Rule",
     "Simulation",
     "Spread",
+    "TaskCurves",
     "advise",
     "critical_gain",
+    "curriculum",
     "download_mnist",
     "jacobian_spectrum",
     "load",
@@ -78,7 +84,7 @@ __all__ = [
 ]
 
 
-def load(folder: AnyPath) -> Forecast | Simulation | Recording | Spread | Advice:
+def load(folder: AnyPath) -> Forecast | Simulation | Recording | Spread | Advice | Curriculum:
     """Open a run folder that `save` or `--out` wrote.
 
     Args:

@@ -1,5 +1,6 @@
 """Plots of learning in deep networks."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from glasswork.core.results import Result
-from glasswork.depth import Advice, Curves, Forecast, Modes, NetworkCurves, Spread
+from glasswork.depth import Advice, Curriculum, Curves, Forecast, Modes, NetworkCurves, Spread
 from glasswork.depth.data.modes import LISTED_MODES
 from glasswork.depth.results.tables import thinned
 from glasswork.report.canvas import COLOURS, canvas, short
@@ -24,7 +25,7 @@ def figures(result: Result) -> dict[str, Figure]:
     """The plots of any result of `glasswork.depth`.
 
     Args:
-        result: A forecast, simulation, recording, spread or piece of advice.
+        result: A forecast, simulation, recording, spread, curriculum or piece of advice.
 
     Returns:
         Matplotlib figures by name.
@@ -35,6 +36,8 @@ def figures(result: Result) -> dict[str, Figure]:
     """
     if isinstance(result, Advice):
         return {"advice": _advice(result)}
+    if isinstance(result, Curriculum):
+        return {"tasks": _task_losses(result), "modes": _task_modes(result)}
     if isinstance(result, Spread):
         first = {f"first_seed_{name}": plot for name, plot in figures(result.first).items()}
         for plot in first.values():
@@ -176,10 +179,47 @@ def _spread(spread: Spread) -> Figure:
     return figure
 
 
+def _task_losses(run: Curriculum) -> Figure:
+    bounds = run.tasks[0].bounds
+    kept = thinned(bounds[-1] + 1, _POINTS)
+    with canvas(size=(9.5, 3.6)) as (figure, axes):
+        for task in run.tasks[:_DRAWN_MODES]:
+            axes.plot(kept, task.loss[kept], label=short(task.name), linewidth=2)
+        for phase, (start, end) in enumerate(pairwise(bounds)):
+            axes.axvspan(start, end, color="0.94" if phase % 2 else "white", zorder=0)
+        named = thinned(len(run.phases), 10)
+        titles = [short(run.phases[phase], 20) for phase in named]
+        axes.secondary_xaxis("top").set_xticks((bounds[named] + bounds[named + 1]) / 2, titles)
+        axes.set(xlabel="step", ylabel="loss", xlim=bounds[[0, -1]])
+        axes.set_title("Each task's loss, under the task that is trained")
+        axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    return figure
+
+
+def _task_modes(run: Curriculum) -> Figure:
+    tasks, bounds = run.tasks[:_DRAWN_MODES], run.tasks[0].bounds
+    kept, size = thinned(bounds[-1] + 1, _POINTS), (9.5, 0.4 + 2.2 * len(tasks))
+    with canvas(len(tasks), 1, size, squeeze=False) as (figure, grid):
+        for (axes,), task in zip(grid, tasks, strict=True):
+            for mode in range(min(len(task.modes), _DRAWN_MODES)):
+                label = f"{mode + 1}: {short(task.modes.items(mode).brief(2), 36)}"
+                axes.plot(kept, task.strengths[kept, mode] / task.modes.s[mode], label=label)
+            for phase in np.flatnonzero(task.trained):
+                axes.axvspan(*bounds[phase : phase + 2], color="0.92", linewidth=0, zorder=0)
+            axes.set(xlabel="step", ylabel="share learned", xlim=bounds[[0, -1]])
+            axes.set_title(f"The modes of {short(task.name)}, shaded while it is trained")
+            if len(task.modes):
+                axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize=8)
+    return figure
+
+
 def _advice(advice: Advice) -> Figure:
     with canvas() as (figure, axes):
-        draw_loss(axes, advice.forecast, label=f"{advice.init.kind}, rate {advice.forecast.rate:g}")
+        draw_loss(axes, advice.forecast, label=f"rate {advice.forecast.rate:g}")
         axes.axhline(advice.goal, label="goal", **FORECAST)
-        axes.set_title("Expected learning, in a linear network")
+        linear = isinstance(advice.forecast, Forecast)
+        axes.set_title(
+            f"Learning as advised, with {'linear' if linear else advice.activation} units"
+        )
         axes.legend()
     return figure

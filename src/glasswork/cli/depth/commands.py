@@ -1,15 +1,23 @@
 """The commands of `glasswork depth`."""
 
+import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
+import typer
+
 from glasswork.cli.depth.options import (
+    Activation,
+    CheckOptions,
     DataOptions,
+    HasBiases,
     Hidden,
     LearningOptions,
     NetworkOptions,
     OutputOptions,
-    widths,
+    TablePath,
+    WeightFile,
 )
 from glasswork.cli.options import Seed, option
 from glasswork.cli.output import progress_bar
@@ -19,9 +27,11 @@ if TYPE_CHECKING:
 
 
 def predict(
+    table: TablePath,
     data: DataOptions,
     network: NetworkOptions,
     learning: LearningOptions,
+    checks: CheckOptions,
     output: OutputOptions,
     gates: Annotated[
         str | None,
@@ -32,17 +42,20 @@ def predict(
     from glasswork import depth
 
     output.check()
-    options = network.arguments() | learning.arguments(data, network.seed) | {"gates": gates}
-    _learn("Predicting", depth.predict, options, network.seeds, output)
+    options = network.arguments() | learning.arguments() | {"gates": gates}
+    options |= checks.arguments(table, data, network.seed)
+    _learn("Predicting", depth.predict, options, checks.seeds, output)
 
 
 def simulate(
+    table: TablePath,
     data: DataOptions,
     network: NetworkOptions,
     learning: LearningOptions,
+    checks: CheckOptions,
     output: OutputOptions,
     batch: Annotated[int | None, option("N", "Rows in each step. [default: all]")] = None,
-    activation: Annotated[str, option("linear|tanh|relu", "Of the hidden units.")] = "linear",
+    activation: Activation = "linear",
     rule: Annotated[str, option("NAME", "gradient, generec or agrel.")] = "gradient",
     loss: Annotated[str | None, option("NAME", "squared (default) or cross-entropy.")] = None,
     feedback: Annotated[float, option("F", "GeneRec's feedback.")] = 0.01,
@@ -53,32 +66,76 @@ def simulate(
     output.check()
     chosen = {"loss": loss} if loss else {}
     own = {"rule": depth.Rule(rule, activation=activation, feedback=feedback, **chosen)}
-    options = network.arguments() | learning.arguments(data, network.seed) | own
+    options = network.arguments() | learning.arguments() | own
+    options |= checks.arguments(table, data, network.seed)
     options |= {"batch": batch, "seed": network.seed}
-    _learn("Simulating", depth.simulate, options, network.seeds, output)
+    _learn("Simulating", depth.simulate, options, checks.seeds, output)
 
 
-def advise(
+def curriculum(
+    tables: Annotated[
+        list[Path], typer.Argument(metavar="TABLE...", help="The tasks, named after their files.")
+    ],
     data: DataOptions,
+    network: NetworkOptions,
+    learning: LearningOptions,
     output: OutputOptions,
-    hidden: Hidden = None,
-    activation: Annotated[str, option("linear|tanh", "Of the hidden units.")] = "linear",
-    tolerance: Annotated[
-        float, option("SHARE", "The share of the removable loss that may stay.")
-    ] = 0.05,
-    steps: Annotated[int | None, option("N", "The most steps to give a candidate.")] = None,
-    seed: Seed = 0,
+    phases: Annotated[
+        str | None,
+        option(
+            "A:200,B:200",
+            "Tasks, by name or number, and their steps, which default to --steps. A/B interleaves, "
+            "A+B mixes and -A reverses. [default: each task, and then the first again]",
+        ),
+    ] = None,
 ) -> None:
-    """Recommend an initialisation, a gain and a rate."""
+    """Forecast learning, forgetting and savings over a sequence of tasks."""
     from glasswork import depth
     from glasswork.depth.networks.parameters import Parameters
 
     output.check()
-    shape, table = widths(hidden), data.read()
-    options: dict[str, Any] = {"activation": activation, "tolerance": tolerance, "steps": steps}
+    options = network.arguments() | learning.arguments()
+    names = [re.sub(r"[,:/+]", " ", table.stem) for table in tables]
+    if len({*names}) < len(names):
+        names = [str(number + 1) for number in range(len(names))]
+    tasks = {name: data.read(table) for name, table in zip(names, tables, strict=True)}
+    with progress_bar("Predicting") as progress:
+        run = depth.curriculum(tasks, phases, progress=progress, **options)
+    output.deliver(run, Parameters(run.weights, run.biases))
+
+
+def advise(
+    table: TablePath,
+    data: DataOptions,
+    output: OutputOptions,
+    hidden: Hidden = None,
+    biases: HasBiases = False,
+    weights: WeightFile = None,
+    activation: Activation = "linear",
+    tolerance: Annotated[
+        float, option("SHARE", "The share of the removable loss that may stay.")
+    ] = 0.05,
+    goal: Annotated[float | None, option("LOSS", "The loss to reach, in place of that.")] = None,
+    steps: Annotated[int | None, option("N", "The most steps to give a candidate.")] = None,
+    seed: Seed = 0,
+) -> None:
+    """Recommend an initialisation, a gain and a rate, by trying them."""
+    import numpy as np
+
+    from glasswork import depth
+    from glasswork.depth.networks.parameters import Parameters
+
+    output.check()
+    options = NetworkOptions(hidden, biases, weights=weights).arguments()
+    if weights is None:
+        options["hidden"] = options.pop("weights").hidden
+    options |= {"activation": activation, "tolerance": tolerance, "goal": goal, "steps": steps}
+    dataset = data.read(table)
     with progress_bar("Comparing") as progress:
-        advice = depth.advise(table, hidden=shape, seed=seed, progress=progress, **options)
-    output.deliver(advice, Parameters(advice.init.weights(table) if output.export else []))
+        advice = depth.advise(dataset, seed=seed, progress=progress, **options)
+    start, given = advice.forecast, options["biases"]
+    first_biases = given if isinstance(given, list) else [*map(np.zeros_like, start.biases)]
+    output.deliver(advice, Parameters(start.initial, first_biases))
 
 
 def _learn(

@@ -18,6 +18,14 @@ if TYPE_CHECKING:
     from glasswork.depth.networks.parameters import Parameters
 
 Names = list[str] | None
+TablePath = Annotated[
+    Path, typer.Argument(metavar="TABLE", help="A CSV or xlsx table, or an MNIST folder or npz.")
+]
+WeightFile = Annotated[
+    Path | None, option("FILE", "Start from a safetensors or npz file of weights and biases.")
+]
+HasBiases = Annotated[bool, typer.Option("--biases", help="Give every layer biases, from zero.")]
+Activation = Annotated[str, option("linear|tanh|relu", "Of the hidden units.")]
 Hidden = Annotated[
     str | None, option("64,64", "Hidden widths: 64x30 repeats, and 0 is none. [default: 64]")
 ]
@@ -28,12 +36,8 @@ def _switch(text: str, *names: str) -> Any:
 
 
 class DataOptions(NamedTuple):
-    """Where the data is, and how to read and prepare it."""
+    """How to read and prepare the data."""
 
-    table: Annotated[
-        Path,
-        typer.Argument(metavar="TABLE", help="A CSV or xlsx table, or an MNIST folder or npz."),
-    ]
     targets: Annotated[Names, option("A,B", "Target columns. Rows are then samples.")] = None
     inputs: Annotated[Names, option("A,B", "Input columns. [default: all the others]")] = None
     categorical: Annotated[Names, option("A,B", "Columns to code as one unit a value.")] = None
@@ -54,20 +58,20 @@ class DataOptions(NamedTuple):
     digits: Annotated[int | None, option("N", "Use only the first N digits of MNIST.")] = None
     download: Annotated[bool, _switch("Fetch MNIST into the folder TABLE.", "--download")] = False
 
-    def read(self) -> "Dataset":
+    def read(self, table: Path) -> "Dataset":
         """The training data."""
         from glasswork import depth
 
         prepared: dict[str, Any] = {"centre": self.centre, "whiten": self.whiten}
-        if not (self.download or _is_mnist(self.table)):
+        if not (self.download or _is_mnist(table)):
             if self.digits is not None:
                 raise InputError("--digits applies to MNIST, not to a table")
-            return depth.read_data(self.table, **self._reading(), **prepared)
+            return depth.read_data(table, **self._reading(), **prepared)
         if used := [name for name, value in self._reading().items() if value]:
             raise InputError(f"--{used[0]} applies to a table, not to MNIST")
         if self.download:
-            depth.download_mnist(self.table)
-        return depth.read_mnist(self.table, rows=self.digits, **prepared)
+            depth.download_mnist(table)
+        return depth.read_mnist(table, rows=self.digits, **prepared)
 
     def read_test(self, path: Path, train: "Dataset") -> "Dataset":
         """Held-out data, read as `train` was. Its empty cells are not scored."""
@@ -91,7 +95,7 @@ class NetworkOptions(NamedTuple):
     """The network's shape and its start."""
 
     hidden: Hidden = None
-    biases: Annotated[bool, _switch("Give every layer biases, from zero.", "--biases")] = False
+    biases: HasBiases = False
     init: Annotated[
         str | None, option("NAME", "small (default), glorot, orthogonal, decoupled or pretrained.")
     ] = None
@@ -99,14 +103,9 @@ class NetworkOptions(NamedTuple):
     strength: Annotated[
         float | None, option("A0", "Initial mode strength, if small or decoupled.")
     ] = None
-    weights: Annotated[
-        Path | None, option("FILE", "Start from a safetensors or npz file of weights and biases.")
-    ] = None
+    weights: WeightFile = None
     layers: Annotated[Names, option("A,B", "The matrices in --weights, in order.")] = None
     seed: Seed = 0
-    seeds: Annotated[
-        int, option("N", "Repeat from this many seeds, and give the half-times' spread.", min=1)
-    ] = 1
 
     def arguments(self) -> dict[str, Any]:
         """The `weights` and `biases` of `predict` and `simulate`."""
@@ -128,7 +127,7 @@ class NetworkOptions(NamedTuple):
 
 
 class LearningOptions(NamedTuple):
-    """The optimiser, the length of the run, and what is held out from it."""
+    """The optimiser, and the length of the run."""
 
     rate: Annotated[
         float | None,
@@ -155,19 +154,11 @@ class LearningOptions(NamedTuple):
             "linear:START,END,STEPS. Join several with +.",
         ),
     ] = None
-    test: Annotated[
-        Path | None, option("FILE", "Held-out data with the same columns, or MNIST's test digits.")
-    ] = None
-    split: Annotated[
-        float | None, option("SHARE", "Hold out this share of the samples, or of an item's cells.")
-    ] = None
 
-    def arguments(self, source: DataOptions, seed: int) -> dict[str, Any]:
-        """The data, and the other arguments of `predict` and `simulate` that these describe."""
+    def arguments(self) -> dict[str, Any]:
+        """The arguments of `predict`, `simulate` and `curriculum` that these describe."""
         from glasswork import depth
 
-        if self.test is not None and self.split is not None:
-            raise InputError("--test and --split both give held-out data; choose one")
         names = ("momentum", "nesterov", "weight_decay", "eps")
         settings = {name: value for name in names if (value := getattr(self, name)) is not None}
         if self.betas is not None:
@@ -176,12 +167,34 @@ class LearningOptions(NamedTuple):
             except ValueError:
                 raise InputError(f"write --betas as 0.9,0.999, not {quote(self.betas)}") from None
         optimizer = depth.Optimizer(self.optimizer.lower(), **settings)
-        data = source.read()
+        length = {"rate": self.rate, "steps": self.steps, "schedule": self.schedule}
+        return {"optimizer": optimizer, **length}
+
+
+class CheckOptions(NamedTuple):
+    """What is held out from a run, and how often it is repeated."""
+
+    test: Annotated[
+        Path | None, option("FILE", "Held-out data with the same columns, or MNIST's test digits.")
+    ] = None
+    split: Annotated[
+        float | None, option("SHARE", "Hold out this share of the samples, or of an item's cells.")
+    ] = None
+    seeds: Annotated[
+        int, option("N", "Repeat from this many seeds, and give the half-times' spread.", min=1)
+    ] = 1
+
+    def arguments(self, table: Path, source: DataOptions, seed: int) -> dict[str, Any]:
+        """The training and held-out data of `predict` and `simulate`."""
+        from glasswork import depth
+
+        if self.test is not None and self.split is not None:
+            raise InputError("--test and --split both give held-out data; choose one")
+        data = source.read(table)
         test = None if self.test is None else source.read_test(self.test, data)
         if self.split is not None:
             data, test = depth.split(data, self.split, seed=seed)
-        length = {"rate": self.rate, "steps": self.steps, "schedule": self.schedule}
-        return {"x": data, "test": test, "optimizer": optimizer, **length}
+        return {"x": data, "test": test}
 
 
 class OutputOptions(NamedTuple):

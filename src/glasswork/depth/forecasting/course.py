@@ -54,8 +54,14 @@ def follow(
     for done, record in _blocks(method, steps):
         if not (tame := np.abs(record[0]) <= ceiling).all():
             step = change_steps[-1] + int(tame.argmin()) + 1
-            holds = partial(_holds, problem, steps=min(steps, 4 * step) + 100, ceiling=ceiling)
-            raise stability.divergence(rate, step, stable, holds)
+            tried = partial(
+                losses,
+                problem,
+                steps=min(steps, 4 * step) + 100,
+                until=-np.inf,
+                surge=stability.BLOW_UP,
+            )
+            raise stability.divergence(rate, step, stable, tried)
         records.append(record)
         change_steps.append(done)
         changes.append(method.changes())
@@ -125,6 +131,16 @@ def _blocks(method: Method, steps: int) -> Iterator[tuple[int, Records]]:
         yield done, record
 
 
-def _holds(problem: Problem, rate: float, steps: int, ceiling: float) -> bool:
-    blocks = _blocks(begin(problem, rate)[0], steps)
-    return all((np.abs(record[0]) <= ceiling).all() for _, record in blocks)
+def losses(
+    problem: Problem, rate: float, steps: int, until: float, surge: float = stability.SURGE
+) -> Array | None:
+    """The loss by step until soon after it falls to `until`, or None if it grows `surge`-fold."""
+    method, (first, *_) = begin(problem, rate)
+    curve, ceiling = [first], surge * (first[0] + problem.data.moments.energy)
+    for _, (loss, *_) in _blocks(method, steps):
+        if not (np.abs(loss) <= ceiling).all():
+            return None
+        curve.append(loss)
+        if loss.min() <= until:
+            break
+    return np.concatenate(curve)

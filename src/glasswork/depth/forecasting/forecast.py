@@ -11,7 +11,6 @@ import numpy as np
 from glasswork.core.results import Summary
 from glasswork.core.runs import Run
 from glasswork.depth.data.arrays import Array
-from glasswork.depth.methods.moving_gates import REFRESHED
 from glasswork.depth.results.network import NetworkCurves, assumption_facts
 
 if TYPE_CHECKING:
@@ -29,7 +28,7 @@ class Forecast(NetworkCurves):
     It also has the attributes of `Curves` and `NetworkCurves`.
 
     Attributes:
-        method: The name of the method that was used. All but "refreshed gates" are exact.
+        method: The name of the exact method that was used.
         stable_rate: The largest stable rate for this optimiser. Adam has none, and gets inf.
         least_loss: The loss of the best map that fits through the narrowest layer, or None with
             gates or masked cells.
@@ -57,8 +56,7 @@ class Forecast(NetworkCurves):
             facts["least possible loss"] = self.least_loss
         if self.optimizer.kind == "sgd":
             facts["largest stable rate"] = self.stable_rate
-        accuracy = "approximate" if self.method == REFRESHED else "exact for discrete steps"
-        facts["method"] = f"{self.method} ({accuracy})"
+        facts["method"] = f"{self.method} (exact for discrete steps)"
         facts |= assumption_facts(self.assumptions)
         facts["flow formula"] = self.formula or "none applies"
         units = "ReLU" if self.settings.get("moving_gates") else "gated " * self._gated + "linear"

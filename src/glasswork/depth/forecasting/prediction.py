@@ -72,7 +72,7 @@ def predict(
         biases: True for biases that start at zero, or a vector for each layer.
         test: Held-out data: a pair (x, y), a `Dataset`, or a share of the data to `split` off.
         gates: Gates that multiply the hidden units. "relu" forecasts a ReLU network, by refreshing
-            them from the weights. The others stay fixed: a (samples, units) matrix for each hidden
+            them at every step, on all the rows. The others stay fixed: a (samples, units) matrix a
             layer, a function from inputs to such a list, or "initial" for a ReLU network's first.
         modes: With masked cells, the modes to measure, such as an earlier result's. By default
             they are those of the data with the last step's predictions in its masked cells.

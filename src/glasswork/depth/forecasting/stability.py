@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 
 
 BLOW_UP = 1e6  # A loss this many times its natural size has diverged.
+SURGE = 20  # One this many times its natural size has left the course of learning.
 _UNREACHED = 1e-5  # Inputs with less of the top variance than this take ~100,000 steps to learn.
 
 
@@ -97,12 +98,6 @@ def rates(
     return stable, lambda: default_rate(min(plain, 5 * stable))
 
 
-def limit(moments: Moments, weights: Weights) -> float:
-    """The stable rate of plain descent, for weights that are already checked."""
-    sharpest = _sharpest(moments, weights)[0]
-    return 2 / sharpest if sharpest else math.inf
-
-
 def default_rate(stable: float, share: float = 0.1) -> float:
     """A share of the stable rate, to two figures."""
     if math.isinf(stable):
@@ -111,12 +106,12 @@ def default_rate(stable: float, share: float = 0.1) -> float:
 
 
 def divergence(
-    rate: float, step: int, estimate: float, holds: Callable[[float], bool]
+    rate: float, step: int, estimate: float, losses: Callable[[float], object | None]
 ) -> InputError:
-    """The error for a run that blew up. The rate that it names has been tried, by `holds`."""
+    """The error for a run that blew up. The rate that it names has been tried, by `losses`."""
     stable = estimate if estimate < rate else rate / 2
     for _ in range(40):
-        if holds(0.9 * stable):
+        if losses(0.9 * stable) is not None:
             break
         stable /= 2
     else:

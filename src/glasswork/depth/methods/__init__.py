@@ -30,9 +30,7 @@ Records = tuple[Array, ...]
 class Method(Protocol):
     """A network partway through learning."""
 
-    @property
-    def name(self) -> str:
-        """What a forecast calls it."""
+    name: str
 
     def advance(self, steps: int) -> Records:
         """Take steps, and record the state after each."""

@@ -4,6 +4,9 @@ Over rows that share their gates and their masked cells, the network is one line
 [x, 1] = QR for those rows. Then ‖y − [x, 1]Wᵀ‖² = ‖Qᵀy − RWᵀ‖² + a constant, so the rows of R, with
 the targets Qᵀy, can stand in for them. That is at most inputs + 1 rows for each pattern of gates
 and masked cells, however many rows there were.
+
+A ReLU network keeps all its rows. Its gates move, and to group the rows again as they do costs
+more than it saves.
 """
 
 from __future__ import annotations
@@ -39,10 +42,6 @@ class EquivalentRows(NamedTuple):
     unexplained: float
     samples: int
 
-    def at(self, parameters: Parameters) -> EquivalentRows:
-        """The rows for these weights. Unlike those of `MovingGates`, they serve for any."""
-        return self
-
     def evaluate(
         self, parameters: Parameters
     ) -> tuple[float, list[Float[np.ndarray, "rows units"]], Float[np.ndarray, "rows targets"]]:
@@ -54,20 +53,21 @@ class EquivalentRows(NamedTuple):
         return (float(np.vdot(error, error)) + self.unexplained) / (2 * self.samples), layers, error
 
 
-def all_rows(problem: Problem, data: Dataset) -> EquivalentRows:
-    """The rows as they are, for a ReLU network."""
-    check_limit("the number of rows times units", len(data) * sum(problem.widths), MAX_ACTIVITIES)
-    x, y = data.rows()
-    return EquivalentRows(sparse_if_cheaper(x), np.ones((len(y), 1)), y, None, 0.0, len(y))
-
-
-def equivalent_rows(problem: Problem, data: Dataset, network: Parameters) -> EquivalentRows:
-    """Reduce the training or test data with the gates of `network`, a chunk at a time."""
+def equivalent_rows(problem: Problem, data: Dataset) -> EquivalentRows:
+    """Reduce the problem's training or test data, a chunk at a time."""
+    if problem.rectified:
+        check_limit(
+            "the number of rows times units", len(data) * sum(problem.widths), MAX_ACTIVITIES
+        )
+        x, y = data.rows()
+        return EquivalentRows(sparse_if_cheaper(x), np.ones((len(y), 1)), y, None, 0.0, len(y))
     blocks: list[list[Array]] = []
     unexplained, held, reduced = 0.0, 0, 0
     for chunk in data.chunks():
         x, y = data.rows(chunk)
-        blocks.append([np.column_stack([x, np.ones(len(x))]), y, *problem.gates(network, x, chunk)])
+        blocks.append(
+            [np.column_stack([x, np.ones(len(x))]), y, *problem.gates(problem.start, x, chunk)]
+        )
         held += len(x)
         if held >= 2 * reduced or chunk.stop >= len(data):
             arrays, lost = _reduce(*map(np.concatenate, zip(*blocks, strict=True)))

@@ -10,10 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
-from glasswork.depth.data.dataset import Dataset
 from glasswork.depth.data.strengths import ModeMeter
-from glasswork.depth.methods.equivalent_rows import EquivalentRows, equivalent_rows
-from glasswork.depth.methods.moving_gates import REFRESHED, MovingGates
+from glasswork.depth.methods.equivalent_rows import equivalent_rows
 from glasswork.depth.methods.problem import Problem
 from glasswork.depth.networks.parameters import Parameters, backward
 
@@ -31,13 +29,16 @@ class Evaluation(NamedTuple):
     activities: list[Float[np.ndarray, "rank below"]]
     bias_input: Float[np.ndarray, " rank"]
 
+    def gradients(self, biases: bool) -> list[np.ndarray]:
+        """The gradient of each matrix, and then of each vector of `biases`."""
+        matrices = [d.T @ below for d, below in zip(self.deltas, self.activities, strict=True)]
+        return matrices + [self.bias_input @ delta for delta in self.deltas if biases]
+
 
 class Gradient(Protocol):
     """A way to evaluate a network."""
 
-    @property
-    def name(self) -> str:
-        """What a forecast calls this method."""
+    name: str
 
     def __call__(self, parameters: Parameters) -> Evaluation:
         """Evaluate it. The result shares no array with `parameters`."""
@@ -89,34 +90,21 @@ class FromEquivalentRows:
     """Backpropagates on the equivalent rows. It alone is valid with gates or masked cells."""
 
     def __init__(self, problem: Problem) -> None:
-        self._meter, self._train = problem.meter, _rows(problem, problem.data)
-        self._test = None if problem.test is None else _rows(problem, problem.test)
+        self._meter, self._train = problem.meter, equivalent_rows(problem, problem.data)
+        self._test = None if problem.test is None else equivalent_rows(problem, problem.test)
         prefix = "gated " if problem.gating else "masked " if problem.data.masked else ""
-        self._name = prefix + FromCorrelations.name
-
-    @property
-    def name(self) -> str:
-        if isinstance(self._train, MovingGates):
-            return "gates of every step" if self._train.exact else REFRESHED
-        return self._name
+        self.name = "refreshed gates" if problem.rectified else prefix + FromCorrelations.name
 
     def __call__(self, parameters: Parameters) -> Evaluation:
-        rows = self._train.at(parameters)
-        bias_input = rows.bias_input[:, 0]
+        rows, bias_input = self._train, self._train.bias_input[:, 0]
         loss, layers, error = rows.evaluate(parameters)
-        test_loss = self._test.at(parameters).evaluate(parameters)[0] if self._test else np.nan
+        test_loss = self._test.evaluate(parameters)[0] if self._test else np.nan
         error /= rows.samples
         outputs = layers[-1] / rows.samples
         strengths = self._meter.strengths(outputs.T @ rows.x, bias_input @ outputs)
         gates = [layer > 0 for layer in layers[1:-1]] if rows.gates is None else rows.gates
         deltas = backward(parameters.weights, error, gates)
         return Evaluation(loss, strengths, test_loss, deltas, layers[:-1], bias_input)
-
-
-def _rows(problem: Problem, data: Dataset) -> EquivalentRows | MovingGates:
-    if problem.rectified:
-        return MovingGates(problem, data)
-    return equivalent_rows(problem, data, problem.start)
 
 
 class _Quadratic:

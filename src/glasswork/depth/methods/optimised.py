@@ -27,12 +27,9 @@ class Optimised:
         self._updater = Updater(problem.optimizer, self._now.arrays())
         self._state = self._gradient(self._now)
         self._least_test_loss = self._state.test_loss
+        self.name = self._gradient.name
         self.best = problem.start if problem.data.masked and problem.test is not None else None
         """The parameters with the least held-out loss, if masked cells are to be predicted."""
-
-    @property
-    def name(self) -> str:
-        return self._gradient.name
 
     def record(self) -> tuple[Array, ...]:
         """The present state, in the form that `advance` returns."""

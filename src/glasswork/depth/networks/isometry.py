@@ -113,13 +113,10 @@ def critical_gain(*, bias_variance: float = 0.0) -> float:
         1.327
     """
     check_positive("the bias variance", bias_variance, zero=True)
-    return gain_for(1.0, bias_variance) if bias_variance else 1.0
-
-
-def gain_for(chi: float, bias_variance: float = 0.0) -> float:
-    """The gain that gives this χ, which is 1 or more."""
-    highest = 10 * chi * (1 + bias_variance)
-    return float(bisect(lambda g: mean_field(g, bias_variance=bias_variance).chi - chi, 1, highest))
+    if not bias_variance:
+        return 1.0
+    highest = 10 * (1 + bias_variance)
+    return float(bisect(lambda g: mean_field(g, bias_variance=bias_variance).chi - 1, 1, highest))
 
 
 def jacobian_spectrum(

@@ -17,7 +17,7 @@ _LAYER_KEYS = {2: "weight", 1: "bias"}  # By the number of axes, as PyTorch name
 
 
 def holds(*classes: type) -> dict[str, Any]:
-    """The metadata of a field whose value is an object of one of these attrs classes."""
+    """The metadata of a field whose value is an object of one of these classes, or a list."""
     return {"classes": classes}
 
 
@@ -31,6 +31,10 @@ def pack(result: Any, prefix: str = "") -> tuple[dict[str, Any], dict[str, np.nd
             arrays[name] = value
         elif isinstance(value, list) and value and isinstance(value[0], np.ndarray):
             arrays |= {f"{name}.{i}.{_LAYER_KEYS[a.ndim]}": a for i, a in enumerate(value)}
+        elif isinstance(value, list) and "classes" in field.metadata:
+            parts = [pack(item, f"{name}.{i}.") for i, item in enumerate(value)]
+            data[field.name] = [part for part, _ in parts]
+            arrays |= {key: array for _, inner in parts for key, array in inner.items()}
         elif attrs.has(type(value)):
             data[field.name], inner = pack(value, f"{name}.")
             arrays |= inner
@@ -48,6 +52,9 @@ def unpack(
         name, value = prefix + field.name, data.get(field.name)
         if name in arrays:
             values[field.name] = arrays[name]
+        elif isinstance(value, list) and (classes := field.metadata.get("classes")):
+            items = enumerate(value)
+            values[field.name] = [unpack(classes[0], v, arrays, f"{name}.{i}.") for i, v in items]
         elif value and (classes := field.metadata.get("classes")):
             inner = max(classes, key=lambda each: len(value.keys() & attrs.fields_dict(each)))
             values[field.name] = unpack(inner, value, arrays, f"{name}.")

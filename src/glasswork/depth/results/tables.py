@@ -38,7 +38,7 @@ def mode_listing(modes: Modes, figures: Figures, never: np.ndarray) -> Listing:
     columns = {"half-time": [*map(step_text, times, absent)]}
     for name, values in figures.items():
         if name == "final_share":
-            columns["ends at"] = ["–" if np.isnan(share) else f"{share:z.0%}" for share in values]
+            columns["ends at"] = [*map(percent, values)]
         elif name == "test_gain":
             columns["on held-out data"] = _effects(values)
         elif name != "half_time" and not np.isnan(values).all():
@@ -105,6 +105,11 @@ def shape_text(widths: Sequence[int]) -> str:
 def step_text(time: float, absent: str = "–") -> str:
     """A time in steps, or `absent` for NaN."""
     return str(absent) if np.isnan(time) else f"{time:.1f}"
+
+
+def percent(share: float) -> str:
+    """A share in whole percent, or a dash for NaN."""
+    return "–" if np.isnan(share) else f"{share:z.0%}"
 
 
 def mode_numbers(modes: Sequence[int] | np.ndarray) -> str:

@@ -1,6 +1,7 @@
 """Training a network on the rows, with the exact forecasts beside it."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Unpack
 
 import attrs
@@ -35,7 +36,6 @@ from glasswork.depth.training.trainer import Diverged, Outcome, Record, Trainer
 
 _AUTOMATIC_WORK = 1e11  # Steps times weights times the rows of one step.
 _UNFORESEEN_STEPS = 2000  # For a ReLU network, which can learn where a linear one cannot.
-_SURGE = 20  # A loss this many times its natural size has left the course of learning.
 _STILL_FALLING = 1e-3  # The share by which an unfinished loss falls in the last tenth of a run.
 
 
@@ -146,10 +146,9 @@ def _train(trainer: Trainer, rate: float, steps: int, progress: Progress) -> Out
     try:
         return trainer.run(rate, steps, progress)
     except Diverged as failure:
-        tried = min(steps, 4 * failure.step) + 100
-        raise stability.divergence(
-            rate, failure.step, trainer.stable_rate, lambda other: trainer.holds(other, tried)
-        ) from None
+        length = min(steps, 4 * failure.step) + 100
+        tried = partial(trainer.losses, steps=length, until=-np.inf, surge=stability.BLOW_UP)
+        raise stability.divergence(rate, failure.step, trainer.stable_rate, tried) from None
 
 
 def _forecasts(
@@ -235,7 +234,7 @@ def _automatic_steps(trainer: Trainer, rate: float) -> int:
 def _surged(trainer: Trainer, records: Sequence[Record]) -> list[str]:
     """Units that saturate or switch off can keep a run finite at a rate that is far too large."""
     peak = max(records, key=lambda record: record.loss)
-    if peak.loss <= _SURGE * (records[0].loss + trainer.data.moments.energy):
+    if peak.loss <= stability.SURGE * (records[0].loss + trainer.data.moments.energy):
         return []
     return [
         f"The rate is too large: the loss surged to {peak.loss:.3g} at step {peak.step:,}, so the "

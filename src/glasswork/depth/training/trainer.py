@@ -77,8 +77,16 @@ class Trainer:
             problem, rectified=rectified, batch=batch
         )
 
-    def run(self, rate: float, steps: int, progress: Progress = silent) -> Outcome:
-        """Learn for this many steps."""
+    def run(
+        self,
+        rate: float,
+        steps: int,
+        progress: Progress = silent,
+        *,
+        until: float = -math.inf,
+        surge: float = stability.BLOW_UP,
+    ) -> Outcome:
+        """Learn for this many steps, or `until` a loss. To grow `surge`-fold is to diverge."""
         problem, now = self.problem, self.problem.start.copy()
         updater, rng = Updater(problem.optimizer, now.arrays()), np.random.default_rng(self.seed)
         batches, every = self._batches(rng), self._measuring_interval(steps)
@@ -88,7 +96,7 @@ class Trainer:
             for step in range(steps + 1):
                 if step % every == 0 or step == steps:
                     loss, strengths, kept = self._measure(now)
-                    ceiling = min(ceiling, stability.BLOW_UP * (loss + self.data.moments.energy))
+                    ceiling = min(ceiling, surge * (loss + self.data.moments.energy))
                     if not (loss <= ceiling and math.isfinite(loss)):
                         raise Diverged(step)
                     changes, test_loss = None, self._test_loss(now)
@@ -99,7 +107,7 @@ class Trainer:
                         best, least = now.copy(), test_loss
                     records.append(Record(step, loss, strengths, test_loss, changes))
                     progress(step / max(steps, 1), f"loss {loss:.4g}")
-                if step == steps:
+                if step == steps or loss <= until:
                     break
                 rows = [self._rows(self.data, next(batches))] if self.batch else self._all_rows()
                 passes = kept if kept and not self.batch else self._passes(now, rows)
@@ -112,13 +120,15 @@ class Trainer:
                     raise
         return Outcome(records, now, best)
 
-    def holds(self, rate: float, steps: int) -> bool:
-        """Whether this many steps stay finite."""
+    def losses(
+        self, rate: float, steps: int, until: float, surge: float = stability.SURGE
+    ) -> Array | None:
+        """The loss at each record until it falls to `until`, or None if it grows `surge`-fold."""
         try:
-            self.run(rate, steps)
+            outcome = self.run(rate, steps, until=until, surge=surge)
         except Diverged:
-            return False
-        return True
+            return None
+        return np.array([record.loss for record in outcome.records])
 
     def _measuring_interval(self, steps: int) -> int:
         """Measuring takes a pass over all the rows, and should not cost much more than learning."""

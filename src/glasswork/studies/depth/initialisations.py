@@ -61,11 +61,23 @@ def study(request: Request) -> Findings:
             measured(0),
             bounded[0, -1] >= MARKED * times[0].min(),
         ),
+        *(
+            Claim(
+                f"{KINDS[row].title()} weights keep the learning time bounded (no network takes "
+                "twice the steps of a shallower one)",
+                "learning time O(1)",
+                measured(row),
+                (times[row] < MARKED * np.minimum.accumulate(times[row])).all(),
+            )
+            for row in (1, 2)
+        ),
     ]
     settings = {"width": width, "steps": steps, "layers": LAYERS, "goal": MNIST_GOAL}
     notes = [
+        "The slides' theory gives a bound: learning time O(1), and only a finite time slower. "
+        "Their MNIST slide says depth-independent, which is more. Each is checked as it is worded.",
         f"Times are for {listed(LAYERS)} layers of {width} units. The slides give no width here, "
-        "and 1,000 for their other MNIST runs."
+        "and 1,000 for their other MNIST runs.",
     ]
     return Findings("Initialisations by depth", claims, {"times": png(figure)}, settings, notes)
 

@@ -1,0 +1,1 @@
+"""Sequences of tasks in one network: learning, forgetting and savings."""
