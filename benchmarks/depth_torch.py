@@ -116,14 +116,11 @@ def gates():
 def relu():
     """Steps to a fifth of the first loss in a ReLU network, and the processor time of a step."""
     torch.set_num_threads(1)
-    walks = np.loadtxt(DATA / "pedestrians" / "eth.csv", delimiter=",", skiprows=1)[:, -2:]
-    walks = (walks - walks.mean(axis=0)) / walks.std(axis=0)
     semantic = np.hsplit(np.loadtxt(DATA / "tables" / "sem_data.txt"), [12])
     for title, (x, y), hidden, rate in (
         ("1,000 digits", depth.read_mnist(DATA / "mnist", rows=1000).rows(), [64], 0.1),
         ("animals", depth.read_data(DATA / "tables" / "animals.csv").rows(), [32, 32], 0.05),
         ("Rogers and McClelland", semantic, [64], 0.1),
-        ("distance from the centre of a square", (walks, np.hypot(*walks.T)[:, None]), [16], 0.02),
     ):
         weights = depth.Init("small", hidden, strength=0.01).weights(depth.Dataset(x, y))
         tensors = [torch.tensor(w, requires_grad=True) for w in weights]

@@ -34,8 +34,8 @@ class Advice(Packed):
         notes: Whatever else a reader should know.
 
     Examples:
-        >>> data = Dataset.of_items([[1, 1, 0], [1, 0, 1]])
-        >>> advice = advise(data, hidden=[8, 8])
+        >>> data = depth.Dataset.of_items([[1, 1, 0], [1, 0, 1]])
+        >>> advice = depth.advise(data, hidden=[8, 8])
         >>> again = depth.predict(data, weights=advice.init, rate=advice.rate)
         >>> again.steps_to(advice.goal) == advice.steps
         True

@@ -135,7 +135,7 @@ class Curriculum(Packed):
         notes: Whatever else a reader should know.
 
     Examples:
-        >>> run = curriculum([([1], [2]), ([1], [3])], steps=200)
+        >>> run = depth.curriculum([([1], [2]), ([1], [3])], steps=200)
         >>> run.phases, round(float(run["2"].loss[400]), 6)
         (['1', '2', '1'], 0.0)
     """
