@@ -110,7 +110,9 @@ class Search:
             length = max(_PROOF * int(trial.steps) if reached else 2 * trial.length, _LEAST_PROOF)
             loss = self._runner(*place[:2]).losses(self.rate(trial, higher), length, -np.inf)
             level = self._goal if reached else trial.loss * (1 + 1e-6)
-            self._held[place] = loss is not None and np.median(loss[-length // 10 :]) <= level
+            self._held[place] = (
+                loss is not None and float(np.median(loss[-length // 10 :])) <= level
+            )
         return self._held[place]
 
     def _best_gain(self, leader: Trial, length: int) -> Trial:

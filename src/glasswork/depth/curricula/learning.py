@@ -126,7 +126,7 @@ def curriculum(
                 loss_range=_loss_range(learner[1]),
                 bounds=bounds,
                 trained=taught,
-                alone=_alone(learner, start, rate, total * taught.any()),
+                alone=_alone(learner, start, rate, total if taught.any() else 0),
             )
         )
     return Curriculum(

@@ -25,8 +25,9 @@ class Task(NamedTuple):
 
     def places(self, network: Parameters) -> list[Any]:
         """The index of this task's part in each of the network's arrays."""
-        rows: list[Units] = [slice(None)] * (len(network.weights) - 1) + [self.targets]
-        columns: list[Units] = [self.inputs] + [slice(None)] * (len(network.weights) - 1)
+        hidden = [slice(None)] * (len(network.weights) - 1)
+        rows: list[Units] = [*hidden, self.targets]
+        columns: list[Units] = [self.inputs, *hidden]
         matrices = [
             (a, b) if isinstance(a, slice) or isinstance(b, slice) else np.ix_(a, b)
             for a, b in zip(rows, columns, strict=True)

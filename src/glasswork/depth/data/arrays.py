@@ -53,7 +53,7 @@ def untracked(values: Any) -> Any:
 
 def as_matrix(name: str, values: ArrayLike) -> NDArray[Any]:
     """Real numbers in rows and columns. A numeric array is not copied; a vector is one column."""
-    if np.ma.is_masked(values):
+    if isinstance(values, np.ma.MaskedArray):
         values = np.where(np.ma.getmaskarray(values), np.nan, np.ma.getdata(values))
     try:
         array = np.asarray(untracked(values))

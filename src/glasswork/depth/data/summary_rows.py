@@ -32,7 +32,7 @@ _ANY = re.compile("|".join(_STATISTICS))
 
 def named_as_summaries(table: Table) -> dict[int, str]:
     """The rows with a cell such as "Total", and that word. A word that recurs is a category."""
-    found = {}
+    found: dict[int, str] = {}
     for column in range(len(table.header)):
         counts = Counter(row[column] for row in table.rows)
         words = {cell: cell.lower().rstrip(":.") for cell in counts if not cell[:1].isdigit()}

@@ -188,7 +188,7 @@ def spread(
         raise InputError("given weights have one exact forecast; seeds need random initial weights")
     base = start.seed if isinstance(start, Init) else 0
     order = options.pop("seed", base)
-    first, times, failures, assumptions = None, [], [], dict[str, bool]()
+    first, times, failures, assumptions = None, [], list[str](), dict[str, bool]()
     for i in range(seeds):
         progress(i / seeds, f"seed {i + 1} of {seeds}")
         given = attrs.evolve(start, seed=base + i) if isinstance(start, Init) else start

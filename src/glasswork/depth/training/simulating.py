@@ -99,7 +99,7 @@ def simulate(
         check_count("the batch size", batch)
         batch = batch if batch < len(data) else None
     check_modes(modes, data)
-    start, activation = starting_network(data, weights, biases, rule and rule.activation)
+    start, activation = starting_network(data, weights, biases, rule.activation if rule else None)
     rule = rule or Rule(activation=activation)
     problem = Problem(data, start, held_out, chosen, timing, modes=modes)
     trainer = Trainer(problem, rule, batch, seed)
@@ -128,7 +128,7 @@ def simulate(
         weights=outcome.final.weights,
         biases=list(outcome.final.biases),
         settings=data_settings(data) | start_settings(weights) | problem.settings(),
-        final_shares=exact and exact.final_shares,
+        final_shares=exact.final_shares if exact else None,
         assumptions=_assumptions(trainer, rate),
         notes=notes,
         failures=_surged(trainer, records)

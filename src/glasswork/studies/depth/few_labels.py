@@ -9,7 +9,7 @@ from scipy.stats import ttest_rel
 
 from glasswork.depth import Dataset, Init, predict
 from glasswork.depth.data.arrays import Array
-from glasswork.depth.networks.initialisation import random_orthogonal
+from glasswork.depth.networks.initialisation import Start, random_orthogonal
 from glasswork.report.canvas import canvas, png
 from glasswork.report.findings import Claim, Findings
 from glasswork.studies.catalogue import Request
@@ -86,8 +86,9 @@ def _test_losses(used: float, unused: float, seed: int) -> list[float]:
     unlabelled = Dataset(sample(UNLABELLED)[0], np.zeros((UNLABELLED, TARGETS)))
     pretrained = Init("pretrained", HIDDEN, seed=seed).weights(unlabelled)
     fresh = (Init(kind, HIDDEN, seed=seed) for kind in STARTS[1:3])
+    starts: list[Start] = [pretrained, *fresh, [pretrained[0], 0 * pretrained[1]]]
     losses = []
-    for start in (pretrained, *fresh, [pretrained[0], 0 * pretrained[1]]):
+    for start in starts:
         first, second = predict(labelled, weights=start, rate=RATE, steps=STEPS).weights
         losses.append(2 * test.moments.loss(second @ first) / test.moments.energy)
     return losses
