@@ -1,7 +1,9 @@
 """CPython as the oracle of the language. The tests execute only texts that they wrote."""
 
 import copy
+import io
 import warnings
+from contextlib import redirect_stdout
 
 from glasswork import nvm
 from glasswork.nvm.language.failures import Status
@@ -15,26 +17,50 @@ STATUSES = {
 }
 
 
+class Shown:
+    def __init__(self, value):
+        self.text = shown(value)
+
+    def __repr__(self):
+        return self.text
+
+
+def shown(value):
+    """Like `repr`, which tells True from 1 and 0.0 from -0.0, but with each set in one order."""
+    if isinstance(value, set):
+        return f"{{{', '.join(sorted(map(shown, value)))}}}"
+    if type(value) in (list, tuple):
+        return repr(type(value)(map(Shown, value)))
+    return repr(value)
+
+
 def cpython(model, given):
-    """The `repr` of the result, which tells True from 1, or else the status of the failure."""
-    namespace = {}
+    """What is printed and the result, or else the status of the failure."""
+    namespace = {"__name__": "exported"}
     with warnings.catch_warnings(action="ignore"):
         exec(str(model.program), namespace)
     arguments = given if isinstance(given, tuple) else (given,)
     try:
-        result = namespace[model.program.function.name](*copy.deepcopy(arguments))
+        with redirect_stdout(io.StringIO()) as printed:
+            result = namespace[model.program.function.name](*copy.deepcopy(arguments))
     except Exception as error:
         if isinstance(error, TypeError | AttributeError) and "None" in str(error):
             return Status.UNASSIGNED
         return next((s for kind, s in STATUSES.items() if isinstance(error, kind)), Status.VALUE)
-    return repr(result)
+    return printed.getvalue() + shown(result)
 
 
 def outcome(model, given, engine):
+    """A program of symbols or columns is run as one, and any other is called."""
     try:
-        return repr(model.run(given, engine))
+        with redirect_stdout(io.StringIO()) as printed:
+            if model.program.takes_literals:
+                result = model.function(engine)(*given if isinstance(given, tuple) else [given])
+            else:
+                result = model.run(given, engine)
     except RunError as error:
         return error.status
+    return printed.getvalue() + shown(result)
 
 
 def assert_agree(source, *inputs, digits=12):

@@ -1,5 +1,6 @@
 """Models that are not learned: from a program's text, from a file, or from a run folder."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -7,18 +8,22 @@ from glasswork.core.files import AnyPath
 from glasswork.core.folders import locked
 from glasswork.core.results import restore
 from glasswork.core.runs import load_run
+from glasswork.nvm.language.functions import source_of
 from glasswork.nvm.language.program import DIGITS, PythonProgram
 from glasswork.nvm.machine.description import Machine
 from glasswork.nvm.results.program_model import KIND, ProgramModel, read_program
 
 
-def compile(source: str, *, name: str | None = None, digits: int = DIGITS) -> ProgramModel:
+def compile(
+    source: str | Callable[..., Any], *, name: str | None = None, digits: int = DIGITS
+) -> ProgramModel:
     """A model of a program in Glasswork's subset of Python. The text is never executed.
 
     Args:
-        source: Text that defines a function and any that it calls.
+        source: Text that defines a function and any that it calls, or else the function itself.
         name: The function to run. By default `program`, or else the one that no other calls.
-        digits: How many decimal digits a whole number may have, from 1 to 100.
+        digits: How many decimal digits numbers have at first. A run that needs more, up to 400,
+            gets a wider network. Below 12, it is a fixed limit.
 
     Returns:
         A model that runs, traces, saves and exports like a learned one.
@@ -30,7 +35,12 @@ def compile(source: str, *, name: str | None = None, digits: int = DIGITS) -> Pr
         >>> model = nvm.compile("def program(x: list[int]): return sorted(x) + [sum(x)]")
         >>> model.run([70, 2, -5], engine="neural")
         [-5, 2, 70, 67]
+        >>> nvm.compile("def mean(x): return sum(x) / len(x)").function()([1, 2, 4.5])
+        2.5
     """
+    if not isinstance(source, str):
+        source, own = source_of(source)
+        name = name or own
     return ProgramModel(PythonProgram(source, digits, name))
 
 
@@ -42,7 +52,7 @@ def load(
     Args:
         path: A run folder of `nvm`, a Python file, or a file of states and rules.
         machine: For a file of states and rules, in place of the general machine.
-        digits: For a Python file, how many decimal digits a whole number may have.
+        digits: For a Python file, how many decimal digits numbers have at first.
         name: For a Python file, the function to run.
 
     Returns:

@@ -14,30 +14,37 @@ both = pytest.mark.parametrize("engine", ["neural", "symbolic"])
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("import os", "import is not in the language"),
+        ("import os", "os cannot be imported"),
         ("return __import__('os')", "there is no function __import__"),
         ("return eval('1')", "there is no function eval"),
-        ("return x.__class__", "no attribute __class__"),
+        ("return x.__class__", "no method __class__"),
         ("return '{0.real}'.format(1)", "braces do not match"),
         ("return _load(0)", "there is no function _load"),
-        ("return x[0] / 2", r"/ \(use //\)"),
-        ("return 1.5", "whole numbers and text"),
-        ("return float('inf')", "None can stand for infinity"),
-        ("print(x)", "--trace"),
+        ("import re", "re cannot be imported"),
+        ("from math import log", "no name math.log"),
+        ("class A: pass", "class is not in the language"),
+        ("assert x, open('f', 'w')", "no function open"),
+        ("raise ValueError(x.__len__())", "no method __len__"),
+        ("return '{0}'.format(x, exit)", "no function exit"),
+        ("open('f', 'w')[0]: int", "only a name is annotated"),
+        ("y: open('f', 'w') = 1", "an annotation is a type"),
+        ("y: exit = 1", "cannot name exit"),
+        ("def f(a=exit): pass", "no function exit"),
+        ("return 1j", "real numbers and text"),
         ("return sortd(x)", "did you mean sorted"),
-        ("yield 1", "yield is not in the language"),
+        ("y = yield 1", "yield is a statement"),
         ("global g", "global"),
         ("nonlocal g", "no function round this one has a variable g"),
         ("return x is x", "is goes only with None"),
         ("return x + 1", r"\+ cannot take a list of \(a whole number\) and a whole number"),
-        ("x.append('a')", "cannot stand in the same place"),
         ("y = []; y.append(y)", "a list contains itself"),
         ("return [v for v in set(x)]", "order of a set is not defined"),
         ("return {x: 1}[x]", "cannot be a key"),
-        ("return (1, 'a')[x[0]]", "cannot stand in the same place"),
-        ("return range(3)", r"put it in list\(...\)"),
-        ("return f'{x[0]:.2f}'", "a format is such as"),
-        ("return 10000000000000", "more than 12 digits"),
+        ("return list(set(x))", "order of a set is not defined"),
+        ("return sum(v / 3 for v in set(x))", "whose order could matter"),
+        ("return [x.append(v) for v in set(x)]", "order of a set is not defined"),
+        ("return f'{x[0]:#x}'", "a format is such as"),
+        ("return 1" + "0" * 400, "at most 400 digits"),
         ("return (", "this is not Python"),
         ("return " + "[" * 70 + "]" * 70, "nested too deeply"),
         ("return [1 " + "for v in x " * 70 + "]", "nested too deeply"),
@@ -56,7 +63,8 @@ def test_a_bad_line_is_refused_with_its_number(line, message):
     ("source", "message"),
     [
         ("", "line 1: there is no function named program"),
-        ("def program(x: float): return x", "line 1: annotations are made of"),
+        ("def program(x: bytes): return x", "line 1: an annotation cannot name bytes"),
+        ("def program(x: int): return range(x)", r"line 1: .*put it in list\(...\)"),
         ("def program(x: list[int]) -> str:\n return x", "line 1: .*annotation says otherwise"),
         ("def program(x): return x\nprogram([])", "line 2: only functions and constants"),
         ("def program(x):\n " + "".join(f"v{k} = " for k in range(250)) + "0", "line 1: .*250 var"),
@@ -88,10 +96,7 @@ def test_no_command_executes_a_file(cli, tmp_path):
 @pytest.mark.parametrize(
     ("line", "status", "message"),
     [
-        ("n = n * n * n * n", Status.OVERFLOW, "overflows its 12 digits"),
-        ("n = 999999999999 + n", Status.OVERFLOW, "overflows its 12 digits"),
-        ("n = sum([999999999999, n, -n])", Status.OVERFLOW, "overflows its 12 digits"),
-        ("n = 2 ** n", Status.OVERFLOW, "overflows its 12 digits"),
+        ("n = 2 ** n", Status.OVERFLOW, "overflows its 400 digits"),
         ("n = [1][n]", Status.INDEX, "index is out of range"),
         ("n = {1: 2}[n]", Status.LOOKUP, "no entry"),
         ("n = 1 // (n - 5000)", Status.ZERO, "divides by zero"),
@@ -123,6 +128,12 @@ def test_the_width_of_numbers_can_be_set(engine):
         nvm.compile(product, digits=2).run((10, 10), engine)
     a, b = 2**100 - 1, -(3**63)
     assert nvm.compile(product, digits=61).run((a, b), engine) == a * b
+
+
+@both
+def test_a_network_widens_to_400_digits(engine):
+    power = nvm.compile("def power(n: int): return (1 << n) - 1").function(engine)
+    assert (power(30), power(45), power(1300)) == (2**30 - 1, 2**45 - 1, 2**1300 - 1)
 
 
 def test_the_largest_numbers_are_exact():

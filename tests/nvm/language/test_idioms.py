@@ -1,4 +1,4 @@
-"""Programs as Python programmers write them. In idioms.txt, each follows its name and inputs."""
+"""Programs as Python programmers write them. In the files, each follows its name and inputs."""
 
 import ast
 import re
@@ -8,7 +8,8 @@ import pytest
 
 from oracles.cpython import assert_agree
 
-TEXT = Path(__file__).with_name("idioms.txt").read_text(encoding="utf-8")
+FILES = (Path(__file__).with_name(name) for name in ("idioms.txt", "general.txt"))
+TEXT = "".join(file.read_text(encoding="utf-8") for file in FILES)
 IDIOMS = re.findall(r"(?ms)^### (.*?) \| (.*?)\n(.*?)(?=^###|\Z)", TEXT)
 
 

@@ -1,5 +1,6 @@
 """The compiler as a list of passes, and the network that comes out."""
 
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -173,13 +174,21 @@ class CompiledNetwork:
     def conclude(self, state: ticks.State, outputs: Iterable[Sequence[int]]) -> Any:
         """The result of a run that has stopped, or its failure."""
         [digit] = read_digits(state.activity[self.weights.ports.status])
-        if status := Status(digit) if state.counts[ticks.HALTED] else Status.ENDLESS:
+        status, said = Status(digit) if state.counts[ticks.HALTED] else Status.ENDLESS, [*outputs]
+        retried = status in (Status.OVERFLOW, Status.MEMORY)
+        if said and said[0][0] == encoding.Kind.TAG and not retried:
+            sys.stdout.write(self._split(said)[0])
+        if status:
             raise self.program.error(Failure(status, int(state.counts[ticks.NOTED])))
-        return self.result(outputs)
+        return self.result(said)
+
+    def _split(self, outputs: Iterable[Sequence[int]]) -> tuple[str, list[tuple[int, int]]]:
+        pairs = ((kind, number(digits)) for kind, *digits in outputs)
+        return encoding.split_printed(pairs, self.texts_by_address)
 
     def result(self, outputs: Iterable[Sequence[int]]) -> Any:
         """The value that some outputs spell, each a kind and then digits."""
-        pairs = ((kind, number(digits)) for kind, *digits in outputs)
+        _, pairs = self._split(outputs)
         result = encoding.result(pairs, self.program.result, self.texts_by_address)
         return self.symbols.restore(result, self.program.result)
 

@@ -15,6 +15,7 @@ _PROPERTIES: dict[str, Callable[[str], Any]] = {
     "code": ord,
     "decimal": lambda c: int(c) if c.isdecimal() else -1,
     "digit": lambda c: int(c, 36) if c.isdecimal() or (c.isascii() and c.isalpha()) else -1,
+    "isblank": lambda c: c.isspace() and c not in "\x1c\x1d\x1e\x1f",
     "isbreak": lambda c: c.splitlines() == [""],
     "iscased": lambda c: c.isupper() or c.islower() or c.istitle(),
     # Python passes over such a character when it decides whether a sigma ends a word.

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
+from itertools import takewhile
 from typing import Any
 
 from glasswork.core.errors import InputError, check_limit, quote
 from glasswork.nvm.compiler.sizing import absent
-from glasswork.nvm.language import signatures, types
+from glasswork.nvm.language import signatures, types, values
 from glasswork.nvm.language.failures import Failure, Status
 from glasswork.nvm.language.program import PythonProgram
 from glasswork.nvm.language.symbol_constants import first_symbol
@@ -29,8 +30,8 @@ class Kind(IntEnum):
     TAG = 9
 
 
-TAGS = ("None", "None", "set", "dict")
-"""What the word of a tag means: no result, None as an item, or what the next value is made into."""
+TAGS = ("None", "None", "printed", *values.MAKERS)
+"""What the word of a tag means: no result, None as an item, or what the next value is."""
 
 
 class Symbols:
@@ -83,15 +84,15 @@ def arguments(program: PythonProgram, given: Sequence[str], symbols: Symbols) ->
     if program.item is types.TEXT:
         return [list(given)]
     if program.takes_literals:
-        values = signatures.from_literals(program.function, given)
-        pairs = zip(values, program.parameters, strict=True)
+        literals = signatures.from_literals(program.function, given)
+        pairs = zip(literals, program.parameters, strict=True)
         return [types.with_symbols(*pair, lambda s: symbols.words[str(s)]) for pair in pairs]
     signatures.check_count(program.function, len(given))
     columns = zip(given, program.parameters, strict=True)
     return [text if kind is types.TEXT else whole_number(program, text) for text, kind in columns]
 
 
-def words(program: PythonProgram, values: Sequence[Any], texts: Mapping[str, int]) -> list[int]:
+def words(program: PythonProgram, given: Sequence[Any], texts: Mapping[str, int]) -> list[int]:
     """The arguments as `language/builtins/streams.py` reads them. `texts` has their addresses."""
     end = absent(program.digits)
 
@@ -99,6 +100,11 @@ def words(program: PythonProgram, values: Sequence[Any], texts: Mapping[str, int
         match kind:
             case types.OptionalType(present=present):
                 yield from [end] if value is None else [0, *spelled(value, present)]
+            case types.UnionType():
+                member = values.member_of(value, kind)
+                yield from [types.tag(member), *spelled(value, member)]
+            case types.RecordType():
+                yield from values.fields(value)
             case types.TupleType(items=items):
                 for pair in zip(value, items, strict=True):
                     yield from spelled(*pair)
@@ -114,7 +120,7 @@ def words(program: PythonProgram, values: Sequence[Any], texts: Mapping[str, int
             case _:
                 yield int(value)
 
-    pairs = zip(values, program.parameters, strict=True)
+    pairs = zip(given, program.parameters, strict=True)
     return [*(word for pair in pairs for word in spelled(*pair)), end]
 
 
@@ -126,6 +132,21 @@ def whole_number(program: PythonProgram, symbol: str) -> int:
     if len(digits) > program.digits:
         raise program.error(Failure(Status.OVERFLOW))
     return int(symbol)
+
+
+def split_printed(
+    outputs: Iterable[tuple[int, int]], texts: dict[int, str]
+) -> tuple[str, list[tuple[int, int]]]:
+    """The text that a run printed, and the outputs after it."""
+    said, printed, at = [*outputs], list[str](), 0
+    while said[at : at + 1] == [(Kind.TAG, TAGS.index("printed"))] and said[at + 1 : at + 2]:
+        spelled = takewhile(
+            lambda pair: pair[0] == Kind.TEXT, map(said.__getitem__, range(at + 2, len(said)))
+        )
+        pieces = [said[at + 1]] if said[at + 1][0] == Kind.TEXT else [*spelled]
+        printed += (texts[word] for _, word in pieces)
+        at += 2 if said[at + 1][0] == Kind.TEXT else len(pieces) + 3
+    return "".join(printed), said[at:]
 
 
 def result(outputs: Iterable[tuple[int, int]], kind: Type, texts: dict[int, str]) -> Any:
@@ -151,7 +172,7 @@ def result(outputs: Iterable[tuple[int, int]], kind: Type, texts: dict[int, str]
                 case Kind.TAG if TAGS[word] == "None":
                     yield None
                 case Kind.TAG:
-                    yield {"set": set, "dict": dict}[TAGS[word]](next(items()))
+                    yield values.MAKERS[TAGS[word]](next(items()))
                 case Kind.CLOSE:
                     return
 

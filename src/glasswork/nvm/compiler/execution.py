@@ -4,6 +4,7 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
 from functools import cached_property
 from string import printable
 from typing import Any
@@ -24,6 +25,7 @@ from glasswork.nvm.language.evaluator import Watcher
 from glasswork.nvm.language.failures import Failure, Status
 from glasswork.nvm.language.program import PythonProgram
 from glasswork.nvm.language.syntax import leaves
+from glasswork.nvm.language.values import fields
 from glasswork.nvm.machine.gates import RunError
 from glasswork.nvm.rules.program import Program
 
@@ -31,6 +33,7 @@ AnyProgram = Program | PythonProgram
 MAX_NEURAL_INPUT = 100_000
 _LEAST_LENGTH, _MOST_KEPT_SYMBOLS = 32, 2_000
 _TICKS_PER_RULE = 2_000  # More than a network takes for one tick of a program's own machine.
+_TRACED_TICKS = 300_000
 
 
 def as_symbols(result: Any) -> list[str]:
@@ -80,13 +83,8 @@ class Executor:
         signatures.check_arguments(program.function, values)
         if len({*seen}) < len(seen) and may_change(program.function, program.module):
             raise InputError("one list, set or dict stands twice in the arguments; pass a copy")
-        try:
-            typed = self.typed_for(values)
-        except InputError:
-            if program.item is not types.SYMBOL:
-                raise
-            return self._on_symbols(values[0], engine)
-        return typed._call(values, engine)
+        typed = self.typed_for(values)
+        return typed._widening(lambda each: each._call(values, engine))
 
     def typed_for(self, arguments: Sequence[Any]) -> "Executor":
         """An executor of the program with types that these arguments have."""
@@ -105,6 +103,15 @@ class Executor:
             return self
         return self.typed_for(signatures.from_literals(self.python.function, given))
 
+    def wide_enough(self, given: Sequence[str]) -> "Executor":
+        """An executor whose network has the digits for a run that is short enough to trace."""
+        try:
+            self.network_for(given).value(given, _TRACED_TICKS)
+        except RunError as failure:
+            if failure.status == Status.OVERFLOW and self.python.widens:
+                return self._wider.wide_enough(given)
+        return self
+
     def value(self, given: Sequence[str], engine: str) -> Any:
         """The result as a Python value, in which a plain list's symbols are text."""
         check_choice("engine", engine, ENGINES)
@@ -112,7 +119,9 @@ class Executor:
         if not (runner := self.runner):
             if self.python.takes_literals:
                 return self.call(signatures.from_literals(self.python.function, given), engine)
-            return self.evaluate(given) if engine == "symbolic" else self._neural(given, 1)
+            if engine == "symbolic":
+                return self._widening(lambda each: each.evaluate(given))
+            return self._widening(lambda each: each._neural(given, 1))
         if engine == "symbolic" or runner.program.machine.codes == "random":
             return runner.output(given, engine)
         try:
@@ -173,9 +182,23 @@ class Executor:
         length = sum(1 for _ in leaves(arguments)) + sum(map(len, texts))
         return self.network(texts if self.python.item else "".join(texts), length, arguments)
 
+    @cached_property
+    def _wider(self) -> "Executor":
+        return Executor(self.python.wider(), self.max_ticks)
+
+    def _widening(self, run: Callable[["Executor"], Any]) -> Any:
+        """A run in which a number overflows is made again with more digits."""
+        try:
+            return run(self)
+        except RunError as failure:
+            if failure.status != Status.OVERFLOW or not self.python.widens:
+                raise
+        return self._wider._widening(run)
+
     def _call(self, arguments: Sequence[Any], engine: str) -> Any:
         program = self.python
-        if any(type(n) is int and abs(n) >= 10**program.digits for n in leaves(arguments)):
+        numbers = (fields(n)[1] if isinstance(n, Decimal) else n for n in leaves(arguments))
+        if any(type(n) is int and abs(n) >= 10**program.digits for n in numbers):
             raise program.error(Failure(Status.OVERFLOW))
         if engine == "symbolic":
             return program.evaluate(*arguments, max_ticks=self.max_ticks)
@@ -185,8 +208,7 @@ class Executor:
     def _on_symbols(self, items: Iterable[Any], engine: str) -> Any:
         originals = {str(item): item for item in items}
         result = self.value([*map(str, items)], engine)
-        kind = types.ListType(types.SYMBOL) if self.runner else self.python.result
-        return types.with_symbols(result, kind, lambda symbol: originals.get(symbol, symbol))
+        return [originals.get(symbol, symbol) for symbol in result]
 
     def _neural(self, given: Sequence[str], scale: int) -> Any:
         ticks = self.max_ticks and scale * self.max_ticks

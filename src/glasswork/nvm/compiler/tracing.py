@@ -1,18 +1,20 @@
 """Watching a run of a Python program: its lines, and on neurons its ticks too."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterator, MappingView, Sequence
 from typing import Any
 
 import numpy as np
 
 from glasswork.core.errors import check_limit
 from glasswork.nvm.compiler.compiling import CompiledNetwork
+from glasswork.nvm.compiler.constants import HEADER
 from glasswork.nvm.compiler.digits import Value, number, size
 from glasswork.nvm.compiler.emitting import SourceLine
 from glasswork.nvm.compiler.encoding import TAGS, Kind, Symbols
 from glasswork.nvm.compiler.execution import Executor, as_symbols
 from glasswork.nvm.compiler.source_trace import LineStep, NetworkTick, Recording
-from glasswork.nvm.language import types
+from glasswork.nvm.language import types, values
 from glasswork.nvm.language.evaluator import Frame
 from glasswork.nvm.language.types import Type
 from glasswork.nvm.machine import network as net
@@ -20,6 +22,7 @@ from glasswork.nvm.machine.gates import RunError
 from glasswork.nvm.machine.ticks import HALTED, OPENED, State
 
 MAX_LINES, MAX_TICKS = 5_000, 300_000
+_OPAQUE = "..."  # Stands for a function, an iterator or a view.
 
 
 def record_symbolic(executor: Executor, given: Sequence[str]) -> Recording:
@@ -65,7 +68,11 @@ def record_neural(network: CompiledNetwork, given: Sequence[str]) -> Recording:
         result = network.conclude(state, outputs.values())
     except RunError as error:
         return Recording(steps, ticks, None, str(error))
-    ends = [*_ends_of_items(outputs)] if isinstance(result, list) else [len(ticks) - 1]
+    ends = (
+        [*_ends_of_items(outputs)][::-1][: len(result)][::-1]
+        if isinstance(result, list)
+        else [len(ticks) - 1]
+    )
     symbols = dict(zip(ends, as_symbols(result), strict=True))
     return Recording(steps, ticks, result, outputs=symbols)
 
@@ -80,9 +87,11 @@ def _ends_of_items(outputs: dict[int, Any]) -> Iterator[int]:
 
 
 def _copied(value: Any, symbols: Symbols) -> Any:
+    if callable(value) or isinstance(value, Iterator | MappingView):
+        return _OPAQUE
     if isinstance(value, dict):
         return {_copied(key, symbols): _copied(item, symbols) for key, item in value.items()}
-    if isinstance(value, list | tuple | set):
+    if isinstance(value, list | tuple | set | deque):
         return type(value)(_copied(item, symbols) for item in value)
     return symbols.shown(value) if type(value) is int else value
 
@@ -93,9 +102,9 @@ class _Reader:
     def __init__(self, network: CompiledNetwork, state: State) -> None:
         self.network, self.state = network, state
 
-    def variables(self, line: SourceLine, values: Sequence[Value]) -> dict[str, Any]:
+    def variables(self, line: SourceLine, held: Sequence[Value]) -> dict[str, Any]:
         """Those of a line's variables that have been set."""
-        words = [*map(self._held, values)]
+        words = [*map(self._held, held)]
         is_set = dict(zip(line.guarded, words[len(line.variables) :], strict=True))
         named = zip(line.variables.items(), words, strict=False)
         return {name: self._value(w, kind) for (name, kind), w in named if is_set.get(name, True)}
@@ -115,13 +124,22 @@ class _Reader:
             return self.network.symbols.shown(word)
         if kind in types.ATOMS:
             return bool(word) if kind is types.TRUTH else word
+        if isinstance(kind, types.UnionType):
+            tag, member = (self._cell(word + HEADER + k) for k in range(2))
+            return self._value(member, next(m for m in kind.members if types.tag(m) == tag))
+        if (name := types.class_name(kind) if kind else "") in ("float", "Decimal", "deque"):
+            return values.MAKERS[name](self._value(word, types.inner(kind)))
+        if name in (*types.TABLES, "range"):
+            return self._value(word, types.inner(kind))
+        if isinstance(kind, types.RecordType) or name in ("function", "generator"):
+            return _OPAQUE
         if isinstance(kind, types.RowType | types.SetType):
             return (tuple if isinstance(kind, types.RowType) else set)(
                 self._value(word, kind.items)
             )
         if isinstance(kind, types.DictType):
-            keys, values = (self._value(self._cell(word + k), kind[k]) for k in range(2))
-            return dict(zip(keys, values, strict=True))
+            keys, entries = (self._value(self._cell(word + k), kind[k]) for k in range(2))
+            return dict(zip(keys, entries, strict=True))
         if kind is types.TEXT and word in self.network.texts_by_address:
             return self.network.texts_by_address[word]
         data = self._cell(word + 1)

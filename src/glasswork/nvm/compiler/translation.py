@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from glasswork.nvm.language.flattening.calls import FUNCTIONS
+from glasswork.nvm.language.names import FUNCTIONS
 from glasswork.nvm.language.program import DIGITS, PythonProgram
 from glasswork.nvm.language.sources import library
 from glasswork.nvm.machine import map_kinds

@@ -3,13 +3,27 @@
 import ast
 from collections.abc import Mapping
 
+from glasswork.nvm.language.names import BuiltIn
 from glasswork.nvm.language.syntax import Definition
 
 _CHANGING_METHODS = (
     *("append", "extend", "insert", "pop", "popitem", "remove", "clear", "sort", "reverse"),
-    *("add", "discard", "update", "setdefault"),
+    *("add", "discard", "update", "setdefault", "subtract", "move_to_end"),
+    *("appendleft", "extendleft", "popleft", "rotate", "difference_update", "intersection_update"),
 )
 _IN_PLACE = ast.Add | ast.Sub | ast.Mult | ast.BitAnd | ast.BitOr | ast.BitXor
+
+
+def changes(node: ast.AST) -> bool:
+    """Whether a node may do so by itself. Printing, and taking from an iterator, count too."""
+    match node:
+        case ast.Attribute(attr=method):
+            return method in _CHANGING_METHODS
+        case ast.Subscript(ctx=ast.Store() | ast.Del()) | BuiltIn(id="print" | "next"):
+            return True
+        case ast.AugAssign(op=sign, value=value) if isinstance(sign, _IN_PLACE):
+            return isinstance(sign, ast.Mult) or type(getattr(value, "value", "")) is not int
+    return isinstance(node, ast.NamedExpr)
 
 
 def may_change(code: ast.AST, module: Mapping[str, Definition]) -> bool:
@@ -17,15 +31,9 @@ def may_change(code: ast.AST, module: Mapping[str, Definition]) -> bool:
     waiting, seen = [code], set[str]()
     while waiting:
         for node in ast.walk(waiting.pop()):
-            match node:
-                case ast.Attribute(attr=method) if method in _CHANGING_METHODS:
-                    return True
-                case ast.Subscript(ctx=ast.Store() | ast.Del()):
-                    return True
-                case ast.AugAssign(op=sign, value=value) if isinstance(sign, _IN_PLACE):
-                    if isinstance(sign, ast.Mult) or type(getattr(value, "value", "")) is not int:
-                        return True
-                case ast.Name(id=name) if name in module and name not in seen:
-                    seen.add(name)
-                    waiting += filter(None, [module[name].function])
+            if changes(node):
+                return True
+            if isinstance(node, ast.Name) and node.id in module and node.id not in seen:
+                seen.add(node.id)
+                waiting += filter(None, [module[node.id].function])
     return False

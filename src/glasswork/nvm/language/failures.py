@@ -1,5 +1,8 @@
 """How a program is refused, and the ways in which a run can end on every engine."""
 
+from collections.abc import Sequence
+from decimal import InvalidOperation
+from difflib import get_close_matches
 from enum import IntEnum
 
 from glasswork.core.errors import InputError
@@ -10,6 +13,20 @@ class Refusal(InputError):
 
     def __init__(self, line: int, cause: str) -> None:
         super().__init__(f"line {line}: {cause}")
+
+
+_INSTEAD = {
+    "input": "the input is the function's parameters",
+    "open": "a program has no files",
+    "frozenset": "use a sorted tuple",
+}
+
+
+def unknown(line: int, what: str, name: str, known: Sequence[str]) -> Refusal:
+    """An error for a name that means nothing."""
+    hint = "".join(f"; did you mean {close}?" for close in get_close_matches(name, known, 1))
+    hint = f"; {_INSTEAD[name]}" if name in _INSTEAD else hint
+    return Refusal(line, f"there is no {what} {name} in the language or the program{hint}")
 
 
 class Status(IntEnum):
@@ -28,20 +45,23 @@ class Status(IntEnum):
     INPUT = 10
 
 
-RAISED: dict[type[Exception], Status] = {
-    OverflowError: Status.OVERFLOW,
+CAUGHT: dict[type[Exception], Status] = {
     IndexError: Status.INDEX,
     KeyError: Status.LOOKUP,
     ZeroDivisionError: Status.ZERO,
-    ValueError: Status.VALUE,
-    AssertionError: Status.VALUE,
-    RuntimeError: Status.VALUE,
-    TypeError: Status.VALUE,
+    **dict.fromkeys((ValueError, AssertionError, RuntimeError, TypeError), Status.VALUE),
+    **dict.fromkeys((OverflowError, InvalidOperation, ArithmeticError), Status.VALUE),
+    **dict.fromkeys((StopIteration, Exception), Status.VALUE),
+}
+"""The exceptions that `try` can catch. One that is a kind of another comes first."""
+RAISED = {
+    NotImplementedError: Status.VALUE,
+    LookupError: Status.LOOKUP,
     UnboundLocalError: Status.UNASSIGNED,
     MemoryError: Status.MEMORY,
-}
-"""The exceptions that a program may raise."""
-BY_NAME = {kind.__name__: kind for kind in RAISED} | {"Exception": RuntimeError}
+} | CAUGHT
+"""All that a program may raise. Built-ins raise the first where they part from CPython."""
+BY_NAME = {kind.__name__: kind for kind in RAISED} | {"decimal.InvalidOperation": InvalidOperation}
 
 CAUSES = {
     Status.OVERFLOW: "a number overflows its {digits} digits (see --digits)",
@@ -57,7 +77,12 @@ CAUSES = {
 
 
 class Failure(Exception):
-    """A run ended without an output, on a `line` of the program if that is known."""
+    """A run ended without an output, on a `line` of the program if that is known.
 
-    def __init__(self, status: Status, line: int = 0, detail: str = "") -> None:
-        self.status, self.line, self.detail = status, line, detail
+    With an `exception`, it can be caught as that.
+    """
+
+    def __init__(
+        self, status: Status, line: int = 0, detail: str = "", exception: type | None = None
+    ) -> None:
+        self.status, self.line, self.detail, self.exception = status, line, detail, exception

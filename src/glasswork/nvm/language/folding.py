@@ -1,6 +1,7 @@
 """The values of a program's constants, which may be computed, as in `"a b c".split()`."""
 
 import ast
+from collections import ChainMap
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -10,8 +11,9 @@ from glasswork.nvm.language.evaluator import Evaluator
 from glasswork.nvm.language.failures import CAUSES, Failure, Refusal, Status
 from glasswork.nvm.language.inference import Inference
 from glasswork.nvm.language.scopes import names_in
-from glasswork.nvm.language.syntax import Definition, constant
-from glasswork.nvm.language.types import NOTHING, Clash
+from glasswork.nvm.language.sources import beside, with_library
+from glasswork.nvm.language.syntax import Definition, constant, leaves
+from glasswork.nvm.language.types import Clash, Lattice
 
 MAX_COMPUTED = 100
 _STEPS, _CELLS, _NAME = 20_000, 100_000, "#constant"
@@ -19,26 +21,30 @@ _STEPS, _CELLS, _NAME = 20_000, 100_000, "#constant"
 
 def folded(node: ast.expr, earlier: Mapping[str, Definition], digits: int) -> Any:
     """The value of an expression, which may use built-ins and read the constants before it."""
+    used = {name.id for name, hidden in names_in(node) if name.id not in hidden}
+    imported = {
+        k: v for name in used - earlier.keys() if "." in name for k, v in beside(name).items()
+    }
     with suppress(Refusal):
-        return constant(node, earlier)
+        return constant(node, ChainMap(earlier, imported))  # type: ignore[arg-type]
     if len(earlier) >= MAX_COMPUTED:
         raise Refusal(node.lineno, f"after {MAX_COMPUTED} definitions, a constant is a literal")
-    used = {name.id for name, hidden in names_in(node) if name.id not in hidden}
     module = {name: earlier[name] for name in used & earlier.keys()}
-    if any(each.function for each in module.values()):
+    held = leaves([each.value for each in module.values()])
+    if any(each.function for each in module.values()) or any(map(callable, held)):
         raise Refusal(node.lineno, "a constant cannot call a function of the program")
     if may_change(node, module):
         raise Refusal(node.lineno, "a constant cannot change another")
     function: Any = ast.parse("def f(): return 0").body[0]
     function.name, function.lineno = _NAME, node.lineno
     function.body = [ast.copy_location(ast.Return(node), node)]
-    module[_NAME] = Definition(function, "")
-    inference = Inference(module, [_NAME])
+    module = with_library(module | {_NAME: Definition(function, "")})
+    inference = Inference(module, [_NAME], general=True)
     try:
         inference.run(function, [], writes=False)
-        if inference.result is NOTHING:
-            raise Clash("this has no value")
-        return Evaluator(module, [_NAME], digits).run(_NAME, [], _STEPS, _CELLS)
+        value = Evaluator(module, [_NAME], digits).run(_NAME, [], _STEPS, _CELLS)
+        Lattice(general=True).of(value)
+        return value
     except Clash as clash:
         raise Refusal(node.lineno, str(clash)) from None
     except Failure as failure:

@@ -21,6 +21,10 @@ Operand = str | Constant
 """A variable's name, or a constant. The names that the compiler makes up have a # in them."""
 
 
+RAISED_FLAG = Constant([])
+"""Its first cell has the number of the exception that is on its way to a `try`, or else 0."""
+
+
 class Call(NamedTuple):
     """`target = name(*operands)`, where the last operands go by the names in `keywords`.
 
@@ -44,7 +48,10 @@ class Copy(NamedTuple):
 
 
 class Branch(NamedTuple):
-    """Go to `label` if the `relation` between the operands is `when`. "bool" takes one operand."""
+    """Go to `label` if the `relation` between the operands is `when`. "bool" takes one operand.
+
+    "raised" takes none: it holds if the call before it raised an exception.
+    """
 
     line: int
     relation: str
@@ -75,10 +82,11 @@ class Return(NamedTuple):
 
 
 class Fail(NamedTuple):
-    """End the run."""
+    """End the run. If there is an `exception`, a `try` may catch it instead."""
 
     line: int
     status: Status
+    exception: type[Exception] | None = None
 
 
 class Mark(NamedTuple):
@@ -97,12 +105,16 @@ def reads(instruction: Instruction) -> Iterator[str]:
 
 @attrs.frozen(eq=False, slots=False)
 class Routine:
-    """A function's parameters and code. For each `guarded` v, `v#set` says if v has a value."""
+    """A function's parameters and code. For each `guarded` v, `v#set` says if v has a value.
+
+    A generator function only makes the generator, and `resume` has its body.
+    """
 
     name: str
     parameters: Sequence[str]
     code: Sequence[Instruction]
     guarded: frozenset[str] = frozenset()
+    resume: "Routine | None" = None
 
     @cached_property
     def places(self) -> dict[int, int]:

@@ -2,13 +2,63 @@
 
 import ast
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from glasswork.nvm.language import types
 from glasswork.nvm.language.instructions import Call, Constant, Operand
-from glasswork.nvm.language.syntax import constant
+from glasswork.nvm.language.names import Classes, Function
+from glasswork.nvm.language.scopes import defaults
 from glasswork.nvm.language.types import Clash, Type, describe
 
+_LOOKING = (
+    "for",
+    "unordered",
+    "items",
+    "unordered items",
+    "len",
+    "bool",
+    "in",
+    "size",
+    "same size",
+)
+_TABLE = (*_LOOKING, "[]", "[]=", "del", "==", "dict", ".get", ".keys", ".values", ".pop", ".clear")
+_TABLE += (
+    ".popitem",
+    ".setdefault",
+    ".update",
+    "take in",
+    "keys view",
+    "values view",
+    "items view",
+)  # type: ignore[assignment]
+_INHERITED = {
+    **dict.fromkeys(types.TABLES, _TABLE),
+    **dict.fromkeys(("dict_keys", "dict_values", "dict_items"), _LOOKING),
+    "range": (*_LOOKING, "[]", ".index", ".count"),
+    "deque": (
+        *_LOOKING,
+        "[]",
+        "[]=",
+        "del",
+        ".append",
+        ".extend",
+        ".index",
+        ".count",
+        ".remove",
+        ".insert",
+        ".clear",
+        ".reverse",
+    ),
+}
+"""The operations that a record has from what it is stored as."""
+
+
+def _is_record(name: str, kind: Type) -> bool:
+    return isinstance(kind, types.RecordType) and kind.name == name
+
+
+_UNCLASSED = (types.NUMBER, types.SYMBOL, types.NOTHING)
 _SEQUENCES = types.ListType | types.TupleType | types.RowType | types.SetType
 _TAKES: dict[str, Callable[[Type], bool]] = {
     "Any": lambda kind: kind is not types.NOTHING,
@@ -29,6 +79,21 @@ _TAKES: dict[str, Callable[[Type], bool]] = {
     "dict": lambda kind: isinstance(kind, types.DictType),
     "tuple": lambda kind: isinstance(kind, types.TupleType),
     "Atoms": lambda kind: isinstance(kind, types.ListType) and kind.item in types.ATOMS,
+    "Real": lambda kind: kind in types.NUMBERS or kind == types.FLOAT,
+    "Exact": lambda kind: kind in types.NUMBERS or kind == types.DECIMAL,
+    "Union": lambda kind: isinstance(kind, types.UnionType),
+    "Single": lambda kind: [kind] == types.members(kind) and kind not in _UNCLASSED,
+    "Ordered": lambda kind: (
+        not isinstance(kind, types.SetType | types.UnionType | types.OptionalType)
+    ),
+    "Countable": lambda kind: kind in (None, *types.NUMBERS) or isinstance(kind, types.SetType),
+    "Generator": lambda kind: isinstance(kind, types.GeneratorType),
+    "Function": lambda kind: isinstance(kind, Function),
+    "Classes": lambda kind: isinstance(kind, Classes),
+    **{
+        name: partial(_is_record, name)
+        for name in ("float", "Decimal", *_INHERITED, "comparer", "ordered")
+    },
     "Empty": lambda kind: kind == types.TupleType(()),
 }
 """What each annotation of a built-in function's parameter admits."""
@@ -38,8 +103,10 @@ _VERBS = {
     "[]=": "assigning an item",
     "[:]=": "assigning a slice",
     "del[:]": "del",
-    "unordered": "a loop",
-    "numeral": "this format",
+    **dict.fromkeys(("unordered", "items", "unordered items"), "a loop"),
+    "negative": "-",
+    "take in": "update",
+    "commutes": "a sum over a set, whose order could matter,",
     "==": "comparing",
     "compare": "comparing",
     "bool": "a condition",
@@ -58,7 +125,7 @@ def is_primitive(function: ast.FunctionDef) -> bool:
 
 def bind(function: ast.FunctionDef, call: Call) -> list[Operand]:
     """A call's operands in the order of the parameters, with the defaults filled in."""
-    if function.args.vararg:
+    if function.args.vararg and is_primitive(function):
         return list(call.operands)
     if not call.keywords and len(call.operands) == len(function.args.args):
         return list(call.operands)
@@ -66,48 +133,60 @@ def bind(function: ast.FunctionDef, call: Call) -> list[Operand]:
     named = [*names[:count], *call.keywords]
     if count > len(names) or len({*named}) < len(named) or not {*named} <= {*names}:
         raise Clash(f"{function.name} takes ({', '.join(names)}), and not these arguments")
-    bound = _defaults(function) | dict(zip(named, call.operands, strict=True))
+    bound: dict[str, Operand] = {k: Constant(v) for k, v in defaults(function).items()}
+    bound |= dict(zip(named, call.operands, strict=True))
     if missing := [name for name in names if name not in bound]:
         raise Clash(f"{function.name} needs a value for {missing[0]}")
     return [bound[name] for name in names]
 
 
 class Choice(NamedTuple):
-    """A function, its operands in order, and the places of those that must not be None."""
+    """A function, its operands in order, and the places of those that must not be None.
+
+    Those that are `inherited` are records, which it takes as what they are stored as.
+    """
 
     function: ast.FunctionDef
     operands: list[Operand]
     required: tuple[int, ...] = ()
+    inherited: tuple[int, ...] = ()
 
 
 def choose(
     functions: Sequence[ast.FunctionDef], call: Call, type_of: Callable[[Operand], Type]
-) -> Choice:
+) -> Choice | None:
     """The first function whose annotations admit the operands of a call, None aside."""
     for function in functions:
         try:
             operands = bind(function, call)
         except Clash:
             continue
-        required = []
+        required, inherited = [], []
         for place, (arg, operand) in enumerate(zip(function.args.args, operands, strict=True)):
             annotation, kind = getattr(arg.annotation, "id", "Any"), type_of(operand)
             if annotation == "Known" and not isinstance(operand, Constant):
                 break
-            if not _TAKES[annotation](kind):
-                if kind != types.NONE and not _TAKES[annotation](types.present(kind)):
-                    break
-                required.append(place)
+            if (takes := _TAKES[annotation])(kind):
+                continue
+            required += [place] * isinstance(kind, types.OptionalType)
+            if kind == types.NONE or takes(kind := types.present(kind)):
+                continue
+            if not isinstance(kind, types.RecordType) or not takes(kind.inner):
+                break
+            if call.name not in _INHERITED.get(kind.name, ()):
+                break
+            inherited.append(place)
         else:
-            return Choice(function, operands, tuple(required))
-    given = [*map(type_of, call.operands)]
-    if call.name == "for" and isinstance(types.present(given[0]), types.SetType):
-        raise Clash("the order of a set is not defined; put it in sorted(...) first")
-    what = _VERBS.get(call.name, call.name.lstrip(".").removesuffix(" by"))
+            return Choice(function, operands, tuple(required), tuple(inherited))
+    return None
+
+
+def mismatch(name: str, given: Sequence[Type]) -> Clash:
+    """The error for an operation that has no function for these types."""
+    if name in ("for", "items") and isinstance(types.present(given[0]), types.SetType):
+        return Clash("the order of a set is not defined; put it in sorted(...) first")
+    what = _VERBS.get(name, name.lstrip(".").removesuffix(" by"))
     listed = " and ".join(map(describe, given)) or "nothing"
-    raise Clash(f"{what} cannot take {listed}{types.advice(*given)}")
-
-
-def _defaults(function: ast.FunctionDef) -> dict[str, Operand]:
-    pairs = zip(reversed(function.args.args), reversed(function.args.defaults), strict=False)
-    return {arg.arg: Constant(constant(node, {})) for arg, node in pairs}
+    return Clash(
+        f"{'this format' if 'numeral' in name else what} cannot take {listed}{types.advice(*given)}"
+    )

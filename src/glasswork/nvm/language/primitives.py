@@ -8,7 +8,9 @@ from typing import Any
 
 from glasswork.nvm.language.instructions import Constant, Operand
 from glasswork.nvm.language.types import (
+    FACTORIES,
     INT,
+    NONE,
     NOTHING,
     TEXT,
     TRUTH,
@@ -16,11 +18,13 @@ from glasswork.nvm.language.types import (
     DictType,
     Lattice,
     ListType,
+    RecordType,
     RowType,
     SetType,
     TupleType,
     Type,
     describe,
+    inner,
     present,
 )
 
@@ -28,8 +32,18 @@ CASTS = (
     *("_address", "_whole", "_like", "_list", "_dict", "_item_of"),
     *("_characters", "_tuple_items", "_unpackable", "_key"),
     *("_row", "_set_of", "_members", "_present", "_prefixed"),
+    *("_record", "_inner", "_factory", "_generator", "_slot", "_unboxed"),
 )
 """These only change the type of their first operand."""
+_GIVE_NOTHING = (
+    *("_holds", "_store", "_in_memory", "_set_heap", "_emit"),
+    *("_adopts", "_nothing", "_commutes"),
+)
+SAME_AS = {
+    "_reach": "_length",
+    "_adopts": "_holds",
+} | dict.fromkeys(("_nothing", "_commutes", "_needs"), "_unwatched")
+"""Primitives that differ from another only in their types."""
 
 
 def result_type(
@@ -60,6 +74,24 @@ def result_type(
             return own_list()
         case "_holds":
             lattice.hold(*types)
+        case "_adopts":
+            lattice.hold(types[0], types[1].item)
+        case "_record":
+            return RecordType(known[1], types[0], types[2] if types[2] != NONE else None)
+        case "_inner":
+            return inner(types[0])
+        case "_factory":
+            return types[0].factory
+        case "_name_of":
+            if types[0].defined or types[0].name not in FACTORIES:
+                raise Clash("a defaultdict with its own factory is no result; put it in dict(...)")
+            return TEXT
+        case "_class_name":
+            return TEXT
+        case "_slot":
+            return types[0].slots.setdefault(known[1], ListType())
+        case "_unboxed":
+            return TupleType((INT, types[0].members[known[1]]))
         case "_item_of":
             return types[1].item
         case "_like":
@@ -67,7 +99,7 @@ def result_type(
         case "_dict":
             return DictType(*types[1:])
         case "_keys" | "_values":
-            return getattr(types[0], name[1:])
+            return getattr(inner(types[0]), name[1:])
         case "_key":
             return _key(types[0])
         case "_tuple":
@@ -85,7 +117,7 @@ def result_type(
             return types[0]
         case "_property":
             return TRUTH if known[1][:2] == "is" else INT if known[1] in NUMERIC else TEXT
-    return NOTHING if name in ("_holds", "_store", "_in_memory", "_set_heap", "_emit") else INT
+    return NOTHING if name in _GIVE_NOTHING else INT
 
 
 NUMERIC = ("code", "decimal", "digit")
@@ -99,7 +131,7 @@ def _field(whole: TupleType, place: object) -> Type:
 
 
 def _key(kind: Type) -> Type:
-    match present(kind):
+    match inner(present(kind)):
         case ListType() | DictType() | SetType():
             raise Clash("a list, a set or a dict cannot be a key or stand in a set; use a tuple")
         case TupleType(items=items):

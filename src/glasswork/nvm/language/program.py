@@ -5,24 +5,27 @@ import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence, Sized
 from contextlib import contextmanager, suppress
+from decimal import Decimal
 from functools import cached_property, partial
 from typing import Any
 
 import attrs
 
 from glasswork.core.errors import InputError, quote
-from glasswork.nvm.language import signatures, types
+from glasswork.nvm.language import signatures, types, values
+from glasswork.nvm.language.boxing import boxed
 from glasswork.nvm.language.evaluator import Evaluator, Watcher
 from glasswork.nvm.language.failures import CAUSES, Failure, Status
 from glasswork.nvm.language.folding import folded
 from glasswork.nvm.language.inference import Inference, Instance
-from glasswork.nvm.language.sources import with_library
+from glasswork.nvm.language.scripts import ENTRY
+from glasswork.nvm.language.sources import Parsed, parse, with_copies, with_library
 from glasswork.nvm.language.symbol_constants import as_symbols, symbol_words
-from glasswork.nvm.language.syntax import MAX_DIGITS, Definition, Refusal, leaves, parse
+from glasswork.nvm.language.syntax import MAX_DIGITS, Definition, Refusal, leaves
 from glasswork.nvm.language.types import ListType, Type
 from glasswork.nvm.machine.gates import OutOfTicks, RunError
 
-ENTRY, DIGITS, LEAST_DIGITS = "program", 12, 1
+DIGITS, LEAST_DIGITS = 12, 1
 TICKS_PER_STEP = 10  # The evaluator counts steps: rounds of loops, and calls.
 _MAX_FRAMES = 20_000  # Of Python's stack, which is room for some 2,000 of a program's calls.
 _ITEMS, _COLUMNS = (types.SYMBOL, types.INT, types.TEXT), (types.TEXT, types.INT)
@@ -39,7 +42,8 @@ class PythonProgram:
 
     Args:
         source: Text that defines one function or more.
-        digits: How many decimal digits a whole number may have.
+        digits: How many decimal digits a network's numbers have at first. A run that needs more
+            gets a wider network, unless this is below 12.
         name: The function to run. By default `program`, or else the one that no other calls.
 
     Raises:
@@ -75,8 +79,7 @@ class PythonProgram:
         return hash((self.source, self.digits))
 
     def __str__(self) -> str:
-        copied = [each.text for name, each in self.module.items() if name not in self.own]
-        return "\n\n\n".join([self.source.strip("\n"), *copied])
+        return with_copies(self._parsed.text.strip("\n"), self.own, self.module)
 
     def __repr__(self) -> str:
         return f"PythonProgram({quote(self.source)})"
@@ -89,7 +92,7 @@ class PythonProgram:
     @cached_property
     def own(self) -> Mapping[str, Definition]:
         """The functions and constants in `source`."""
-        return parse(self.source, partial(folded, digits=self.digits))
+        return self._parsed.definitions
 
     @cached_property
     def symbol_constants(self) -> Mapping[str, int]:
@@ -104,10 +107,19 @@ class PythonProgram:
     @cached_property
     def function(self) -> ast.FunctionDef:
         """The entry: the function that a run calls."""
-        name = self.name or (ENTRY if ENTRY in self.own else self._uncalled())
+        name = self._parsed.entry
         if name not in self.own or not (function := self.own[name].function):
             raise Refusal(1, f"there is no function named {name}")
         return function
+
+    @property
+    def widens(self) -> bool:
+        """Whether a run that overflows is tried again with more digits."""
+        return DIGITS <= self.digits < MAX_DIGITS
+
+    def wider(self) -> "PythonProgram":
+        """The same program with about three times the digits."""
+        return attrs.evolve(self, digits=min(3 * self.digits + 4, MAX_DIGITS))
 
     @property
     def is_typed(self) -> bool:
@@ -141,7 +153,7 @@ class PythonProgram:
     def typed_for(self, arguments: Sequence[Any]) -> "PythonProgram":
         """The same program, with the types of these arguments."""
         try:
-            given = [types.Lattice().of(each) for each in arguments]
+            given = [types.Lattice(general=True).of(each) for each in arguments]
         except types.Clash as clash:
             raise InputError(f"in the arguments, {clash}") from None
         return attrs.evolve(self, given=given)
@@ -160,9 +172,18 @@ class PythonProgram:
         words = self._given is None and [*map(types.parts, self._declared)] == [[types.TEXT]]
         words &= all(isinstance(kind, ListType) for kind in self._declared)
         try:
-            main = self.inference.run(self.function, self.parameters, words=words)
-        except types.Clash as clash:
-            raise Refusal(self.function.lineno, str(clash)) from None
+            main = self._run(words)
+        except (Refusal, types.NeedsGeneral) as refusal:
+            if self._has_symbols:
+                cause = "this needs the type of the list's items, as in x: list[int]"
+                raise (
+                    refusal
+                    if isinstance(refusal, Refusal)
+                    else Refusal(self.function.lineno, cause)
+                ) from None
+            vars(self)["inference"] = Inference(self.module, list(self.own), general=True)
+            main = boxed(self._run(words), self.inference.lattice)
+            self._widen(self.inference.digits, self.function.lineno, "a float or a decimal")
         if self._given is None:
             self._check_result(types.present(self.inference.result))
         return main
@@ -178,7 +199,7 @@ class PythonProgram:
         """Run `program` on values of its parameters' types, with the evaluator."""
         evaluator = self._evaluator
         if watcher:
-            evaluator = Evaluator(self.module, list(self.own), self.digits, watcher)
+            evaluator = Evaluator(self.module, list(self.own), self._limit, watcher)
         size = sum(len(each) for each in arguments if isinstance(each, Sized))
         steps = (max_ticks or tick_limit(size)) // TICKS_PER_STEP
         copies = [list(each) if self.item else signatures.plain(each) for each in arguments]
@@ -189,11 +210,11 @@ class PythonProgram:
             with _deep_stack():
                 return run()
         except Failure as failure:
-            raise self.error(failure) from None
+            raise self.error(failure, self._limit) from None
 
-    def error(self, failure: Failure) -> RunError:
+    def error(self, failure: Failure, digits: int = 0) -> RunError:
         """A failure of either engine in words, with its line."""
-        cause = failure.detail or CAUSES[failure.status].format(digits=self.digits)
+        cause = failure.detail or CAUSES[failure.status].format(digits=digits or self.digits)
         lines = self.lines
         if 0 < failure.line <= len(lines):
             cause += f", on line {failure.line}: {quote(lines[failure.line - 1].strip())}"
@@ -204,34 +225,40 @@ class PythonProgram:
 
     @cached_property
     def _evaluator(self) -> Evaluator:
-        return Evaluator(self.module, list(self.own), self.digits)
+        return Evaluator(self.module, list(self.own), self._limit)
+
+    @cached_property
+    def _parsed(self) -> Parsed:
+        digits = MAX_DIGITS if self.widens else self.digits
+        return parse(self.source, partial(folded, digits=digits), self.name)
+
+    @property
+    def _has_symbols(self) -> bool:
+        return any(types.includes(kind, types.SYMBOL) for kind in self.parameters)
+
+    @property
+    def _limit(self) -> int:
+        """The evaluator's digits. The words of symbols lie just above a network's numbers."""
+        return MAX_DIGITS if self.widens and not self._has_symbols else self.digits
 
     @cached_property
     def _declared(self) -> Sequence[Type]:
         """The one parameter of `program` is a plain list by default."""
-        kinds = [signatures.annotated(each.annotation) for each in self.function.args.args]
+        kinds = signatures.declared(self.function)
         return [ListType(types.SYMBOL)] if (self.function.name, kinds) == (ENTRY, [None]) else kinds
 
-    def _uncalled(self) -> str:
-        """The one function that no other calls."""
-        functions = {name: d.node for name, d in self.own.items() if d.function}
-        called = {
-            node.id
-            for name, function in functions.items()
-            for node in ast.walk(function)
-            if isinstance(node, ast.Name) and node.id != name.partition(".")[0]
-        }
-        names = [name for name in functions if name not in called and "." not in name]
-        if len(names) > 1:
-            raise InputError(f"say which function to run (name= or --function): {', '.join(names)}")
-        return names[0] if names else ENTRY
+    def _run(self, words: bool) -> Instance:
+        try:
+            return self.inference.run(self.function, self.parameters, words=words)
+        except types.Clash as clash:
+            raise Refusal(self.function.lineno, str(clash)) from None
 
     def _type(self) -> None:
         """If a plain list's items cannot be symbols, their type must come from a call."""
         try:
             self.entry  # noqa: B018
         except Refusal:
-            if not any(types.includes(kind, types.SYMBOL) for kind in self.parameters):
+            if not self._has_symbols:
                 raise
             if words := symbol_words(self.own, self.digits):
                 self._forget()
@@ -239,7 +266,7 @@ class PythonProgram:
                 with suppress(Refusal):
                     self.entry  # noqa: B018
                     return
-            self._forget("own", "symbol_constants")
+            self._forget("own", "symbol_constants", *["_parsed"] * bool(words))
 
     def _forget(self, *names: str) -> None:
         for name in ("module", "function", "inference", *names):
@@ -247,13 +274,21 @@ class PythonProgram:
 
     def _check_constants(self) -> None:
         for each in self.own.values():
-            numbers = [
-                (n.lineno, n.value) for n in ast.walk(each.node) if isinstance(n, ast.Constant)
-            ]
-            for line, value in (*numbers, *((each.node.lineno, v) for v in leaves(each.value))):
-                if isinstance(value, int) and abs(value) >= 10**self.digits:
-                    cause = f"{quote(value)} has more than {self.digits} digits (see --digits)"
-                    raise Refusal(line, cause)
+            nodes = (node for node in ast.walk(each.node) if isinstance(node, ast.Constant))
+            for line, value in (
+                *((n.lineno, n.value) for n in nodes),
+                (each.node.lineno, each.value),
+            ):
+                for leaf in leaves(value):
+                    number = values.fields(leaf)[1] if isinstance(leaf, Decimal) else leaf
+                    if isinstance(number, int) and abs(number) >= 10**self.digits:
+                        self._widen(len(str(abs(number))), line, quote(leaf))
+
+    def _widen(self, digits: int, line: int, what: str) -> None:
+        if digits > self.digits and not (self.widens and digits <= MAX_DIGITS):
+            most = MAX_DIGITS if self.widens else self.digits
+            raise Refusal(line, f"{what} has more than {most} digits (see --digits)")
+        object.__setattr__(self, "digits", max(digits, self.digits))
 
     def _check_result(self, result: Type) -> None:
         """Refuse an annotation that plainly says something else than the code."""
@@ -271,7 +306,7 @@ class PythonProgram:
             "str": kind in (types.TEXT, types.SYMBOL),
             **dict.fromkeys(("int", "bool"), kind in types.ATOMS),
         }
-        if kind and not agrees.get(name, True):
+        if kind and not agrees.get(name, True) and not self.inference.general:
             cause = f"this returns {types.describe(result)}, but its annotation says otherwise"
             raise Refusal(self.function.lineno, cause)
 

@@ -1,29 +1,28 @@
 """Python's shorter ways to say something, written out in the forms that both engines know."""
 
 import ast
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from copy import deepcopy
-from string import Formatter
 from typing import Any
 
+from glasswork.nvm.language import templates
 from glasswork.nvm.language.failures import Refusal
-from glasswork.nvm.language.iterators import without_assignment_expression, without_named_iterators
+from glasswork.nvm.language.kept import callee_name, consumed
+from glasswork.nvm.language.names import BuiltIn, Classes, built_in
+from glasswork.nvm.language.scopes import own_nodes
 
-_PERCENT = re.compile(r"%(?:(?P<flag>[-0]?)(?P<width>[1-9][0-9]*|)(?P<kind>[dsxXo])|(?P<other>.?))")
-_Field = tuple[str, int | None, str, str | None]  # Text, and then an argument's place and format.
+_CLASSES = ("int", "bool", "float", "str", "list", "tuple", "set", "dict", "range", "Decimal")
+_CLASSES += ("Counter", "defaultdict", "OrderedDict", "deque")  # type: ignore[assignment]
+_SUBCLASSES = {"int": ("bool",), "dict": ("Counter", "defaultdict", "OrderedDict")}
+_CACHES = ("functools.cache", "functools.lru_cache")
 
 
-def written_out(tree: ast.Module) -> ast.Module:
-    """The module without map, filter, format, %, named lambdas and iterators, := and most *."""
-    taken = {getattr(node, "name", getattr(node, "arg", "")) for node in ast.walk(tree)}
-    stored = (n for n in ast.walk(tree) if isinstance(n, ast.Name) and type(n.ctx) is ast.Store)
-    taken |= {name.id for name in stored}
+def written_out(tree: ast.Module) -> bool:
+    """Change a module in place. Returns whether it may then have a function as an expression."""
     tree.body = [each for node in tree.body for each in _one_at_a_time(node)]
-    _fill_in_defaults(tree)
-    without_named_iterators(_Shorthands(taken).visit(tree), taken)
-    return ast.fix_missing_locations(tree)
+    (shorthands := _Shorthands(tree)).visit(tree)
+    ast.fix_missing_locations(tree)
+    return shorthands.has_functions
 
 
 def _one_at_a_time(node: ast.stmt) -> list[ast.stmt]:
@@ -36,98 +35,195 @@ def _one_at_a_time(node: ast.stmt) -> list[ast.stmt]:
     return [node]
 
 
-def _fill_in_defaults(tree: ast.Module) -> None:
-    """Where a default names a constant that is a literal, put the literal."""
-    literals: dict[str, ast.expr] = {}
-    for node in tree.body:
-        match node:
-            case ast.Assign(targets=[ast.Name(id=name)], value=ast.Constant() as value):
-                literals[name] = value
-            case ast.FunctionDef(args=given):
-                found = (literals.get(getattr(d, "id", ""), d) for d in given.defaults)
-                given.defaults = [*map(deepcopy, found)]
-
-
 class _Shorthands(ast.NodeTransformer):
-    def __init__(self, taken: set[str]) -> None:
-        self.taken = taken  # These names may not be Python's own.
+    def __init__(self, tree: ast.Module) -> None:
+        self.tree, self.has_functions = tree, False
+        self.called: set[ast.AST] = set()
+        self.consumed: dict[ast.AST, bool] | None = None
 
     def visit(self, node: ast.AST) -> Any:
+        if isinstance(node, ast.Name | ast.Constant | ast.expr_context | ast.operator | ast.arg):
+            return node
+        if isinstance(node, ast.Call) and callee_name(node) in ("map", "filter"):
+            self.consumed = self.consumed or consumed(self.tree)
+        self.called.update([node.func] if isinstance(node, ast.Call) else ())
         self.generic_visit(node)
-        if isinstance(node, ast.If | ast.While):
-            return without_assignment_expression(node) or node
-        return ast.copy_location(self._rewritten(node) or node, node)
+        if isinstance(node, ast.FunctionDef) and node.decorator_list:
+            return _cached(node)
+        result = ast.copy_location(self._rewritten(node) or node, node)
+        self.has_functions |= isinstance(result, ast.Lambda | ast.GeneratorExp)
+        self.has_functions |= isinstance(node, ast.Attribute) and node not in self.called
+        return result
 
     def _rewritten(self, node: ast.AST) -> ast.AST | None:
         match node:
-            case ast.Call(func=ast.Name(id=name), keywords=[]) if name not in self.taken:
-                return self._built_in(name, node.args)
-            case ast.Call(func=ast.Name(id="dict"), args=[]) if "dict" not in self.taken:
-                keys = [each.arg for each in node.keywords]
-                if len({*keys}) == len(keys):
-                    return ast.Dict([*map(ast.Constant, keys)], [k.value for k in node.keywords])
-            case ast.Call(func=ast.Attribute(value=ast.Constant(value=str(text)), attr="format")):
-                return _joined(_braces(text, node), [*node.args, *(k.value for k in node.keywords)])
-            case ast.Call(
-                func=ast.Attribute(value=ast.Name(id="dict"), attr="fromkeys"),
-                args=[keys] | [keys, ast.Constant() | ast.Name()],
-                keywords=[],
-            ) if "dict" not in self.taken:
-                value = (*node.args, ast.Constant(None))[1]
-                return ast.DictComp(_name("key#"), value, _clauses(["key#"], keys))
-            case ast.BinOp(left=ast.Constant(value=str(text)), op=ast.Mod(), right=given):
-                values = given.elts if isinstance(given, ast.Tuple) else [given]
-                return _joined(_percents(text, len(values), node.lineno), values)
-            case ast.Call(func=ast.Name(id="sorted" | "min" | "max") | ast.Attribute(attr="sort")):
-                for keyword in (each for each in node.keywords if each.arg == "key"):
-                    if applied := self._applied(keyword.value, 1):
-                        parameters = ast.arguments(
-                            [], [ast.arg(applied[0][0])], None, [], [], None, []
-                        )
-                        keyword.value = ast.Lambda(parameters, applied[1])
-            case ast.List(ctx=ast.Load()) if any(isinstance(e, ast.Starred) for e in node.elts):
+            case ast.Call():
+                return self._call(node)
+            case ast.Compare(left=left, ops=[sign], comparators=[right]):
+                return _class_test(left, sign, right)
+            case ast.BinOp(left=ast.Constant(value=str(text)), op=ast.Mod()):
+                return templates.percents(text, node)
+            case ast.List(ctx=ast.Load()) if _has_star(node.elts):
                 return _concatenated(node.elts)
-            case ast.Tuple(ctx=ast.Load()) if any(isinstance(e, ast.Starred) for e in node.elts):
-                if "tuple" not in self.taken:
-                    return ast.Call(_name("tuple"), [_concatenated(node.elts)], [])
+            case ast.Tuple(ctx=ast.Load()) | ast.Set() if _has_star(node.elts):
+                return built_in(type(node).__name__.lower(), _concatenated(node.elts))
             case ast.Assign(targets=[ast.Name(id=name)], value=ast.Lambda(args=args, body=body)):
                 return ast.FunctionDef(name, args, [ast.Return(body)], [], None)  # type: ignore[call-overload,unused-ignore]
             case ast.Assign(targets=[ast.Tuple(elts=targets) | ast.List(elts=targets)]):
                 return _starred_assignment(targets, node.value)
+            case ast.Expr(value=ast.YieldFrom(value=source)):
+                each = ast.Expr(ast.Yield(_name("item#")))
+                return ast.For(ast.Name("item#", ast.Store()), source, [each], [])
+            case ast.Try(finalbody=[_, *_]):
+                return _without_finally(node)
         return None
 
-    def _built_in(self, name: str, given: Sequence[ast.expr]) -> ast.expr | None:
-        match name, given:
-            case "map", [function, *sources] if applied := self._applied(function, len(sources)):
-                if len(sources) == 1 or (sources and "zip" not in self.taken):
-                    source = ast.Call(_name("zip"), sources, []) if sources[1:] else sources[0]
-                    return ast.GeneratorExp(applied[1], _clauses(applied[0], source))
-            case "filter", [ast.Constant(value=None), source]:
-                return ast.GeneratorExp(_name("item#"), _clauses(["item#"], source, _name("item#")))
-            case "filter", [function, source] if applied := self._applied(function, 1):
-                names, test = applied
-                return ast.GeneratorExp(_name(names[0]), _clauses(names, source, test))
-            case "format", [value, ast.Constant(value=str(form))]:
-                return _joined([("", 0, form, None)], [value])
+    def _call(self, node: ast.Call) -> ast.expr | None:
+        name, given, keywords = callee_name(node), node.args, node.keywords
+        match name, given, node.func:
+            case "dict", [], _ if len({each.arg for each in keywords}) == len(keywords):
+                return ast.Dict(
+                    [ast.Constant(k.arg) for k in keywords], [k.value for k in keywords]
+                )
+            case ".format", _, ast.Attribute(value=ast.Constant(value=str(text))):
+                return templates.braces(text, node)
+            case "sorted" | "min" | "max" | ".sort", _, _:
+                for keyword in (each for each in keywords if each.arg == "key"):
+                    if applied := self._applied(keyword.value, 1):
+                        names = ast.arguments([], [ast.arg(applied[0][0])], None, [], [], None, [])
+                        keyword.value = ast.Lambda(names, applied[1])
+            case _ if keywords or _has_star(given):
+                pass
+            case ".fromkeys", _, ast.Attribute(value=BuiltIn(id="dict")):
+                return built_in("dict.fromkeys", *given)
+            case ".from_iterable", _, ast.Attribute(value=ast.Name(id="itertools.chain")):
+                return ast.Call(_name("itertools._flattened"), given, [])
+            case _, [_, *_], ast.Attribute(value=BuiltIn(id="str")):
+                text = ast.BinOp(ast.Constant(""), ast.Add(), given[0])  # type: ignore[assignment]
+                return ast.Call(ast.Attribute(text, name[1:], ast.Load()), given[1:], [])  # type: ignore[arg-type]
+            case "format", [value, ast.Constant(value=str(form))], _:
+                return templates.formatted(value, form)
+            case "isinstance", [value, classes], _:
+                return _is_one_of(value, classes, exactly=False)
+            case "map" | "filter", [function, _, *_], _:
+                return self._mapped(node, function, given[1:])
         return None
+
+    def _mapped(self, node: ast.Call, function: ast.expr, sources: list[ast.expr]) -> ast.expr:
+        """`map` or `filter`: a generator expression, or if it is kept a call of `stdlib`."""
+        name, applied = callee_name(node), self._applied(function, len(sources))
+        if name == "filter" and sources[1:]:
+            raise Refusal(node.lineno, "filter takes a function and one iterable")
+        if name == "filter" and isinstance(function, ast.Constant) and function.value is None:
+            applied = ["item#"], _name("item#")
+        if not applied or node not in (self.consumed or ()):
+            iterators = [built_in("iter", each) for each in sources]
+            return ast.Call(_name(f"builtins._{name}"), [function, *iterators], [])
+        (names, body), source = applied, built_in("zip", *sources) if sources[1:] else sources[0]
+        if name == "filter":
+            return ast.GeneratorExp(_name(names[0]), _clauses(names, source, body))
+        return ast.GeneratorExp(body, _clauses(names, source))
 
     def _applied(self, function: ast.expr, count: int) -> tuple[list[str], ast.expr] | None:
         """Names for a function's arguments, and the expression that calls it on them."""
         names = [f"argument{k}#" for k in range(count)]
-        given = [*map(_name, names)]
         match function:
-            case ast.Lambda(args=ast.arguments(args=args, defaults=[])) if len(args) == count:
-                return [arg.arg for arg in args], function.body
-            case ast.Attribute(value=ast.Name(id="str")) if given and "str" not in self.taken:
-                text = ast.BinOp(ast.Constant(""), ast.Add(), given[0])
-                return names, ast.Call(
-                    ast.Attribute(text, function.attr, ast.Load()), given[1:], []
-                )
-            case ast.Name() | ast.Attribute(value=ast.Name() | ast.Constant()):
-                call = ast.copy_location(ast.Call(function, given, []), function)
-                ast.fix_missing_locations(call)
-                return names, self._rewritten(call) or call  # type: ignore[return-value]
+            case ast.Lambda(args=ast.arguments(args=args, defaults=[], vararg=None, kwonlyargs=[])):
+                return ([arg.arg for arg in args], function.body) if len(args) == count else None
+            case ast.Call(func=ast.Name(id="operator.itemgetter"), args=[ast.Constant() as place]):
+                return names, ast.Subscript(_name(names[0]), place, ast.Load())
+            case (
+                ast.Name()
+                | BuiltIn()
+                | ast.Attribute(value=ast.Name() | ast.Constant() | BuiltIn())
+            ):
+                call = ast.copy_location(ast.Call(function, [*map(_name, names)], []), function)
+                return names, self._call(ast.fix_missing_locations(call)) or call
         return None
+
+
+def _class_test(left: ast.expr, sign: ast.cmpop, right: ast.expr) -> ast.expr | None:
+    """`type(x) == int` and `x is True`, with their opposites."""
+    test: ast.expr
+    match left, sign, right:
+        case ast.Call(func=BuiltIn(id="type"), args=[value]), _, _ if not isinstance(
+            sign, ast.Lt | ast.LtE | ast.Gt | ast.GtE
+        ):
+            other = (
+                right.args if isinstance(right, ast.Call) and callee_name(right) == "type" else []
+            )
+            if other and not isinstance(other[0], ast.Constant):
+                first, second = (built_in("class name", each) for each in (value, other[0]))
+                same = ast.NotEq() if isinstance(sign, ast.NotEq | ast.IsNot) else ast.Eq()
+                return ast.Compare(first, [same], [second])
+            test = _is_one_of(value, right, exactly=True)
+        case _, ast.Is() | ast.IsNot(), ast.Constant(value=bool()):
+            test = built_in("same truth", left, right)
+        case _:
+            return None
+    negated = isinstance(sign, ast.NotEq | ast.IsNot | ast.NotIn)
+    return ast.UnaryOp(ast.Not(), test) if negated else test
+
+
+def _is_one_of(value: ast.expr, classes: ast.expr, exactly: bool) -> ast.expr:
+    def names(node: ast.expr) -> list[str]:
+        match node:
+            case ast.Tuple(elts=parts) | ast.List(elts=parts):
+                return [name for part in parts for name in names(part)]
+            case ast.BinOp(left=a, op=ast.BitOr(), right=b):
+                return names(a) + names(b)
+            case ast.Call(func=BuiltIn(id="type"), args=[ast.Constant() as example]):
+                return [type(example.value).__name__]
+            case ast.Constant(value=None) if not exactly:
+                return ["NoneType"]
+            case BuiltIn(id=full) if (name := full.rpartition(".")[2]) in _CLASSES:
+                return [name]
+        raise Refusal(node.lineno, "a class is named here, such as int or (list, tuple)")
+
+    found = names(classes)
+    found += [] if exactly else [sub for name in found for sub in _SUBCLASSES.get(name, ())]
+    return ast.Compare(value, [ast.Is()], [ast.Constant(Classes(frozenset(found)))])  # type: ignore[arg-type]
+
+
+def _cached(function: ast.FunctionDef) -> list[ast.stmt]:
+    """A function under `@cache` is three: a dict, the plain function, and one that looks first."""
+    [decorator, *others], given, name = function.decorator_list, function.args, function.name
+    decorator = getattr(decorator, "func", decorator)
+    if others or not isinstance(decorator, BuiltIn) or decorator.id not in _CACHES:
+        raise Refusal(decorator.lineno, "the only decorators are functools.cache and lru_cache")
+    if given.vararg or given.kwonlyargs or given.posonlyargs:
+        raise Refusal(function.lineno, "a cached function takes plain parameters")
+    text = (
+        "memo = {}\ndef f():\n if (key := ()) not in memo: memo[key] = plain()\n return memo[key]"
+    )
+    table, outer = made = ast.parse(text).body
+    meanings = {"memo": f"{name}#memo", "plain": f"{name}#plain", "key": "key#"}
+    for node in [*ast.walk(table), *ast.walk(outer)]:
+        ast.copy_location(node, function)
+        if isinstance(node, ast.Name):
+            node.id = meanings[node.id]
+        elif isinstance(node, ast.Tuple | ast.Call):
+            arguments = [_name(each.arg) for each in given.args]
+            setattr(node, "elts" if isinstance(node, ast.Tuple) else "args", arguments)
+    vars(outer).update(name=name, args=deepcopy(given), returns=function.returns)
+    function.name, function.decorator_list = meanings["plain"], []
+    return [*made, function]
+
+
+def _without_finally(node: ast.Try) -> ast.stmt:
+    """The last block comes twice: once for an exception, and once for none."""
+    parts = (
+        part for each in (*node.body, *node.handlers, *node.orelse) for part in own_nodes(each)
+    )
+    for part in (p for p in parts if isinstance(p, ast.Return | ast.Break | ast.Continue)):
+        raise Refusal(part.lineno, "with finally, a try is left only at its end or by an exception")
+    last, node.finalbody = node.finalbody, []
+    handler = ast.ExceptHandler(None, None, [*deepcopy(last), ast.Raise()])
+    return ast.Try([node] if node.handlers else node.body, [handler], last, [])
+
+
+def _has_star(nodes: Sequence[ast.expr]) -> bool:
+    return any(isinstance(node, ast.Starred) for node in nodes)
 
 
 def _name(name: str) -> ast.expr:
@@ -170,60 +266,3 @@ def _starred_assignment(targets: Sequence[ast.expr], value: ast.expr) -> ast.stm
     parts.body[0].value.generators[0].iter.elts = [_listed(value)]
     plain = ast.Tuple([star.value if t is star else t for t in targets], ast.Store())
     return ast.Assign([ast.Tuple([plain], ast.Store())], parts.body[0].value)
-
-
-def _braces(text: str, call: ast.Call) -> list[_Field]:
-    places = {str(k): k for k in range(len(call.args))}
-    places |= {str(each.arg): k for k, each in enumerate(call.keywords, len(call.args))}
-    automatic = iter(range(len(call.args)))
-    with suppress(ValueError, KeyError, StopIteration):
-        fields = list(Formatter().parse(text))
-        names = {name for _, name, _, _ in fields if name is not None}
-        if "" not in names or not any(map(str.isdigit, names)):
-            return [
-                (
-                    before,
-                    None if name is None else places[name] if name else next(automatic),
-                    form or "",
-                    how,
-                )
-                for before, name, form, how in fields
-            ]
-    raise Refusal(call.lineno, "the braces do not match the arguments of format")
-
-
-def _percents(text: str, count: int, line: int) -> list[_Field]:
-    def fields() -> Iterator[_Field]:
-        end, places = 0, iter(range(count + len(text)))
-        for found in _PERCENT.finditer(text):
-            before, end = text[end : found.start()], found.end()
-            if found["other"] == "%":
-                yield f"{before}%", None, "", None
-            elif found["kind"]:
-                is_text = found["kind"] == "s"
-                side = {"-": "<", "0": ">" if is_text else "0"}.get(found["flag"], ">")
-                form = side + found["width"] + found["kind"]
-                yield before, next(places), form, "s" if is_text else None
-            else:
-                raise Refusal(line, "% takes forms such as %s, %d and %02d")
-        yield text[end:], None, "", None
-        if next(places, count) != count:
-            raise Refusal(line, "the values do not match the % signs")
-
-    return list(fields())
-
-
-def _joined(fields: Sequence[_Field], values: Sequence[ast.expr]) -> ast.expr | None:
-    """An f-string, unless that would evaluate the values in another order."""
-    used = [place for _, place, _, _ in fields if place is not None]
-    plain = all(isinstance(value, ast.Name | ast.Constant) for value in values)
-    if used != list(range(len(values))) and not plain:
-        return None
-    parts: list[ast.expr] = []
-    for before, place, form, conversion in fields:
-        parts += [ast.Constant(before)] * bool(before)
-        if place is not None:
-            value = deepcopy(values[place]) if plain else values[place]
-            spec = ast.JoinedStr([ast.Constant(form)]) if form else None
-            parts.append(ast.FormattedValue(value, ord(conversion) if conversion else -1, spec))
-    return ast.JoinedStr(parts)

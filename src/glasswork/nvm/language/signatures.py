@@ -2,12 +2,14 @@
 
 import ast
 from collections.abc import Sequence
+from decimal import Decimal
 from functools import reduce
 from inspect import Parameter, Signature
 from typing import Any
 
 from glasswork.core.errors import InputError, quote
 from glasswork.nvm.language import types
+from glasswork.nvm.language.scopes import defaults, positional
 from glasswork.nvm.language.types import (
     DictType,
     Lattice,
@@ -20,6 +22,7 @@ from glasswork.nvm.language.types import (
 )
 
 _SCALARS = {"int": types.INT, "bool": types.TRUTH, "str": types.TEXT, "none": types.NONE}
+_SCALARS |= {"float": types.FLOAT, "decimal": types.DECIMAL}
 _CONTAINERS = (list, tuple, set, dict)
 
 
@@ -29,6 +32,7 @@ def annotated(node: ast.expr | None) -> Type:
         return _either([node.left, node.right])
     inner = node.slice if isinstance(node, ast.Subscript) else None
     name = ast.unparse(getattr(node, "value", node) if inner else node).lower() if node else ""
+    name = name.rpartition(".")[2]
     parts = inner.elts if isinstance(inner, ast.Tuple) else [inner] if inner else []
     first, second, *_ = *map(annotated, parts), None, None
     match name:
@@ -50,7 +54,7 @@ def annotated(node: ast.expr | None) -> Type:
 def _either(nodes: Sequence[ast.expr]) -> Type:
     kinds = [*map(annotated, nodes)]
     try:
-        return None if None in kinds else reduce(Lattice().join, kinds, None)
+        return None if None in kinds else reduce(Lattice(general=True).join, kinds, None)
     except types.Clash:
         return None
 
@@ -72,6 +76,8 @@ def fits(value: Any, kind: Type, loosely: bool = False) -> bool:
             return type(value) is container[type(kind)] and all(
                 fits(each, item, loosely) for each in value
             )
+        case types.UnionType(members=members):
+            return any(fits(value, member, loosely) for member in members)
         case TupleType(items=items):
             same = type(value) is tuple and len(value) == len(items)
             return same and all(map(fits, value, items, [loosely] * len(items)))
@@ -82,7 +88,8 @@ def fits(value: Any, kind: Type, loosely: bool = False) -> bool:
                 and fits([*value.values()], values, loosely)
             )
     exact = types.SCALARS.get(type(value))
-    return exact is kind or (loosely and exact is types.TRUTH and kind in types.NUMBERS)
+    narrower = {types.INT: [types.TRUTH], types.FLOAT: types.NUMBERS}
+    return exact == kind or (loosely and exact in narrower.get(kind, ()))
 
 
 def plain(value: Any, seen: list[int] | None = None, depth: int = 0) -> Any:
@@ -105,27 +112,38 @@ def plain(value: Any, seen: list[int] | None = None, depth: int = 0) -> Any:
 
 def python_signature(function: ast.FunctionDef) -> Signature:
     """The parameters, with their annotations as text, and their defaults."""
+    given, known = function.args, defaults(function)
+
+    def parameter(each: ast.arg) -> Parameter:
+        kind: Any = (
+            Parameter.KEYWORD_ONLY if each in given.kwonlyargs else Parameter.POSITIONAL_OR_KEYWORD
+        )
+        return Parameter(
+            each.arg,
+            Parameter.VAR_POSITIONAL if each is given.vararg else kind,
+            default=known.get(each.arg, Parameter.empty),
+            annotation=ast.unparse(each.annotation) if each.annotation else Parameter.empty,
+        )
+
+    return Signature([*map(parameter, given.args)])
+
+
+def declared(function: ast.FunctionDef) -> list[Type]:
+    """The types that a function's annotations give its parameters."""
     given = function.args
-    defaults = [*map(ast.literal_eval, given.defaults)]
-    defaults[:0] = [Parameter.empty] * (len(given.args) - len(defaults))
-    return Signature(
-        [
-            Parameter(
-                each.arg,
-                Parameter.POSITIONAL_OR_KEYWORD,
-                default=default,
-                annotation=ast.unparse(each.annotation) if each.annotation else Parameter.empty,
-            )
-            for each, default in zip(given.args, defaults, strict=True)
-        ]
-    )
+    kinds = ((each, annotated(each.annotation)) for each in given.args)
+    return [RowType(ListType(kind)) if each is given.vararg else kind for each, kind in kinds]
 
 
 def check_arguments(function: ast.FunctionDef, arguments: Sequence[Any]) -> None:
     """Refuse arguments that the annotations do not admit."""
     check_count(function, len(arguments))
-    for parameter, value in zip(function.args.args, arguments, strict=True):
-        if not fits(value, annotated(parameter.annotation), loosely=True):
+    for parameter, kind, value in zip(
+        function.args.args, declared(function), arguments, strict=True
+    ):
+        if not fits(value, kind, loosely=True) and value is not defaults(function).get(
+            parameter.arg, ...
+        ):
             wanted = ast.unparse(parameter.annotation or ast.Name(""))
             raise InputError(f"{parameter.arg} takes {wanted}, and {quote(value)} is not that")
 
@@ -141,15 +159,26 @@ def check_count(function: ast.FunctionDef, given: int) -> None:
 
 def from_literals(function: ast.FunctionDef, texts: Sequence[str]) -> list[Any]:
     """Arguments as typed on a command line: Python literals, but a `str` needs no quotes."""
-    check_count(function, len(texts))
-    pairs = zip(function.args.args, texts, strict=True)
-    return [_literal(text, annotated(parameter.annotation)) for parameter, text in pairs]
+    kinds, given = declared(function), function.args
+    count = len(positional(function))
+    values = [*map(_literal, texts[:count], kinds)]
+    rest = [_literal(text, None) for text in texts[count:]]
+    if rest and not given.vararg:
+        check_count(function, len(texts))
+    known = defaults(function) | ({given.vararg.arg: tuple(rest)} if given.vararg else {})
+    for parameter in given.args[len(values) :]:
+        if parameter.arg not in known:
+            check_count(function, len(values))
+        values.append(known[parameter.arg])
+    return values
 
 
 def _literal(text: str, kind: Type) -> Any:
     try:
+        if kind == types.DECIMAL:
+            return Decimal(text)
         value = ast.literal_eval(text.strip())
-    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+    except (SyntaxError, ArithmeticError, ValueError, TypeError, RecursionError, MemoryError):
         if types.present(kind) is types.TEXT or (kind is None and text[:1] not in [*"[({"]):
             return text
         raise InputError(f"{quote(text)} is not a Python literal, such as [1, 2]") from None

@@ -1,18 +1,80 @@
-"""The two folders of code written in the language: the library, and Python's own built-ins."""
+"""From text to definitions: a user's, and the three folders of code written in the language.
+
+`builtins` has Python's operators, functions and methods, `stdlib` the modules that a program may
+import, and `library` what it may call without any import.
+"""
 
 import ast
-import builtins as python
+import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-from glasswork.nvm.language.scopes import names_in
-from glasswork.nvm.language.syntax import Definition, constant, definitions
+import attrs
+
+from glasswork.nvm.language import imports, scripts, syntax
+from glasswork.nvm.language.closures import lifted
+from glasswork.nvm.language.failures import BY_NAME
+from glasswork.nvm.language.kept import with_inner_functions
+from glasswork.nvm.language.names import NATIVE, Function
+from glasswork.nvm.language.scopes import bound_names, defaults, names_in
+from glasswork.nvm.language.shorthands import written_out
+from glasswork.nvm.language.syntax import Definition, Folder, constant, definitions
+
+_HERE = Path(__file__).parent
+_ALSO = {"items": "for", "unordered items": "unordered"}
+"""Operations that are another, but for the functions that they have themselves."""
+_FIRST = {"Optional": -2} | dict.fromkeys(
+    ("Counter", "defaultdict", "OrderedDict", "deque", "dict_items", "Generator"), -1
+)
+_LAST = {"Real": 1, "Exact": 2}
+"""Functions with these annotations are tried before, or after, the others of an operation."""
+
+
+class Parsed(NamedTuple):
+    """A user's definitions, the name of the entry, and the lines that are part of the program."""
+
+    definitions: dict[str, Definition]
+    entry: str
+    text: str
+
+
+def parse(text: str, fold: Folder, name: str | None) -> Parsed:
+    """Check a user's text, and rewrite it in the forms that both engines know."""
+    tree = syntax.parsed(text)
+    entry, lines = name or scripts.entry_name(tree), re.split(r"\r\n|\r|\n", text)
+    kept = text
+    if unused := scripts.left_out(tree, entry):
+        tree.body = [node for node in tree.body if node not in unused]
+        gone = {line for node in unused for line in _lines(node, lines)}
+        kept = "\n".join(line for k, line in enumerate(lines, 1) if k not in gone)
+    return Parsed(_prepared(tree, text, fold), entry, kept)
+
+
+def _lines(node: ast.stmt, lines: list[str]) -> range:
+    """Those of a statement, with its decorators and the empty ones after it."""
+    first, last = node.lineno, node.end_lineno or node.lineno
+    for decorator in getattr(node, "decorator_list", [])[:1]:
+        first = next(k for k in range(decorator.lineno, 0, -1) if lines[k - 1].lstrip()[:1] == "@")
+    while last < len(lines) and not lines[last].strip():
+        last += 1
+    return range(first, last + 1)
+
+
+def _prepared(tree: ast.Module, text: str, fold: Folder, prefix: str = "") -> dict[str, Definition]:
+    kinds = syntax.check(tree)
+    imports.resolve(tree, _members, prefix)
+    if "Attribute" in kinds:
+        syntax.check_attributes(tree, methods())
+    if written_out(tree):
+        with_inner_functions(tree)
+    return definitions(lifted(tree), text, fold)
 
 
 @cache
 def library() -> dict[str, Definition]:
-    """What any program may use without defining it."""
+    """What any program may use without defining it, as it is written."""
     return _read("library")
 
 
@@ -30,33 +92,102 @@ def overloads() -> dict[str, list[ast.FunctionDef]]:
         for decorator in function.decorator_list:
             for name in decorator.args if isinstance(decorator, ast.Call) else ():
                 found.setdefault(ast.literal_eval(name), []).append(function)
-    return {name: sorted(functions, key=_is_general) for name, functions in found.items()}
+    found |= {name: found[name] + found[other] for name, other in _ALSO.items()}
+    return {name: sorted(functions, key=_priority) for name, functions in found.items()}
 
 
-def _is_general(function: ast.FunctionDef) -> bool:
-    """Those that have a meaning for None are tried before those that would fail on it."""
-    return all(getattr(arg.annotation, "id", "") != "Optional" for arg in function.args.args)
+@cache
+def methods() -> list[str]:
+    """The names of all methods."""
+    written_out = ["items", "sort", "format", "fromkeys", "from_iterable"]
+    return [*(name[1:] for name in overloads() if name[0] == "."), *written_out]
+
+
+def _priority(function: ast.FunctionDef) -> int:
+    names = [getattr(each.annotation, "id", "") for each in function.args.args]
+    return min([0, *(_FIRST.get(n, 0) for n in names)]) or max(
+        [0, *(_LAST.get(n, 0) for n in names)]
+    )
 
 
 def with_library(own: Mapping[str, Definition]) -> dict[str, Definition]:
-    """A program's own definitions, and then those of the library that it needs."""
+    """A program's own definitions, and then those of `library` and `stdlib` that it needs."""
     needed, waiting = dict(own), list(own.values())
     while waiting:
-        for name in _outer_names(waiting.pop().node):
-            if name not in needed and name not in vars(python) and name in library():
-                needed[name] = library()[name]
-                waiting.append(needed[name])
-    order = library() if len(needed) > len(own) else ()  # Reading it takes longer than a short run.
-    return {**own, **{name: needed[name] for name in order if name in needed}}
+        for name in _outer_names(waiting.pop()):
+            if name not in needed and name not in BY_NAME and (found := beside(name)):
+                needed[name] = found[name]
+                waiting.append(found[name])
+    return needed
 
 
-def _outer_names(node: ast.stmt) -> Iterator[str]:
-    return (name.id for name, hidden in names_in(node) if name.id not in hidden)
+def with_copies(text: str, own: Mapping[str, Definition], module: Mapping[str, Definition]) -> str:
+    """A program's text, followed by what it needs from the library."""
+    names = [name for name in module if name not in own and "." not in name]
+    if not names:  # Reading the library takes longer than a short run.
+        return text
+    copied = [each for name, each in library().items() if name in names]
+    lines = dict.fromkeys(line for each in copied for line in each.imports)
+    return "\n\n\n".join([text, *["\n".join(lines)] * bool(lines), *(each.text for each in copied)])
+
+
+def _outer_names(definition: Definition) -> Iterator[str]:
+    yield from (name.id for name, hidden in names_in(definition.node) if name.id not in hidden)
+    given = [*defaults(definition.function).values()] if definition.function else []
+    yield from (each.name for each in given if isinstance(each, Function) and each.defined)
+
+
+def beside(name: str) -> Mapping[str, Definition]:
+    """The definitions among which one of `library` or `stdlib` is, or none."""
+    first = name.partition(".")[0]
+    if "." in name and first in (*imports.MODULES, "builtins"):
+        found = _standard(first)
+    else:
+        found = _from_library(first) if first in library() else {}
+    return found if name in found else {}
+
+
+@cache
+def _standard(module: str) -> dict[str, Definition]:
+    text = _standard_text(module)
+    return _prepared(ast.parse(text), text, constant, f"{module}.")
+
+
+def _standard_text(module: str) -> str:
+    return (_HERE / "stdlib" / f"{module}.py").read_text(encoding="utf-8")
+
+
+@cache
+def _members(module: str) -> list[str]:
+    written = re.findall(r"(?m)^(?:def )?([a-zA-Z]\w*)(?: = |\()", _standard_text(module))
+    return [
+        *written,
+        *(n.partition(".")[2] for n in (*NATIVE, *BY_NAME) if n.startswith(f"{module}.")),
+    ]
+
+
+@cache
+def _from_library(name: str) -> dict[str, Definition]:
+    written = library()[name]
+    if not written.function:
+        return {name: written}
+    text = "\n".join([*written.imports, written.text])
+    return _prepared(ast.parse(text), text, lambda node, _: constant(node, library()))
 
 
 def _read(folder: str) -> dict[str, Definition]:
     found: dict[str, Definition] = {}
-    for path in sorted(Path(__file__).with_name(folder).glob("[a-z]*.py")):
-        text = path.read_text(encoding="utf-8")
-        found |= definitions(ast.parse(text), text, constant)
+    for path in sorted((_HERE / folder).glob("[a-z]*.py")):
+        tree = ast.parse(text := path.read_text(encoding="utf-8"))
+        standard = [node for node in tree.body if folder == "library" and _is_standard(node)]
+        for name, each in definitions(tree, text, constant).items():
+            used = {*re.findall(r"\w+", each.text)} if standard else set()
+            lines = [ast.unparse(node) for node in standard if bound_names(node) & used]
+            found[name] = attrs.evolve(each, imports=lines) if lines else each
     return found
+
+
+def _is_standard(node: ast.stmt) -> bool:
+    if not isinstance(node, ast.Import | ast.ImportFrom):
+        return False
+    return getattr(node, "module", node.names[0].name) in (*imports.MODULES, "typing")

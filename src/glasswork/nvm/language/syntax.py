@@ -4,17 +4,17 @@ import ast
 import operator
 import re
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections import deque
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 import attrs
 
 from glasswork.core.errors import check_limit, quote
-from glasswork.nvm.language.closures import lifted
-from glasswork.nvm.language.failures import Refusal
-from glasswork.nvm.language.shorthands import written_out
+from glasswork.nvm.language.failures import Refusal, unknown
+from glasswork.nvm.language.names import BuiltIn, Function
 
-MAX_CHARACTERS, MAX_NESTING, MAX_DIGITS = 2**20, 60, 100
+MAX_CHARACTERS, MAX_NESTING, MAX_DIGITS = 2**20, 60, 400
 
 _ALLOWED = frozenset(
     """
@@ -23,35 +23,41 @@ _ALLOWED = frozenset(
     comprehension Compare Call keyword JoinedStr FormattedValue Constant Attribute Subscript Slice
     Name List Tuple Load Store Del And Or Add Sub Mult FloorDiv Mod Pow Not UAdd USub
     Eq NotEq Lt LtE Gt GtE In NotIn Is IsNot Set SetComp Starred Nonlocal NamedExpr
-    BitAnd BitOr BitXor LShift RShift Invert
+    BitAnd BitOr BitXor LShift RShift Invert Div Import ImportFrom alias Try ExceptHandler
+    Yield YieldFrom
     """.split()  # noqa: SIM905
 )
 _CALLED = {
-    "Div": "/ (use //)",
-    "Import": "import",
-    "ImportFrom": "import",
     "ClassDef": "class",
     "Global": "global (pass the value, or keep it in a list or a dict)",
     "MatMult": "@",
     "AsyncFunctionDef": "async",
 }
-_TYPING = ("List", "Tuple", "Set", "Dict", "Optional", "Sequence", "Iterable", "Any")
-_HINTS = {"typing": _TYPING, "__future__": ("annotations",)}  # Imports that serve only annotations.
-_ANNOTATION = re.compile(
-    rf"(?:(?:int|str|bool|list|tuple|set|dict|None|{'|'.join(_TYPING)})\b|\.\.\.|[\[\](),| ])+"
+_ANNOTATIONS = (
+    ast.Name,
+    ast.Attribute,
+    ast.Subscript,
+    ast.Tuple,
+    ast.List,
+    ast.Constant,
+    ast.BinOp,
 )
 _TOO_DEEP = f"this is nested too deeply (the limit is {MAX_NESTING} levels)"
-_OUTSIDE = "only functions and constants stand outside a function"
+_OUTSIDE = (
+    "only functions and constants stand outside a function; "
+    'put the rest under if __name__ == "__main__"'
+)
 _FOLDED = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
 
 
 @attrs.frozen(eq=False)
 class Definition:
-    """A function, or a constant with its `value`. `text` is how it was written."""
+    """A function, or a constant with its `value`. `text` is how it was written, after `imports`."""
 
     node: ast.stmt
     text: str
     value: Any = None
+    imports: Collection[str] = ()
 
     @property
     def function(self) -> ast.FunctionDef | None:
@@ -63,12 +69,12 @@ Folder = Callable[[ast.expr, Mapping[str, Definition]], Any]
 """Finds the value of a constant's expression, from the definitions before it."""
 
 
-def parse(text: str, fold: Folder) -> dict[str, Definition]:
-    """The definitions in a user's text, once every construct is known to be in the language."""
+def parsed(text: str) -> ast.Module:
+    """The syntax tree of a user's text."""
     check_limit("the length of a program", len(text), MAX_CHARACTERS)
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(text)
+            return ast.parse(text)
     except SyntaxError as error:
         raise Refusal(error.lineno or 1, f"this is not Python ({error.msg})") from error
     except ValueError as error:
@@ -76,17 +82,27 @@ def parse(text: str, fold: Folder) -> dict[str, Definition]:
     except (RecursionError, MemoryError) as error:
         lines = text.split("\n")
         raise Refusal(lines.index(max(lines, key=len)) + 1, _TOO_DEEP) from error
+
+
+def check(tree: ast.Module) -> set[str]:
+    """Refuse any construct that is not in the language. Returns the kinds of node that it has."""
+    kinds: set[str] = set()
     for statement in tree.body:
-        if isinstance(statement, ast.If):
+        if isinstance(statement, ast.If | ast.For | ast.While | ast.Try):
             raise Refusal(statement.lineno, _OUTSIDE)
-        if not _is_hint(statement):
-            _check(statement, statement.lineno, 0)
-    _check_hints(tree)
-    for node in ast.walk(written_out(tree)):
-        for default in node.defaults if isinstance(node, ast.arguments) else ():
-            if type(default) not in (ast.Constant, ast.UnaryOp):
-                raise Refusal(default.lineno, "a default is a number, text or None")
-    return definitions(lifted(tree), text, fold)
+        _check(statement, statement.lineno, 0, kinds)
+    return kinds
+
+
+def check_attributes(tree: ast.Module, methods: Collection[str]) -> None:
+    """Refuse any attribute that is not one of these, wherever it stands. Annotations aside."""
+    waiting: list[ast.AST] = [tree]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, ast.Attribute) and node.attr not in methods:
+            raise unknown(node.lineno, "method", node.attr, [*methods])
+        hint = getattr(node, "annotation", None) or getattr(node, "returns", None)
+        waiting += (child for child in ast.iter_child_nodes(node) if child is not hint)
 
 
 def definitions(tree: ast.Module, text: str, fold: Folder) -> dict[str, Definition]:
@@ -97,13 +113,13 @@ def definitions(tree: ast.Module, text: str, fold: Folder) -> dict[str, Definiti
         written = "\n".join(lines[node.lineno - 1 : node.end_lineno])
         match node:
             case ast.FunctionDef(name=name):
-                definition = Definition(node, written)
+                definition = Definition(_with_parameters(node, found, fold), written)
             case (
                 ast.Assign(targets=[ast.Name(id=name)], value=value)
                 | ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value)
             ):
                 definition = Definition(node, written, fold(value, found))
-            case ast.ImportFrom() | ast.Expr(value=ast.Constant()):
+            case ast.Import() | ast.ImportFrom() | ast.Pass() | ast.Expr(value=ast.Constant()):
                 continue
             case _:
                 raise Refusal(node.lineno, _OUTSIDE)
@@ -112,13 +128,30 @@ def definitions(tree: ast.Module, text: str, fold: Folder) -> dict[str, Definiti
     return found
 
 
+def _with_parameters(
+    function: ast.FunctionDef, earlier: Mapping[str, Definition], fold: Folder
+) -> ast.FunctionDef:
+    """The function with every kind of parameter in `args.args`, and each default as a constant."""
+    given = function.args
+
+    def known(node: ast.expr) -> ast.expr:
+        return ast.copy_location(ast.Constant(fold(node, earlier)), node)
+
+    given.defaults = [*map(known, given.defaults)]
+    given.kw_defaults = [node and known(node) for node in given.kw_defaults]
+    given.args = [*given.posonlyargs, *given.args, *filter(None, [given.vararg]), *given.kwonlyargs]
+    return function
+
+
 def constant(node: ast.expr, earlier: Mapping[str, Definition]) -> Any:
     """The value of a literal, which may use earlier constants and arithmetic on numbers."""
     match node:
-        case ast.Constant(value=int() | str() | None as value):
+        case ast.Constant(value=value):
             return value
-        case ast.Name(id=name) if name in earlier and not earlier[name].function:
-            return earlier[name].value
+        case ast.Name(id=name) if name in earlier:
+            return Function(name) if earlier[name].function else earlier[name].value
+        case BuiltIn(id=name):
+            return Function(name, defined=False)
         case ast.List(elts=items):
             return [constant(item, earlier) for item in items]
         case ast.Tuple(elts=items):
@@ -129,10 +162,14 @@ def constant(node: ast.expr, earlier: Mapping[str, Definition]) -> Any:
             pairs = zip(filter(None, keys), values, strict=True)
             return {_key(key, earlier): constant(item, earlier) for key, item in pairs}
         case ast.UnaryOp(op=ast.USub(), operand=operand):
-            if type(number := constant(operand, earlier)) is int:
+            if type(number := constant(operand, earlier)) in (int, float):
                 return -number
         case ast.BinOp(left=left, op=sign, right=right):
             a, b = constant(left, earlier), constant(right, earlier)
+            if type(a) is type(b) is float and type(sign) in _FOLDED:
+                return _FOLDED[type(sign)](a, b)
+            if type(a) is type(b) is str and isinstance(sign, ast.Add) and len(a + b) < 1_000:
+                return a + b
             if type(a) is type(b) is int and max(abs(a), abs(b)) < 10**MAX_DIGITS:
                 if type(sign) in _FOLDED:
                     return _FOLDED[type(sign)](a, b)
@@ -146,7 +183,7 @@ def leaves(value: Any) -> Iterator[Any]:
     waiting, seen = [value], set()
     while waiting:
         part = waiting.pop()
-        if not isinstance(part, list | tuple | set | dict):
+        if not isinstance(part, list | tuple | set | dict | deque | range):
             yield part
         elif id(part) not in seen:
             seen.add(id(part))
@@ -163,13 +200,14 @@ def _key(node: ast.expr, earlier: Mapping[str, Definition]) -> Any:
     return key
 
 
-def _check(node: ast.AST, line: int, depth: float) -> None:
+def _check(node: ast.AST, line: int, depth: float, kinds: set[str]) -> None:
     line, kind = getattr(node, "lineno", line), type(node).__name__
     depth += len(getattr(node, "generators", ()))  # Each `for` is a loop inside the one before.
     if depth > MAX_NESTING:
         raise Refusal(line, _TOO_DEEP)
     if kind not in _ALLOWED:
         raise Refusal(line, f"{_CALLED.get(kind, kind.lower())} is not in the language")
+    kinds.add(kind)
     if fault := _fault(node):
         raise Refusal(line, fault)
     for field, value in ast.iter_fields(node):
@@ -178,59 +216,39 @@ def _check(node: ast.AST, line: int, depth: float) -> None:
                 _check_annotation(child, line)
             elif isinstance(child, ast.AST):
                 chained = isinstance(node, ast.If) and node.orelse == [child]  # As elif is.
-                _check(child, line, depth + (0.5 if chained else 1))
-
-
-def _is_hint(node: ast.stmt) -> bool:
-    match node:
-        case ast.ImportFrom(module=str(module), level=0, names=names):
-            return all(each.name in _HINTS.get(module, ()) and not each.asname for each in names)
-    return False
-
-
-def _check_hints(tree: ast.Module) -> None:
-    """Python must be able to load the export, so `typing`'s names need their import."""
-    imported: set[str] = set()
-    for at, node in enumerate(tree.body):
-        if isinstance(node, ast.ImportFrom):
-            imported.update(name.name for name in node.names)
-            if node.module == "__future__" and at > (ast.get_docstring(tree) is not None):
-                raise Refusal(node.lineno, "an import from __future__ comes first")
-        for part in ast.walk(node):
-            hint = getattr(part, "annotation", None) or getattr(part, "returns", None)
-            for name in ast.walk(hint) if hint else ():
-                if isinstance(name, ast.Name) and name.id in {*_TYPING} - imported:
-                    raise Refusal(name.lineno, f"{name.id} needs from typing import {name.id}")
+                _check(child, line, depth + (0.5 if chained else 1), kinds)
 
 
 def _check_annotation(node: ast.expr, line: int) -> None:
-    if sum(1 for _ in ast.walk(node)) > MAX_NESTING or not _ANNOTATION.fullmatch(ast.unparse(node)):
-        raise Refusal(
-            line, "annotations are made of int, str, bool, list, tuple, set, dict and None"
-        )
+    parts = [part for part in ast.walk(node) if isinstance(part, ast.expr | ast.operator)]
+    if len(parts) > MAX_NESTING or not all(
+        isinstance(p, (*_ANNOTATIONS, ast.BitOr)) for p in parts
+    ):
+        raise Refusal(line, "an annotation is a type, such as list[int] or str | None")
 
 
-def _is_none(node: ast.expr) -> bool:
-    return isinstance(node, ast.Constant) and node.value is None
+def _parameter_names(node: ast.arguments) -> list[str]:
+    return [each.arg for each in ast.iter_child_nodes(node) if isinstance(each, ast.arg)]
 
 
 def _fault(node: ast.AST) -> str | None:
     match node:
-        case ast.Constant(value=value) if not isinstance(value, int | str | None):
-            return f"{quote(value)} is not in the language, which has whole numbers and text"
+        case ast.Constant(value=value) if not isinstance(value, int | float | str | None):
+            return f"{quote(value)} is not in the language, which has real numbers and text"
         case ast.Constant(value=int(value)) if value >= 10**MAX_DIGITS:
             return f"a number may have at most {MAX_DIGITS} digits"
-        case ast.FunctionDef() if node.decorator_list or getattr(node, "type_params", None):
-            return "decorators and type parameters are not in the language"
-        case ast.Compare() if any(
-            isinstance(sign, ast.Is | ast.IsNot) and not _is_none(other)
-            for sign, other in zip(node.ops, node.comparators, strict=True)
-        ):
-            return "is goes only with None; use =="
-        case ast.arguments() if node.vararg or node.kwarg or node.kwonlyargs or node.posonlyargs:
-            return "parameters are plain names, without * or /"
-        case ast.arguments() if len({arg.arg for arg in node.args}) < len(node.args):
+        case ast.FunctionDef() if getattr(node, "type_params", None):
+            return "type parameters are not in the language"
+        case ast.AnnAssign(value=None, simple=0):
+            return "only a name is annotated without a value"
+        case ast.arguments(kwarg=ast.arg()):
+            return "parameters with ** are not in the language"
+        case ast.arguments() if len({*(names := _parameter_names(node))}) < len(names):
             return "a parameter is named twice"
+        case ast.Lambda() | ast.comprehension() if any(
+            isinstance(part, ast.NamedExpr) for part in ast.walk(getattr(node, "iter", node))
+        ):
+            return ":= cannot stand in a lambda, or in what a comprehension loops over"
         case ast.keyword(arg=None):
             return "unpacking with ** is not in the language"
         case ast.Dict() if None in node.keys:

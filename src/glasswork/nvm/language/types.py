@@ -1,16 +1,30 @@
 """The types of values. Nobody writes them down: they are inferred, and only ever widen."""
 
+import zlib
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Sequence
+from decimal import Decimal
 from enum import Enum
+from itertools import count
 from typing import Any, NamedTuple
 
 import attrs
 
-MAX_DEPTH, MAX_PARTS = 8, 200
+from glasswork.nvm.language.names import Classes, Function
+
+MAX_DEPTH, MAX_PARTS, MAX_MEMBERS = 8, 200, 24
 
 
 class Clash(Exception):
     """Types that do not agree. The message says how, and the caller adds the line."""
+
+
+class Fatal(Clash):
+    """A clash that stands, whichever members of unions a run meets."""
+
+
+class NeedsGeneral(Exception):
+    """A program has something for which only a `general` lattice has types."""
 
 
 class Scalar(Enum):
@@ -34,11 +48,14 @@ class SymbolWord(int):
     """A constant that is a symbol."""
 
 
+_LISTS = count()
+
+
 class ListType:
     """Lists that may be one and the same share a `root`, which knows the type of their items."""
 
     def __init__(self, item: "Type" = None) -> None:
-        self._item, self._link = item, self
+        self._item, self._link, self._age = item, self, next(_LISTS)
 
     @property
     def root(self) -> "ListType":
@@ -96,9 +113,88 @@ class OptionalType:
     present: "Type"
 
 
-Type = Scalar | ListType | TupleType | RowType | SetType | DictType | OptionalType | None
+@attrs.frozen
+class RecordType:
+    """A value of the class `name`, such as float or Counter, which is stored as an `inner` one."""
+
+    name: str
+    inner: "Type"
+    factory: Function | None = None
+
+
+@attrs.frozen
+class UnionType:
+    """A value of one of several classes. It is stored as a tuple of its `tag` and itself."""
+
+    members: tuple["Type", ...]
+
+    def member(self, like: "Type") -> "Type":
+        """The one of the same class as another type."""
+        return next(each for each in self.members if tag(each) == tag(like))
+
+
+@attrs.define(eq=False)
+class GeneratorType:
+    """The generators that one typed function makes. `slots` has the types in their frames."""
+
+    number: int
+    origin: Any
+    slots: dict[int, ListType] = attrs.Factory(dict)
+    resume: Any = None
+
+
+_Whole = ListType | TupleType | RowType | SetType | DictType | RecordType
+Type = Scalar | _Whole | OptionalType | UnionType | GeneratorType | Function | Classes | None
 """None is the type of a value that never comes to be, such as an item of an empty list."""
 NONE = OptionalType(None)
+FLOAT = RecordType("float", TupleType((INT, INT, INT)))
+"""A sign, a significand and a power of two."""
+DECIMAL = RecordType("Decimal", TupleType((INT, INT, INT)))
+"""A sign, a coefficient and a power of ten."""
+LAZY = ("range", "dict_keys", "dict_values", "dict_items")
+FLOAT_DIGITS = 34
+REALS = (*NUMBERS, FLOAT, DECIMAL)
+TABLES = {"Counter": Counter, "defaultdict": defaultdict, "OrderedDict": OrderedDict}
+FACTORIES = {kind.__name__: kind for kind in (int, float, bool, str, list, tuple, set, dict)}
+_CLASSES = {TRUTH: "bool", INT: "int", TEXT: "str", ListType: "list", SetType: "set"}
+_CLASSES |= {TupleType: "tuple", RowType: "tuple", DictType: "dict", GeneratorType: "generator"}
+_CLASSES |= {Function: "function"}
+
+
+def class_name(kind: Type) -> str:
+    """The name of Python's class for a type that is not a union."""
+    if isinstance(kind, RecordType):
+        return kind.name
+    if not (name := _CLASSES.get(kind if isinstance(kind, Scalar) else type(kind))):
+        raise Clash(f"{describe(kind)} has no class{advice(kind)}")
+    return name
+
+
+def tag(kind: Type) -> int:
+    """A number that is the same for types that can be joined without a union."""
+    return zlib.crc32(_family(kind).encode()) % 10**7
+
+
+def _family(kind: Type) -> str:
+    match kind:
+        case Function() | GeneratorType():
+            return f"{class_name(kind)} {kind.name if isinstance(kind, Function) else kind.number}"
+        case RecordType(name="partial", inner=TupleType(items=[function, *bound])):
+            return f"partial {' '.join(map(_family, members(function)))} {len(bound)}"
+        case RecordType(name=name, factory=Function(name=factory)):
+            return f"{name} {factory}"
+    return class_name(kind)
+
+
+def members(kind: Type) -> Sequence[Type]:
+    """The types that a value may have, if it is not None."""
+    kind = present(kind)
+    return kind.members if isinstance(kind, UnionType) else [kind] if kind else []
+
+
+def inner(kind: Type) -> Type:
+    """What a record is stored as. Any other type is itself."""
+    return kind.inner if isinstance(kind, RecordType) else kind
 
 
 def present(kind: Type) -> Type:
@@ -117,37 +213,52 @@ def parts(kind: Type) -> Sequence[Type]:
             return [keys.item, values.item]
         case OptionalType(present=value):
             return [value]
+        case UnionType(members=each):
+            return each
+        case RecordType(name=name, inner=value) if name not in ("float", "Decimal"):
+            return [value]
     return []
 
 
 def includes(kind: Type, part: Type) -> bool:
-    """Whether a type is, or has anywhere inside it, a scalar type."""
-    return kind is part or any(includes(each, part) for each in parts(kind))
+    """Whether a type is, or has anywhere inside it, a type without parts."""
+    waiting, seen = [kind], set[object]()
+    while waiting and waiting[-1] != part:
+        if (key := identity(each := waiting.pop())) not in seen:  # A type may contain itself.
+            seen.add(key)
+            waiting += parts(each)
+    return bool(waiting)
 
 
 SCALARS: dict[type, Type] = {
-    **{bool: TRUTH, int: INT, str: TEXT},
+    **{bool: TRUTH, int: INT, str: TEXT, float: FLOAT, Decimal: DECIMAL},
     **{SymbolWord: SYMBOL, type(None): NONE},
 }
+_PLAIN = {bool, int, str, SymbolWord, type(None), list, tuple, set, dict}
 
 
 class Lattice:
-    """Joins types. It counts its `changes`, and notes whether numbers ever stand for symbols."""
+    """Joins types. It counts its `changes`, and notes whether numbers ever stand for symbols.
 
-    def __init__(self) -> None:
-        self.changes, self.mixes = 0, False
-        self._constants: dict[int, Type] = {}
+    Only a `general` one has unions, and the types of constants that are more than one word.
+    """
+
+    def __init__(self, general: bool = False) -> None:
+        self.general, self.changes, self.mixes = general, 0, False
+        self.digits = 0  # That the constants need.
+        self._constants: dict[int, tuple[Any, Type]] = {}
 
     def join(self, a: Type, b: Type, depth: int = 0) -> Type:
         """The narrowest type that holds both."""
         if depth > MAX_DEPTH:
-            raise Clash("lists are nested too deeply, or a list contains itself")
+            raise Fatal("lists are nested too deeply, or a list contains itself")
         match a, b:
             case _ if a is b or a is None or b is None:
                 return a or b
             case ListType(), ListType():
                 if a.root is not b.root:
-                    item, b.root._link = b.item, a.root
+                    older, newer = sorted((a.root, b.root), key=lambda root: root._age)
+                    item, newer._link = newer.item, older  # So old instances keep their keys.
                     self.changes += 1
                     self.hold(a, item, depth)
                 return a
@@ -171,11 +282,21 @@ class Lattice:
                 self.join(a.keys, b.keys, depth)
                 self.join(a.values, b.values, depth)
                 return a
-            case _ if a in NUMBERS and b in NUMBERS:
+            case _ if a in NUMBERS and b in NUMBERS and (NUMBER in (a, b) or not self.general):
                 return NUMBER
+            case RecordType(), RecordType() if a.name == b.name and tag(a) == tag(b):
+                return attrs.evolve(a, inner=self.join(a.inner, b.inner, depth))
+            case _ if a == b:
+                return a
             case _ if {a, b} == {INT, SYMBOL}:
                 self.mixes = True
                 return SYMBOL
+            case _ if self.general and not {a, b} & {NOTHING, NUMBER, SYMBOL}:
+                found: dict[int, Type] = {}
+                for each in (*members(a), *members(b)):
+                    found[tag(each)] = self.join(found.get(tag(each)), each, depth)
+                if len(found) <= MAX_MEMBERS:
+                    return UnionType(tuple(found[key] for key in sorted(found)))
         raise Clash(f"{describe(a)} and {describe(b)} cannot stand in the same place{advice(a, b)}")
 
     def hold(self, whole: ListType, item: Type, depth: int = 0) -> None:
@@ -190,11 +311,14 @@ class Lattice:
         """The type of a constant."""
         if depth > MAX_DEPTH:
             raise Clash("a constant is nested too deeply")
-        if type(value) in SCALARS:
-            return SCALARS[type(value)]
+        if type(value) not in _PLAIN and not self.general:
+            raise NeedsGeneral
+        if type(value) in SCALARS or isinstance(value, Function | Classes):
+            self.digits = max(self.digits, FLOAT_DIGITS * (type(value) is float))
+            return SCALARS.get(type(value), value)
         if id(value) not in self._constants:
-            self._constants[id(value)] = self._whole(value, depth)
-        return self._constants[id(value)]
+            self._constants[id(value)] = value, self._whole(value, depth)
+        return self._constants[id(value)][1]
 
     def _whole(self, value: Any, depth: int) -> Type:
         match value:
@@ -203,8 +327,19 @@ class Lattice:
             case set():
                 return SetType(self._list([*value], depth))
             case dict():
-                return DictType(self._list([*value], depth), self._list([*value.values()], depth))
-        return self._list(value, depth)
+                table = DictType(self._list([*value], depth), self._list([*value.values()], depth))
+                if isinstance(factory := getattr(value, "default_factory", None), type):
+                    factory = Function(factory.__name__, defined=False)
+                return (
+                    table
+                    if type(value) is dict
+                    else RecordType(type(value).__name__, table, factory)
+                )
+            case deque() | range():
+                return RecordType(type(value).__name__, self._list([*value], depth))
+            case list():
+                return self._list(value, depth)
+        raise Clash("a constant is a number, text, a function, or a collection of these")
 
     def _list(self, items: list[Any], depth: int) -> ListType:
         whole = ListType()
@@ -226,13 +361,17 @@ def identity(kind: Type) -> object:
             return type(kind), kind.items.root
         case OptionalType():
             return OptionalType, identity(kind.present)
+        case RecordType():
+            return kind.name, identity(kind.inner), kind.factory
+        case UnionType():
+            return UnionType, *map(identity, kind.members)
     return kind
 
 
 def describe(kind: Type, depth: int = 0) -> str:
     """A type in words."""
     if depth > MAX_DEPTH:
-        raise Clash("lists are nested too deeply, or a list contains itself")
+        raise Fatal("lists are nested too deeply, or a list contains itself")
     match kind:
         case ListType(item=item):
             return f"a list of ({describe(item, depth + 1)})" if item else "an empty list"
@@ -247,6 +386,14 @@ def describe(kind: Type, depth: int = 0) -> str:
             return f"a set of ({describe(members.item, depth + 1)})"
         case OptionalType(present=value):
             return f"{describe(value, depth)} or None" if value else "None"
+        case UnionType(members=each):  # It is not spelled out, as it may contain itself.
+            return f"any of {', '.join(dict.fromkeys(map(class_name, each)))}"
+        case RecordType(name=name, inner=value) if name not in ("float", "Decimal", "partial"):
+            return f"a {name} ({describe(value, depth + 1)})"
+        case RecordType() | GeneratorType() | Function():
+            return f"a {class_name(kind).replace('partial', 'function')}"
+        case Classes():
+            return "a class"
     return (kind or NOTHING).value
 
 
@@ -255,6 +402,10 @@ def advice(*kinds: Type) -> str:
     involved = {*map(present, kinds)}
     if SYMBOL in involved:
         return "; a plain list's symbols only move and compare, so write list[int] or list[str]"
+    if any(
+        isinstance(kind, GeneratorType) or getattr(kind, "name", "") in LAZY for kind in involved
+    ):
+        return "; put it in list(...)"
     if NUMBER in involved:
         return "; put int(...) round the truth value"
     return "; convert one with str(...) or int(...)" if involved == {TEXT, INT} else ""

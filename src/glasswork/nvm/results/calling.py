@@ -24,7 +24,7 @@ def as_function(call: Call, program: PythonProgram, style: Style) -> Callable[..
     def function(*arguments: Any, **keywords: Any) -> Any:
         bound = signature.bind(*arguments, **keywords)
         bound.apply_defaults()
-        return call(bound.args)
+        return call([*bound.arguments.values()])
 
     vars(function)["__signature__"] = signature
     function.__name__ = function.__qualname__ = style.function or entry.name

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from functools import partial
+from io import StringIO
 from pathlib import Path
 from typing import Any, Self
 
@@ -158,6 +159,9 @@ class ProgramModel(Model):
             if several and isinstance(symbols, dict):
                 return self.function(engine)(**symbols)
             return self.function(engine)(*symbols if several else [symbols])
+        numbers = isinstance(symbols, list | tuple) and {*map(type, symbols)} <= {int, bool, float}
+        if program.item is types.SYMBOL and numbers and {*map(type, symbols)} - {int}:
+            return self.function(engine)([*symbols])  # As symbols, 1.0 and True would not be 1.
         if program.item is types.SYMBOL:
             originals: dict[str, Any] = {}
             value = self._executor.value(as_text(symbols, originals), engine)
@@ -191,10 +195,11 @@ class ProgramModel(Model):
         executor = self._executor.reading(given)
         if executor.runner:
             return executor.runner.trace(given, engine)
-        if engine == "symbolic":
-            return SourceTrace(executor.python, tracing.record_symbolic(executor, given))
-        network = executor.network_for(given)
-        return SourceTrace(executor.python, tracing.record_neural(network, given), network)
+        with redirect_stdout(StringIO()):  # What a program prints belongs to its run.
+            if engine == "symbolic":
+                return SourceTrace(executor.python, tracing.record_symbolic(executor, given))
+            network = (executor := executor.wide_enough(given)).network_for(given)
+            return SourceTrace(executor.python, tracing.record_neural(network, given), network)
 
     def summary(self) -> Summary:
         if self._found_nothing:

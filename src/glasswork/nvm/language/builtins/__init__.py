@@ -21,6 +21,14 @@ Sized = list | tuple | set | str
 Row = tuple  # Of any length, where `tuple` admits only those whose length is known before the run.
 Atoms = list  # Of numbers or symbols.
 Empty = tuple[()]
+Real = Any  # A float or a whole number.
+Exact = Any  # A decimal or a whole number.
+Union = Any  # A value of one of several classes.
+Single = Any  # A value whose class is known.
+Ordered = Any  # Anything but a set.
+Countable = Any  # A whole number or a set.
+Decimal = Generator = Function = Classes = comparer = ordered = Any
+Counter = defaultdict = OrderedDict = deque = dict_keys = dict_items = Any
 
 
 def operation(*names: str) -> Callable[[F], F]:

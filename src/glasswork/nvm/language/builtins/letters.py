@@ -7,7 +7,7 @@ from glasswork.nvm.language.builtins.machine import _known_characters, _like, _p
 @operation("ord")
 def _ord(character: str) -> int:
     if len(character) != 1:
-        raise ValueError
+        raise NotImplementedError
     return _property(character, "code")
 
 
@@ -19,7 +19,9 @@ def _chr(code: int) -> str:
     for character in known:
         if _property(character, "code") == code:
             return character
-    raise KeyError
+    if not 0 <= code < 1114112:
+        raise ValueError
+    raise LookupError
 
 
 @operation(".isdigit")

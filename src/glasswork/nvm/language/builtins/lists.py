@@ -6,6 +6,7 @@ from glasswork.nvm.language.builtins import Bound, Row, Sized, _do, operation
 from glasswork.nvm.language.builtins.machine import (
     _absent,
     _address,
+    _adopts,
     _header,
     _holds,
     _item_of,
@@ -97,7 +98,7 @@ def _sliced(header: int, start: int, stop: int, step: int) -> int:
 @operation("[:]")
 def _slice(items: list, start: Bound, stop: Bound, step: Bound) -> list:
     result = _list(_sliced(_address(items), _address(start), _address(stop), _address(step)))
-    _holds(result, _item_of(0, items))
+    _adopts(result, items, -1)
     return result
 
 
@@ -135,9 +136,9 @@ def _append(items: list, value: Any) -> None:
 
 @operation(".extend")
 def _extend(items: list, more: list) -> None:
-    _holds(items, _item_of(0, more))
     count = len(more)
     _move(_grow(_address(items), count), _data(more), count, 1)
+    _adopts(items, more, count)
 
 
 @operation("+=")
@@ -219,7 +220,13 @@ def _insert(items: list, index: int, value: Any) -> None:
 
 @operation(".reverse")
 def _reverse(items: list) -> None:
-    _move(_data(items), _data(items[::-1]), len(items), 1)
+    _overwrite(items, items[::-1])
+
+
+def _overwrite(items: list, others: list) -> None:
+    count = len(items)
+    _move(_data(items), _data(others), count, 1)
+    _adopts(items, others, count)
 
 
 def _search(items: list, value: Any) -> int:
@@ -260,6 +267,11 @@ def _remove(items: list, value: Any) -> None:
     items.pop(items.index(value))
 
 
+@operation(".index")
+def _index_within(items: list, value: Any, start: int, stop: int) -> int:
+    return items[:stop].index(value, _bound(_address(start), len(items), 0, 0))
+
+
 @operation(".count")
 def _count(items: list, value: Any) -> int:
     count = 0
@@ -272,6 +284,6 @@ def _count(items: list, value: Any) -> int:
 @operation("columns")
 def _columns(rows: list) -> list:
     """zip(*rows)"""
-    lists = [_do("for", row) for row in rows]
+    lists = [_do("items", row) for row in rows]
     count = min([len(each) for each in lists], default=0)
     return [_row([each[k] for each in lists]) for k in range(count)]

@@ -6,17 +6,26 @@ the room there. A text's items are texts of one character, each of which is stor
 
 from typing import Any
 
-from glasswork.nvm.language.builtins import Known, Row, Sized, operation, primitive
+from glasswork.nvm.language.builtins import (
+    Countable,
+    Known,
+    Ordered,
+    Row,
+    Single,
+    Sized,
+    operation,
+    primitive,
+)
 
 
 @primitive
-@operation("+", "+=")
+@operation("+", "+=", "positive")
 def _plus(a: int, b: int) -> Any:
     """The sum."""
 
 
 @primitive
-@operation("-", "-=")
+@operation("-", "-=", "negative")
 def _minus(a: int, b: int) -> Any:
     """The difference."""
 
@@ -141,6 +150,28 @@ def _unwatched(whole: Sized, size: int = 0) -> Any:
     """Nothing. Only a dict must keep its size during a loop."""
 
 
+@primitive
+@operation("reach")
+def _reach(items: list, index: int) -> Any:
+    """A list's length. A loop goes on while that is above its index."""
+
+
+@primitive
+def _resume(generator: Any) -> Any:
+    """Run a generator up to its next item, and say whether there was one."""
+
+
+@primitive
+def _name_of(function: Any) -> Any:
+    """The name of a class that serves as a function."""
+
+
+@primitive
+@operation("class name")
+def _class_name(value: Single) -> Any:
+    """The name of a value's class."""
+
+
 # The rest do nothing in a run. They only tell the type checker what a word is.
 
 
@@ -150,7 +181,7 @@ def _address(word: Any) -> Any:
 
 
 @primitive
-@operation("int", "number")
+@operation("int", "number", "math.trunc")
 def _whole(number: int) -> Any:
     """A number or a truth value as a whole number."""
 
@@ -226,3 +257,55 @@ def _present(value: Any) -> Any:
 @primitive
 def _prefixed(address: int, first: Any, rest: tuple) -> Any:
     """An address as a tuple with an item like `first`, and then items like those of `rest`."""
+
+
+@primitive
+def _adopts(whole: list, source: list, count: int) -> None:
+    """The last so many words of the list, or with -1 all, were copied from one like `source`."""
+
+
+@primitive
+def _record(value: Any, name: str, factory: Any = None) -> Any:
+    """A value as the inside of a record, such as a float or a Counter."""
+
+
+@primitive
+def _inner(record: Any) -> Any:
+    """The inside of a record."""
+
+
+@primitive
+def _factory(table: Any) -> Any:
+    """The function that makes a defaultdict's values."""
+
+
+@primitive
+def _generator(address: int) -> Any:
+    """A frame as the generator that this function makes."""
+
+
+@primitive
+def _slot(generator: Any, number: int) -> Any:
+    """A generator as a list whose items have the type of one of its saved values."""
+
+
+@primitive
+def _unboxed(union: Any, place: int) -> Any:
+    """A union as the tuple of a tag and one of its members."""
+
+
+@primitive
+def _needs(digits: int) -> None:
+    """The network's words must have so many digits."""
+
+
+@primitive
+@operation("commutes", "min ties", "max ties", "sorted ties")
+def _nothing(whole: Ordered = None, part: Any = None) -> None:
+    """No value. Only for a set must it be checked that the order did not matter."""
+
+
+@primitive
+@operation("commutes")
+def _commutes(whole: set, part: Countable) -> None:
+    """These may be added up in any order."""

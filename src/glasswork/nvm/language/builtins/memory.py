@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from glasswork.nvm.language.builtins import operation
 from glasswork.nvm.language.builtins.machine import (
     _address,
     _header,
@@ -42,6 +43,7 @@ def _data(whole: Any) -> int:
     return _header(_address(whole) + 1)
 
 
+@operation("at")
 def _item(whole: list, index: int) -> Any:
     return _item_of(_load(_header(_address(whole) + 1) + index), whole)
 
@@ -100,3 +102,16 @@ def _make_room(header: int, longer: int) -> int:
     _in_memory(more)
     _store(header + 2, more)
     return data
+
+
+def _boxed(tag: int, word: int) -> int:
+    """A member of a union."""
+    return _address((tag, word))
+
+
+def _copied(header: int) -> int:
+    """A copy of a tuple or a text, as a list."""
+    length = _header(header)
+    copy = _new(length, length)
+    _move(copy + 3, _data(header), length, 1)
+    return copy

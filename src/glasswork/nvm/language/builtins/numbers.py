@@ -88,7 +88,7 @@ def _divmod(a: int, b: int) -> tuple:
 @operation("**", "pow")
 def _power(base: int, exponent: int) -> int:
     if exponent < 0:
-        raise ValueError
+        raise NotImplementedError
     if exponent > 2 and -1 <= base <= 1:
         exponent = 2 - exponent % 2
     result = 1
@@ -100,7 +100,7 @@ def _power(base: int, exponent: int) -> int:
 @operation("pow")
 def _modular_power(base: int, exponent: int, modulus: int) -> int:
     if exponent < 0 or modulus == 0:
-        raise ValueError
+        raise NotImplementedError
     result = 1 % modulus
     base %= modulus
     while exponent:

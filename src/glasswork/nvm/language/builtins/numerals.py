@@ -26,9 +26,29 @@ def _numeral(number: Whole) -> str:
     return "".join(digits[::-1])
 
 
+def _without_blanks(text: str) -> str:
+    """Not all of what `strip` takes may stand round a number."""
+    start, stop = 0, len(text)
+    while start < stop and _property(text[start], "isblank"):
+        start += 1
+    while start < stop and _property(text[stop - 1], "isblank"):
+        stop -= 1
+    return text[start:stop]
+
+
+@operation("int")
+def _zero() -> int:
+    return 0
+
+
+@operation("str")
+def _no_text() -> str:
+    return ""
+
+
 @operation("int")
 def _number(text: str) -> int:
-    text = text.strip()
+    text = _without_blanks(text)
     number, after_digit = 0, False
     for k, character in enumerate(text):
         digit = _property(character, "decimal")
@@ -44,11 +64,13 @@ def _number(text: str) -> int:
 
 @operation("int")
 def _number_in(text: str, base: int) -> int:
-    """Bases 2 to 36. Base 0, which Python reads from the prefix, is not among them."""
-    if not 2 <= base <= 36:
-        raise ValueError
-    text = text.strip()
+    text = _without_blanks(text)
     sign, digits = text[:1], text[int(text[:1] in ("+", "-")) :]
+    if base == 0:  # The prefix says which. With none, only zero may start with a 0.
+        letter = "bBoOxX".find(digits[1:2] or "?") if digits[:1] == "0" else 6
+        base = (2, 2, 8, 8, 16, 16, 10, 1)[letter]
+    elif not 2 <= base <= 36:
+        raise ValueError
     prefix = "0b0B" if base == 2 else "0o0O" if base == 8 else "0x0X"
     if base in (2, 8, 16) and digits[:2] in (prefix[:2], prefix[2:]):
         digits = digits[2:].removeprefix("_")
@@ -65,7 +87,7 @@ def _number_in(text: str, base: int) -> int:
     return -number if sign == "-" else number
 
 
-@operation("numeral")
+@operation("numeral", "numeral d")
 def _decimal_numeral(number: int) -> str:
     return str(_address(number))
 
@@ -97,7 +119,10 @@ def _hex(number: int) -> str:
 
 @operation("grouped")
 def _grouped(numeral: str) -> str:
-    for place in range(len(numeral) - 3, int(numeral[0] == "-"), -3):
+    end = start = int(numeral[0] == "-")
+    while end < len(numeral) and "0" <= numeral[end] <= "9":
+        end += 1
+    for place in range(end - 3, start, -3):
         numeral = numeral[:place] + "," + numeral[place:]
     return numeral
 
@@ -110,13 +135,13 @@ def _signed(numeral: str) -> str:
 @operation("width")
 def _width(width: Whole) -> int:
     if width < 0:
-        raise ValueError
+        raise NotImplementedError
     return width
 
 
 def _padding(text: str, width: int, fill: str) -> str:
     if len(fill) != 1:
-        raise ValueError
+        raise NotImplementedError
     return fill * (width - len(text))
 
 

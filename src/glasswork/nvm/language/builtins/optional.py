@@ -12,6 +12,11 @@ def _is_true(value: Optional) -> bool:
 
 
 @operation("bool")
+def _is_false() -> bool:
+    return False
+
+
+@operation("bool")
 def _is_nothing_true(value: Nothing) -> bool:
     """As in `item in seen or seen.add(item)`."""
     return False

@@ -3,8 +3,9 @@
 from typing import Any
 
 from glasswork.nvm.language.builtins import Empty, _do, operation
+from glasswork.nvm.language.builtins.lists import _overwrite
 from glasswork.nvm.language.builtins.machine import _field, _header, _list, _load, _rest
-from glasswork.nvm.language.builtins.memory import _data, _item, _move, _new, _put
+from glasswork.nvm.language.builtins.memory import _data, _item, _new, _put
 
 
 @operation("==")
@@ -171,7 +172,26 @@ def _sort_taken(items: list, taken: list, keys: list, reverse: int = False) -> N
 
 @operation(".sort by")
 def _sort(items: list, keys: list, reverse: int = False) -> None:
-    _move(_data(items), _data(_sorted(items, keys, reverse)), len(items), 1)
+    _overwrite(items, _sorted(items, keys, reverse))
+
+
+@operation("min ties")
+def _check_least(whole: set, keys: list) -> None:
+    """Among a set's items with equal keys, CPython's choice is an accident."""
+    if keys and keys.count(min(keys)) > 1:
+        raise NotImplementedError
+
+
+@operation("max ties")
+def _check_greatest(whole: set, keys: list) -> None:
+    if keys and keys.count(max(keys)) > 1:
+        raise NotImplementedError
+
+
+@operation("sorted ties")
+def _check_distinct(whole: set, keys: list) -> None:
+    if any(keys.count(key) > 1 for key in keys):
+        raise NotImplementedError
 
 
 @operation("taken")

@@ -31,6 +31,11 @@ def _repeat_row(whole: Row, times: int) -> Row:
     return _row(_tuple_items(whole) * times)
 
 
+@operation("*")
+def _repeat_row_after(times: int, whole: Row) -> Row:
+    return whole * times
+
+
 @operation("==")
 def _equal_rows(a: Row, b: Row) -> bool:
     return _tuple_items(a) == _tuple_items(b)

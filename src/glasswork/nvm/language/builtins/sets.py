@@ -19,7 +19,7 @@ def _is_member(value: Any, whole: set) -> bool:
     return _key(value) in _members(whole)
 
 
-@operation(".add")
+@operation(".add", "take in")
 def _add(whole: set, value: Any) -> None:
     if value not in whole:
         _members(whole).append(value)
@@ -121,6 +121,16 @@ def _become(whole: set, other: set) -> set:
 def _keep_either(a: set, b: set) -> set:
     a.update(b)
     return a
+
+
+@operation(".difference_update")
+def _take_all(whole: set, fewer: Any) -> None:
+    _become(whole, whole.difference(fewer))
+
+
+@operation(".intersection_update")
+def _keep_all(whole: set, other: Any) -> None:
+    _become(whole, whole.intersection(other))
 
 
 @operation("&=")

@@ -5,37 +5,50 @@ A reader's `example` has only a type, which says what to read.
 In the input, a number is one word. A text, or a list of numbers, is its items and an end mark. Any
 other list has a word before each item, and then an end mark. A set is a list, and a dict is two:
 its keys and its values. A value that may be None is the end mark, or else a word and the value. A
-tuple of fixed length is just its items.
+tuple of fixed length is just its items, and so is a float or a decimal. A union is its tag,
+and then the value.
 """
 
 from typing import Any
 
 from glasswork.nvm.language.builtins import (
     Atoms,
+    Counter,
+    Decimal,
     Empty,
     Nothing,
     Optional,
+    OrderedDict,
     Present,
     Row,
+    Single,
     Symbol,
+    Union,
     Whole,
     _do,
+    defaultdict,
+    deque,
     operation,
 )
+from glasswork.nvm.language.builtins.decimals import _decimal
+from glasswork.nvm.language.builtins.floats import _float
 from glasswork.nvm.language.builtins.machine import (
     _absent,
     _address,
+    _adopts,
     _constants_end,
     _emit,
+    _factory,
     _field,
-    _holds,
     _in_memory,
+    _inner,
     _item_of,
     _keys,
     _like,
     _list,
     _load,
     _members,
+    _name_of,
     _prefixed,
     _present,
     _read,
@@ -47,7 +60,7 @@ from glasswork.nvm.language.builtins.machine import (
     _tuple_items,
     _values,
 )
-from glasswork.nvm.language.builtins.memory import _allocate, _data, _move, _new
+from glasswork.nvm.language.builtins.memory import _allocate, _boxed, _data, _move, _new
 from glasswork.nvm.language.builtins.tables import _table
 from glasswork.nvm.language.builtins.texts import _text
 
@@ -64,8 +77,15 @@ _TAG = 9
 
 _NO_RESULT = 0
 _NONE = 1
-_SET = 2
-_DICT = 3
+_PRINTED = 2
+_SET = 3
+_DICT = 4
+_FLOAT = 5
+_DECIMAL = 6
+_DEQUE = 7
+_COUNTER = 8
+_ORDERED_DICT = 9
+_DEFAULTDICT = 10
 
 
 def _read_words() -> int:
@@ -100,7 +120,7 @@ def _read_texts(example: list) -> list:
 @operation("read")
 def _read_atoms(example: Atoms) -> list:
     items = _list(_read_words())
-    _holds(items, _item_of(0, example))
+    _adopts(items, example, -1)
     return items
 
 
@@ -142,6 +162,26 @@ def _read_set(example: set) -> set:
 def _read_table(example: dict) -> dict:
     example = _like(0, example)
     return _table(_do("read", _keys(example)), _do("read", _values(example)))
+
+
+@operation("read")
+def _read_union(example: Union) -> Any:
+    return _do("read member", _like(_boxed(_read(), 0), example))
+
+
+@operation("read member")
+def _read_member(example: Single) -> Any:
+    return _do("read", example)
+
+
+@operation("read")
+def _read_float_fields(example: float) -> float:
+    return _float(_read(), _read(), _read())
+
+
+@operation("read")
+def _read_decimal_fields(example: Decimal) -> Decimal:
+    return _decimal(_read(), _read(), _read())
 
 
 @operation("read")
@@ -218,6 +258,49 @@ def _write_set(whole: set) -> None:
 def _write_table(table: dict) -> None:
     _emit(_TAG, _DICT)
     _write_list(list(table.items()))
+
+
+@operation("item")
+def _write_float(x: float) -> None:
+    _emit(_TAG, _FLOAT)
+    _write_tuple(_inner(x))
+
+
+@operation("item")
+def _write_decimal(x: Decimal) -> None:
+    _emit(_TAG, _DECIMAL)
+    _write_tuple(_inner(x))
+
+
+@operation("item")
+def _write_deque(queue: deque) -> None:
+    _emit(_TAG, _DEQUE)
+    _write_list(_inner(queue))
+
+
+@operation("item")
+def _write_counter(counts: Counter) -> None:
+    _emit(_TAG, _COUNTER)
+    _write_list(list(counts.items()))
+
+
+@operation("item")
+def _write_ordered_dict(table: OrderedDict) -> None:
+    _emit(_TAG, _ORDERED_DICT)
+    _write_list(list(table.items()))
+
+
+@operation("item")
+def _write_defaultdict(table: defaultdict) -> None:
+    _emit(_TAG, _DEFAULTDICT)
+    _write_tuple((_name_of(_factory(table)), list(table.items())))
+
+
+@operation("print")
+def _print(values: Row, sep: str = " ", end: str = "\n") -> None:
+    text = sep.join(_do("texts", values)) + end
+    _emit(_TAG, _PRINTED)
+    _write_text(text)
 
 
 @operation("item")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from glasswork.nvm.language.builtins import operation
+from glasswork.nvm.language.builtins import Single, operation
 from glasswork.nvm.language.builtins.lists import _search
 from glasswork.nvm.language.builtins.machine import _dict, _key, _keys, _store, _values
 from glasswork.nvm.language.builtins.memory import _allocate, _item, _put
@@ -101,9 +101,27 @@ def _update(table: dict, other: dict) -> None:
 
 
 @operation(".update")
-def _update_pairs(table: dict, pairs: list) -> None:
+def _update_pairs(table: dict, pairs: Single) -> None:
     for key, value in pairs:
         table[key] = value
+
+
+@operation("take in")
+def _enter_pair(table: dict, pair: Any) -> None:
+    key, value = pair
+    table[key] = value
+
+
+@operation("dict.fromkeys")
+def _from_keys(keys: list, value: Any = None) -> dict:
+    return dict([(key, value) for key in keys])
+
+
+@operation("|")
+def _merged(a: dict, b: dict) -> dict:
+    result = a.copy()
+    result.update(b)
+    return result
 
 
 @operation("dict", ".copy")
@@ -112,7 +130,7 @@ def _copy_table(table: dict) -> dict:
 
 
 @operation("dict")
-def _as_table(pairs: list) -> dict:
+def _as_table(pairs: Single) -> dict:
     return {key: value for key, value in pairs}
 
 

@@ -1,19 +1,26 @@
 """Python's operators, built-ins and methods as the evaluator uses them: within a budget."""
 
 import ast
-import builtins
 import operator
 import re
+import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from decimal import Decimal
+from functools import partial
 from itertools import islice
 from typing import Any
 
+from glasswork.nvm.language.evaluator.natives import PLAIN, real_power
 from glasswork.nvm.language.failures import Failure, Status
+from glasswork.nvm.language.syntax import MAX_DIGITS
+from glasswork.nvm.language.types import TABLES
 
 _OPERATORS: dict[type, tuple[Callable[[Any, Any], Any], ...]] = {
     ast.Add: (operator.add, operator.iadd),
     ast.Sub: (operator.sub, operator.isub),
     ast.Mult: (operator.mul, operator.imul),
+    ast.Div: (operator.truediv,) * 2,
     ast.FloorDiv: (operator.floordiv,) * 2,
     ast.Mod: (operator.mod,) * 2,
     ast.Pow: (operator.pow,) * 2,
@@ -25,13 +32,16 @@ _OPERATORS: dict[type, tuple[Callable[[Any, Any], Any], ...]] = {
 }
 _ITEMS_PER_STEP = 64  # Python's own loops are that much faster than the evaluator's.
 _CHEAP = (
-    *("len", "range", "enumerate", "zip", "reversed", "iter", "str", "bool", "ord", "chr"),
-    *("bin", "oct", "hex"),
+    *("len", "range", "enumerate", "zip", "reversed", "iter", "bool", "ord", "chr", "bin", "oct"),
+    *("hex", "functools.partial", "functools.cmp_to_key", "class name", "same truth", "one value"),
 )
+_NUMERIC = ("abs", "int", "round", "math.floor", "math.ceil", "math.trunc", "decimal.Decimal")
 _CHEAP_METHODS = (
     *("get", "keys", "values", "items", "append", "pop", "add", "discard", "setdefault"),
+    *("appendleft", "popleft", "elements"),
 )
-_SIZED, _NESTED = (list, str, tuple, dict, set), (list, tuple, dict)
+_SIZED = frozenset({list, str, tuple, dict, set, deque, *TABLES.values()})
+_NESTED = _SIZED - {str, set}
 
 
 class Budget:
@@ -60,12 +70,11 @@ class Budget:
 
     def inspect(self, value: Any) -> None:
         """Pay for looking through a value, in which one list may stand many times."""
-        if type(value) is dict:
-            value = [*value.values()]
-        if type(value) in (list, tuple) and value:
-            nested = type(value) is tuple or value[0] is None or type(value[0]) in _NESTED
-            self.step(len(value) // (8 if nested else _ITEMS_PER_STEP))
-            for item in value if nested else ():
+        if type(value) in _NESTED and value:
+            items = value.values() if isinstance(value, dict) else value
+            nested = not _NESTED.isdisjoint(map(type, items))
+            self.step(len(value) // (8 if nested else _ITEMS_PER_STEP) + nested)
+            for item in items if nested else ():
                 self.inspect(item)
         elif type(value) is str and len(value) > _ITEMS_PER_STEP:
             self.step(len(value) // _ITEMS_PER_STEP)
@@ -85,12 +94,15 @@ class Budget:
         """One part of an f-string. A computed width may be huge, or negative."""
         for width in re.findall(r"-?[0-9]+", form):
             if width[0] == "-":
-                raise ValueError
+                raise NotImplementedError
             self.take(int(width))
+        self.inspect(value)
         return format(value, form)
 
-    def operator(self, sign: ast.operator, in_place: bool = False) -> Callable[[Any, Any], Any]:
-        """An arithmetic operator."""
+    def operator(
+        self, sign: ast.operator, in_place: bool = False, negative: bool = False
+    ) -> Callable[[Any, Any], Any]:
+        """An arithmetic operator. Only a plainly `negative` power of a whole number is a float."""
         plain, made, largest = _OPERATORS[type(sign)][in_place], self.made, self._largest
 
         def checked(a: Any, b: Any) -> Any:
@@ -98,6 +110,8 @@ class Budget:
                 if -largest <= result < largest:
                     return result
                 raise Failure(Status.OVERFLOW)
+            if type(result) is Decimal:
+                return self.number(result)
             grows = type(a) is str or result is a  # As on the machine, that costs only the growth.
             made(b if grows and sign_is_plus else result)
             if type(result) in (str, tuple):
@@ -105,16 +119,24 @@ class Budget:
             return result
 
         def extend(a: Any, b: Any) -> Any:
-            return checked(a, self.listed(b) if type(a) is list else b)
+            if type(a) is not list or type(b) in _SIZED:
+                return checked(a, b)
+            return plain(a, map(self._counted, b))
 
         def product(a: Any, b: Any) -> Any:
             if type(a) in _SIZED or type(b) in _SIZED:
                 self.take(max(len(a) * b if type(a) in _SIZED else a * len(b), 0))
             return checked(a, b)
 
-        def power(a: int, b: int) -> int:
+        def power(a: Any, b: Any) -> Any:
+            if type(a) is Decimal:
+                if not a and b <= 0:
+                    raise NotImplementedError
+                return checked(a, b)
+            if negative or float in (type(a), type(b)):
+                return real_power(a + 0.0 if type(a) is not float else a, b + 0.0)
             if a is not None and b < 0:
-                raise ValueError
+                raise NotImplementedError
             return checked(a, b if abs(a) < 2 else min(b, largest.bit_length() + 1))
 
         def shift(a: int, b: int) -> int:
@@ -126,18 +148,20 @@ class Budget:
 
     def function(self, name: str) -> Callable[..., Any]:
         """A built-in function, by a name that the checker has admitted."""
-        plain = getattr(builtins, name)
+        plain = PLAIN[name]
         if name in _CHEAP:
             return plain
         if name in ("any", "all"):
             return lambda items: plain(map(self._counted, items))
         special: dict[str, Callable[..., Any]] = {
-            "abs": lambda number: self._number(abs(number)),
-            "divmod": lambda a, b: tuple(map(self._number, divmod(a, b))),
-            "int": self._int,
+            **dict.fromkeys(_NUMERIC, lambda *given, **named: self.number(plain(*given, **named))),
+            "divmod": lambda a, b: tuple(map(self.number, divmod(a, b))),
             "next": _next,
             "pow": self._pow,
             "sum": self._sum,
+            **dict.fromkeys(("str", "repr"), lambda *given: self._shown(plain, *given)),
+            **dict.fromkeys(("min", "max", "sorted"), partial(self._ordered, plain)),
+            "print": self._print,
         }
         return special.get(name) or (
             lambda *given, **named: self.made(plain(*map(self.listed, given), **named))
@@ -149,6 +173,10 @@ class Budget:
             return lambda owner, *given: getattr(owner, name)(*given)
 
         def call(owner: Any, *given: Any, **named: Any) -> Any:
+            if name in ("extend", "update") and type(given[0]) not in _SIZED:
+                return getattr(owner, name)(
+                    map(self._counted, given[0])
+                )  # It may look at its owner.
             method, given = getattr(owner, name), tuple(map(self.listed, given))
             self.inspect(owner if name != "extend" else None)
             if type(owner) is str and None in given[name in ("split", "rsplit") :]:
@@ -160,23 +188,45 @@ class Budget:
                 self.take(owner.count(given[0]) * len(given[1]))
             elif name in ("zfill", "ljust", "rjust", "center"):
                 self.take(max(given[0], 0))
-            return self.made(method(*given, **named))
+            return self.number(self.made(method(*given, **named)))
 
         return call
 
     def _counted(self, item: Any) -> Any:
         self.step()
+        self.take(1)
         return item
 
-    def _number(self, number: int) -> int:
-        if not -self._largest <= number < self._largest:
+    def number(self, value: Any) -> Any:
+        """A value, which must be within the limits if it is a number."""
+        if type(value) is int and not -self._largest <= value < self._largest:
             raise Failure(Status.OVERFLOW)
-        return number
+        if type(value) is Decimal and not value.is_finite():
+            raise NotImplementedError
+        if type(value) is Decimal and abs(value.adjusted()) > MAX_DIGITS:
+            raise Failure(Status.OVERFLOW)
+        return value
 
-    def _int(self, value: Any, *rest: int, **named: int) -> int:
-        if 0 in (*rest, *named.values()):
-            raise ValueError
-        return self._number(int(value, *rest, **named))
+    def _shown(self, show: Callable[..., str], *given: Any) -> str:
+        self.inspect(given[0] if given else None)
+        return self.made(show(*given))
+
+    def _print(self, *given: Any, sep: str = " ", end: str = "\n") -> None:
+        sys.stdout.write(self.made(sep.join([self._shown(str, each) for each in given]) + end))
+
+    def _ordered(self, plain: Callable[..., Any], *given: Any, **named: Any) -> Any:
+        """`min`, `max` or `sorted`. Among a set's items, a tie between keys has no right answer."""
+        items, key = given[0], named.get("key")
+        if key and len(given) == 1 and type(items) is set:
+            keys = {item: key(item) for item in items}
+            values, named["key"] = [*keys.values()], keys.get
+            self.step(len(values) ** 2 // _ITEMS_PER_STEP)
+            watched = values if plain is sorted or not values else [plain(values)]
+            if any(values.count(each) > 1 for each in watched):
+                raise NotImplementedError
+        elif key and len(given) == 1 and type(items) not in _SIZED:
+            return self.made(plain(map(self._counted, items), **named))
+        return self.made(plain(*map(self.listed, given), **named))
 
     def _sum(self, items: Iterable[Any], start: Any = 0) -> Any:
         """Like the machine's, it overflows if a partial sum does."""
@@ -190,14 +240,13 @@ class Budget:
         if not modulus:
             return self.operator(ast.Pow())(base, exponent)
         [divisor] = modulus
-        pow(base, 0, divisor + 0)
-        if exponent < 0:
-            raise ValueError
+        if exponent < 0 or divisor + 0 == 0:
+            raise NotImplementedError
         result, base = 1 % divisor, base % divisor
         while exponent:
-            result = self._number(result * base) % divisor if exponent % 2 else result
+            result = self.number(result * base) % divisor if exponent % 2 else result
             exponent //= 2
-            base = self._number(base * base) % divisor if exponent else base
+            base = self.number(base * base) % divisor if exponent else base
         return result
 
 
@@ -206,5 +255,5 @@ def _next(items: Iterator[Any], *default: Any) -> Any:
     for item in items:
         return item
     if not default:
-        raise ValueError
+        raise Failure(Status.VALUE, exception=StopIteration)
     return default[0]

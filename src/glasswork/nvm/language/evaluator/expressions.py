@@ -3,10 +3,13 @@
 import ast
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from typing import Any
 
 from glasswork.nvm.language.evaluator.budget import Budget
 from glasswork.nvm.language.failures import Failure, Status
+from glasswork.nvm.language.flattening.expressions import is_negative
+from glasswork.nvm.language.names import BuiltIn, Classes, Formatted, Function
 from glasswork.nvm.language.scopes import local_names
 from glasswork.nvm.language.syntax import Definition
 
@@ -24,7 +27,7 @@ _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
     ast.LtE: operator.le,
     ast.Gt: operator.gt,
     ast.GtE: operator.ge,
-    ast.Is: operator.is_,
+    ast.Is: lambda a, b: type(a).__name__ in b.names if isinstance(b, Classes) else a is b,
     ast.IsNot: operator.is_not,
 }
 
@@ -69,14 +72,18 @@ class Expressions:
             case ast.Name(id=name) if name in self._constants:
                 constants = self._constants
                 return lambda _: constants[name]
-            case ast.Name(id=name) if name in self._module:
-                functions = self._functions
-                return lambda _: functions[name]
-            case ast.Name(id=name):
-                function = budget.function(name)
+            case ast.Name(id=name) | BuiltIn(id=name):
+                function = Function(name, defined=isinstance(node, ast.Name))
                 return lambda _: function
+            case ast.NamedExpr(target=target, value=assigned):
+                a, setter = make(assigned), self._setter(target)
+                return lambda frame: (setter(frame, value := a(frame)), value)[1]
             case ast.BinOp(left=left, op=sign, right=right):
-                combine, a, b = budget.operator(sign), make(left), make(right)
+                combine, a, b = (
+                    budget.operator(sign, negative=is_negative(right)),
+                    make(left),
+                    make(right),
+                )
                 return lambda frame: combine(a(frame), b(frame))
             case ast.UnaryOp(op=ast.Not(), operand=operand):
                 a = make(operand)
@@ -84,8 +91,11 @@ class Expressions:
             case ast.UnaryOp(op=ast.Invert(), operand=operand):
                 return make(ast.BinOp(ast.Constant(-1), ast.Sub(), operand))
             case ast.UnaryOp(op=sign, operand=operand):
-                signed = ast.Sub() if isinstance(sign, ast.USub) else ast.Add()
-                return make(ast.BinOp(ast.Constant(0), signed, operand))
+                a, unary = (
+                    make(operand),
+                    operator.neg if isinstance(sign, ast.USub) else operator.pos,
+                )
+                return lambda frame: budget.number(unary(a(frame)))
             case ast.BoolOp(op=sign, values=values):
                 return _first_deciding([*map(make, values)], isinstance(sign, ast.Or))
             case ast.IfExp(test=test, body=body, orelse=otherwise):
@@ -108,12 +118,26 @@ class Expressions:
             case ast.Dict(keys=keys, values=values):
                 pairs = [*zip(map(make, keys), map(make, values), strict=True)]
                 return lambda frame: budget.made({k(frame): v(frame) for k, v in pairs})
+            case Formatted(values=pieces):
+                fields = [piece for piece in pieces if isinstance(piece, ast.FormattedValue)]
+                names, pieces = [f"#{id(each)}" for each in fields], [*map(copy, pieces)]
+                self._names |= dict(zip(names, names, strict=True))
+                parts = [make(each.value) for each in fields]
+                for name, piece in zip(
+                    names, (p for p in pieces if isinstance(p, ast.FormattedValue)), strict=True
+                ):
+                    piece.value = ast.Name(name)
+                a = make(ast.JoinedStr(pieces))
+                return lambda frame: a(
+                    {n: part(frame) for n, part in zip(names, parts, strict=True)}
+                )
             case ast.JoinedStr(values=pieces):
                 parts = [*map(make, pieces)]
                 return lambda frame: budget.made("".join([part(frame) for part in parts]))
             case ast.FormattedValue(value=shown, format_spec=form):
                 a, b = make(shown), make(form)
-                convert = str if node.conversion != -1 else lambda value: value
+                how = {ord("s"): "str", ord("r"): "repr"}.get(node.conversion)
+                convert = budget.function(how) if how else lambda value: value
                 return lambda frame: budget.formatted(convert(a(frame)), b(frame) or "")
             case ast.Lambda(args=ast.arguments(args=[ast.arg(arg=name)]), body=body):
                 outer, self._names = (
@@ -122,9 +146,6 @@ class Expressions:
                 )
                 a, self._names = make(body), outer
                 return lambda frame: lambda item: a(frame | {own: item})
-            case ast.Call(args=[ast.Starred(value=rows)]):
-                a = make(rows)
-                return lambda frame: zip(*budget.listed(a(frame)), strict=False)
             case ast.Call():
                 return self._call(node)
         assert isinstance(node, _Comprehension)
@@ -150,14 +171,28 @@ class Expressions:
         return compare
 
     def _call(self, node: ast.Call) -> Expression:
-        arguments = [*map(self._expression, node.args)]
+        stars = [isinstance(each, ast.Starred) for each in node.args]
+        nodes = (each.value if isinstance(each, ast.Starred) else each for each in node.args)
+        arguments, name = [*map(self._expression, nodes)], getattr(node.func, "id", None)
         keywords = {str(each.arg): self._expression(each.value) for each in node.keywords}
         if isinstance(node.func, ast.Attribute):
             arguments.insert(0, self._expression(node.func.value))
             method = self._budget.method(node.func.attr)
             callee: Expression = lambda _: method  # noqa: E731
+        elif isinstance(node.func, BuiltIn):
+            function = self._budget.function(node.func.id)
+            callee = lambda _: function  # noqa: E731
+        elif name not in self._names and name in self._module and name not in self._constants:
+            functions = self._functions
+            callee = lambda _: functions[name]  # noqa: E731
         else:
             callee = self._expression(node.func)
+        if any(stars):
+            listed, pairs = self._budget.listed, [*zip(stars, arguments, strict=True)]
+            return lambda frame: callee(frame)(
+                *[v for star, a in pairs for v in (listed(a(frame)) if star else [a(frame)])],
+                **{k: v(frame) for k, v in keywords.items()},
+            )
         if keywords:
             return lambda frame: callee(frame)(
                 *[each(frame) for each in arguments], **{k: v(frame) for k, v in keywords.items()}

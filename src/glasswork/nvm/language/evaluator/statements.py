@@ -2,22 +2,36 @@
 
 import ast
 import pickle
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
+from decimal import (
+    ROUND_HALF_EVEN,
+    Context,
+    DivisionByZero,
+    InvalidOperation,
+    Overflow,
+    localcontext,
+)
+from functools import cache
 from typing import Any
 
 from glasswork.nvm.language.evaluator.expressions import Expression, Expressions, Frame
-from glasswork.nvm.language.failures import BY_NAME, RAISED, Failure, Status
-from glasswork.nvm.language.flattening.statements import is_docstring
-from glasswork.nvm.language.scopes import local_names
-from glasswork.nvm.language.syntax import Definition, constant
+from glasswork.nvm.language.failures import BY_NAME, CAUGHT, RAISED, Failure, Status
+from glasswork.nvm.language.flattening.statements import caught, is_docstring
+from glasswork.nvm.language.names import RESOLVE
+from glasswork.nvm.language.scopes import defaults, local_names, positional, yields
+from glasswork.nvm.language.syntax import Definition
 
 Statement = Callable[[Frame], int | None]
 Watcher = Callable[[int, str, Frame], None]
 """Is told the line, the function and its variables, before each of the program's own lines."""
 
 _BREAK, _CONTINUE, _RETURN = 1, 2, 3
-_RESULT = "#result"
-_CAUGHT: tuple[type[Exception], ...] = (*RAISED, AttributeError)
+_RESULT, _FAILURE = "#result", "#failure"
+_ERRORS: tuple[type[Exception], ...] = (ArithmeticError, ValueError, LookupError, RuntimeError)
+_ERRORS += (TypeError, AttributeError, MemoryError)
+Paused = Callable[[Frame], Generator[Any, None, int | None]]
+"""A statement that may yield."""
+_DECIMALS = Context(28, ROUND_HALF_EVEN, traps=[InvalidOperation, DivisionByZero, Overflow])
 
 
 class Evaluator(Expressions):
@@ -32,33 +46,55 @@ class Evaluator(Expressions):
     ) -> None:
         super().__init__(module, digits)
         self._own, self._watcher = own, watcher
-        values = self._constants.items()
-        changeable = {n: v for n, v in values if n in own and not isinstance(v, int | str)}
-        self._fresh = changeable and pickle.dumps(changeable)  # It is far faster than deepcopy.
         for name, each in module.items():
             if each.function:
                 self._name, self._names = name, {n: n for n in local_names(each.function)}
                 self._functions[name] = self._function(each.function)
+        values = ((n, v) for n, v in self._constants.items() if n.partition("=")[0] in own)
+        changeable = {n: v for n, v in values if not isinstance(v, int | str | None)}
+        self._fresh = changeable and pickle.dumps(changeable)  # It is far faster than deepcopy.
+        self._resolve = cache(self._named)
 
     def run(self, name: str, arguments: Sequence[Any], steps: int, cells: int) -> Any:
-        """Call a function, with a budget of steps and of cells of memory."""
+        """Call a function with a value for each parameter, and a budget of steps and of memory."""
         if self._fresh:  # The last run may have changed them.
             self._constants.update(pickle.loads(self._fresh))
         self._budget.steps, self._budget.cells = steps, cells
-        result = self._functions[name](*arguments)
-        self._budget.inspect(result)
+        function, token = self._module[name].function, RESOLVE.set(self._resolve)
+        assert function
+        named = {each.arg: v for each, v in zip(function.args.args, arguments, strict=True)}
+        try:
+            with localcontext(_DECIMALS):
+                result = self._functions[name](**named)
+            self._budget.inspect(result)
+        except RecursionError:
+            raise Failure(Status.MEMORY) from None
+        finally:
+            RESOLVE.reset(token)
         return result
 
+    def _named(self, name: str) -> Callable[..., Any]:
+        """The function behind a `Function`."""
+        if name[0] != "#":
+            return self._functions[name]
+        return self._budget.method(name[2:]) if name[1] == "." else self._budget.function(name[1:])
+
     def _function(self, node: ast.FunctionDef) -> Callable[..., Any]:
-        names, body, budget = [a.arg for a in node.args.args], self._block(node.body), self._budget
-        pairs = zip(reversed(names), reversed(node.args.defaults), strict=False)
-        defaults = {name: constant(default, {}) for name, default in pairs}
+        names, rest = [each.arg for each in positional(node)], node.args.vararg
+        keys = {name: f"{node.name}={name}" for name in defaults(node)}
+        self._constants |= {keys[name]: value for name, value in defaults(node).items()}
+        generates, budget, constants = yields(node), self._budget, self._constants
+        body = self._paused_block(node.body) if generates else self._block(node.body)
 
         def call(*arguments: Any, **keywords: Any) -> Any:
-            frame = {**defaults, **dict(zip(names, arguments, strict=False)), **keywords}
+            frame = {name: constants[key] for name, key in keys.items()} if keys else {}
+            frame.update(zip(names, arguments, strict=False))
+            if rest:
+                frame[rest.arg] = arguments[len(names) :]
+            frame |= keywords
             budget.step()
-            body(frame)
-            return frame.get(_RESULT)
+            made = body(frame)
+            return made if generates else frame.get(_RESULT)
 
         return call
 
@@ -73,18 +109,52 @@ class Evaluator(Expressions):
                 for line, step in steps:  # noqa: B007
                     if signal := step(frame):
                         return signal
-            except Failure as failure:
-                failure.line = failure.line or line
-                raise
-            except RecursionError:
-                raise Failure(Status.MEMORY, line) from None
-            except _CAUGHT as error:
-                if isinstance(error, TypeError | AttributeError) and "None" in str(error):
-                    raise Failure(Status.UNASSIGNED, line) from None
-                raise Failure(RAISED.get(type(error), Status.VALUE), line) from None
+            except (Failure, *_ERRORS) as error:
+                raise _failure(error, line) from None
             return None
 
         return block
+
+    def _paused_block(self, nodes: Sequence[ast.stmt]) -> Paused:
+        own = self._name in self._own
+        steps: list[tuple[int, bool, Any]] = [
+            (node.lineno * own, True, self._watched(node, self._paused(node)))
+            if yields(node)
+            else (0, False, self._block([node]))
+            for node in nodes
+        ]
+
+        def block(frame: Frame) -> Generator[Any, None, int | None]:
+            for line, pauses, step in steps:
+                try:
+                    if signal := (yield from step(frame)) if pauses else step(frame):
+                        return signal
+                except (Failure, *_ERRORS) as error:
+                    raise _failure(error, line) from None
+            return None
+
+        return block
+
+    def _paused(self, node: Any) -> Paused:
+        """A `yield`, or an `if` or a loop with one inside."""
+        if isinstance(node, ast.Expr):
+            item = self._expression(getattr(node.value, "value", None))
+            return lambda frame: (value for value in [item(frame)])
+        body, otherwise = self._paused_block(node.body), self._paused_block(node.orelse)
+        if isinstance(node, ast.If):
+            holds = self._expression(node.test)
+            return lambda frame: body(frame) if holds(frame) else otherwise(frame)
+        (items, setter), step = self._rounds(node), self._budget.step
+
+        def loop(frame: Frame) -> Generator[Any, None, int | None]:
+            for item in items(frame):
+                step()
+                setter(frame, item)
+                if (signal := (yield from body(frame))) and signal != _CONTINUE:
+                    return None if signal == _BREAK else signal
+            return (yield from otherwise(frame))
+
+        return loop
 
     def _watched(self, node: ast.stmt, step: Expression, loop: bool = False) -> Expression:
         watcher, name = self._watcher, self._name
@@ -128,13 +198,47 @@ class Evaluator(Expressions):
                 result = self._expression(value)
                 return lambda frame: _returning(frame, result(frame))
             case ast.Assert(test=test, msg=message):
-                holds, fail = self._expression(test), _failing(AssertionError, message)
+                holds, fail = self._expression(test), self._failing(AssertionError, message)
                 return lambda frame: None if holds(frame) else fail(frame)
             case ast.Raise(exc=ast.Call(func=ast.Name(id=name), args=arguments)):
-                return _failing(BY_NAME[name], *arguments[:1])
+                return self._failing(BY_NAME[name], *arguments)
             case ast.Raise(exc=ast.Name(id=name)):
-                return _failing(BY_NAME[name])
+                return self._failing(BY_NAME[name])
+            case ast.Raise():
+                return _raise_again
+            case ast.Try():
+                return self._try(node)
         return lambda _: None
+
+    def _failing(self, kind: type[Exception], *messages: ast.expr | None) -> Statement:
+        parts = [*map(self._expression, messages)]
+
+        def fail(frame: Frame) -> None:
+            detail = next(iter([part(frame) for part in parts]), None)
+            shown = detail if isinstance(detail, str) else ""
+            raise Failure(RAISED[kind], 0, shown, kind if kind in CAUGHT else None)
+
+        return fail
+
+    def _try(self, node: ast.Try) -> Statement:
+        body, otherwise = self._block(node.body), self._block(node.orelse)
+        handlers = [(caught(each), self._block(each.body)) for each in node.handlers]
+
+        def attempt(frame: Frame) -> int | None:
+            try:
+                signal = body(frame)
+            except Failure as failure:
+                for kinds, handler in handlers:
+                    if failure.exception in kinds:
+                        outer, frame[_FAILURE] = frame.get(_FAILURE), failure
+                        try:
+                            return handler(frame)
+                        finally:
+                            frame[_FAILURE] = outer
+                raise
+            return signal or otherwise(frame)
+
+        return attempt
 
     def _assignment(self, targets: Sequence[ast.expr], value: ast.expr) -> Statement:
         result, setters = self._expression(value), [*map(self._setter, targets)]
@@ -163,14 +267,16 @@ class Evaluator(Expressions):
 
         return update
 
+    def _rounds(self, node: ast.While | ast.For) -> tuple[Expression, Callable[[Frame, Any], None]]:
+        """What a loop goes over, and what it does with each item."""
+        if isinstance(node, ast.For):
+            return self._expression(node.iter), self._setter(node.target)
+        holds = self._watched(node, self._expression(node.test), loop=True)
+        return lambda frame: iter(lambda: bool(holds(frame)), False), lambda frame, item: None
+
     def _loop(self, node: ast.While | ast.For) -> Statement:
         body, otherwise, step = self._block(node.body), self._block(node.orelse), self._budget.step
-        if isinstance(node, ast.For):
-            items, setter = self._expression(node.iter), self._setter(node.target)
-        else:
-            holds = self._watched(node, self._expression(node.test), loop=True)
-            items = lambda frame: iter(lambda: bool(holds(frame)), False)  # noqa: E731
-            setter = lambda frame, item: None  # noqa: E731
+        items, setter = self._rounds(node)
 
         def loop(frame: Frame) -> int | None:
             for item in items(frame):
@@ -188,9 +294,18 @@ def _returning(frame: Frame, result: Any) -> int:
     return _RETURN
 
 
-def _failing(kind: type[Exception], message: ast.expr | None = None) -> Statement:
-    def fail(_: Frame) -> None:
-        detail = message.value if isinstance(message, ast.Constant) else ""
-        raise Failure(RAISED[kind], detail=str(detail))
+def _raise_again(frame: Frame) -> None:
+    raise frame[_FAILURE]
 
-    return fail
+
+def _failure(error: Exception, line: int) -> Failure:
+    """An exception of Python's as a failure. As on the machine, one of types cannot be caught."""
+    if isinstance(error, Failure):
+        error.line = error.line or line
+        return error
+    if isinstance(error, RecursionError | MemoryError):
+        return Failure(Status.MEMORY, line)
+    if isinstance(error, TypeError | AttributeError | NotImplementedError):
+        return Failure(Status.UNASSIGNED if "None" in str(error) else Status.VALUE, line)
+    kind = next(kind for kind in CAUGHT if isinstance(error, kind))
+    return Failure(CAUGHT[kind], line, exception=kind)

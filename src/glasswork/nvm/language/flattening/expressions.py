@@ -7,6 +7,16 @@ from collections.abc import Sequence
 from glasswork.nvm.language.flattening.formats import formatted
 from glasswork.nvm.language.flattening.writer import Writer
 from glasswork.nvm.language.instructions import Constant, Operand
+from glasswork.nvm.language.names import (
+    FUNCTIONS,
+    ITERATORS,
+    VIEWS,
+    BuiltIn,
+    Classes,
+    Formatted,
+    Function,
+)
+from glasswork.nvm.language.sources import builtins
 from glasswork.nvm.language.syntax import Refusal, constant
 
 SIGNS: dict[type[ast.AST], str] = {
@@ -14,16 +24,26 @@ SIGNS: dict[type[ast.AST], str] = {
     **{ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="},
     **{ast.In: "in", ast.NotIn: "not in", ast.Is: "is", ast.IsNot: "is not"},
     **{ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^", ast.LShift: "<<", ast.RShift: ">>"},
+    ast.Div: "/",
 }
 _OPPOSITES = {"!=": "==", "not in": "in", "is not": "is"}
-_ITERATORS = ("range", "enumerate", "zip", "reversed", "iter")
 
 Value = Operand | tuple["Value", ...]
 """An operand, or a tuple that has not been put in memory, as it may only be unpacked."""
 
 
+def is_negative(node: ast.expr) -> bool:
+    """Whether an exponent is plainly a negative whole number, which makes a power a fraction."""
+    match node:
+        case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int(size))):
+            return size > 0
+    return False
+
+
 class Expressions(Writer, ABC):
     """Each method writes the code for an expression, and returns where its value is."""
+
+    assigned: frozenset[str] = frozenset()  # The names that := changes, even within an expression.
 
     @abstractmethod
     def call(self, node: ast.Call) -> Operand:
@@ -42,10 +62,17 @@ class Expressions(Writer, ABC):
         match node:
             case ast.Constant(value=value):
                 return Constant(value)
-            case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int(n))) if type(n) is int:
-                return Constant(-n)
+            case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=n)) if type(n) in (
+                int,
+                float,
+            ):
+                return Constant(-n)  # type: ignore[operator]
             case ast.Name(id=name):
                 return self._name(name)
+            case BuiltIn(id=name):
+                return Constant(Function(name, defined=False))
+            case ast.BinOp(left=left, op=ast.Pow(), right=right) if is_negative(right):
+                return self.apply("negative power", self.value(left), self.value(right))
             case ast.BinOp(left=left, op=sign, right=right):
                 return self.apply(SIGNS[type(sign)], self.value(left), self.value(right))
             case ast.Compare() | ast.UnaryOp(op=ast.Not()):
@@ -53,7 +80,7 @@ class Expressions(Writer, ABC):
             case ast.UnaryOp(op=ast.Invert(), operand=operand):
                 return self.apply("-", Constant(-1), self.value(operand))
             case ast.UnaryOp(op=sign, operand=operand):
-                name = "-" if isinstance(sign, ast.USub) else "+"
+                name = "negative" if isinstance(sign, ast.USub) else "positive"
                 return self.apply(name, Constant(0), self.value(operand))
             case ast.IfExp(test=test, body=body, orelse=otherwise):
                 return self._choice(test, body, otherwise)
@@ -70,23 +97,28 @@ class Expressions(Writer, ABC):
             case ast.ListComp() | ast.SetComp() | ast.DictComp():
                 return self.collect(node)
             case ast.JoinedStr(values=parts):
-                texts = (formatted(self, self.value, part) for part in parts)
+                shown = (p.value for p in parts if isinstance(p, ast.FormattedValue))
+                known = {each: self.value(each) for each in shown if isinstance(node, Formatted)}
+                texts = (formatted(self, lambda n: known.get(n) or self.value(n), p) for p in parts)
                 text = next(texts, Constant(""))
                 for following in texts:
                     text = self.apply("+", text, following)
                 return text
             case ast.Call():
                 return self.call(node)
+            case ast.NamedExpr(target=ast.Name(id=name), value=value):
+                return self.copy(self.copy(self.value(value), self.variables[name]))
+            case ast.NamedExpr(target=target, value=value):  # It is shared with an inner function.
+                self.assign(target, result := self.copy(self.value(value)))
+                return result
             case ast.Attribute(attr=name):
                 raise self.refusal(f"a value has no attribute {name}; a method must be called")
-            case ast.Lambda():
-                raise self.refusal("a lambda may only be a key, go to map or filter, or get a name")
-            case ast.GeneratorExp():
-                raise self.refusal("a generator, map or filter cannot be kept; put it in list(...)")
-            case ast.NamedExpr():
-                raise self.refusal(":= may only come first in the test of an if or a while")
+            case ast.Lambda() | ast.GeneratorExp():
+                raise self.refusal("a lambda or a generator cannot stand here")
+            case ast.Yield() | ast.YieldFrom():
+                raise self.refusal("yield is a statement of its own, and gives nothing back")
             case ast.Starred():
-                raise self.refusal("* unpacks only in a list, a tuple, an assignment and zip(*x)")
+                raise self.refusal("* unpacks only in a list, a tuple, an assignment and a call")
         raise self.refusal("a slice cannot stand here")
 
     def unchanged(self, node: ast.expr) -> Operand:
@@ -130,6 +162,9 @@ class Expressions(Writer, ABC):
                         self.branch("bool", found, when=when == isinstance(sign, ast.In), to=label)
                         break
                     right = self.unchanged(other)
+                    known = isinstance(getattr(right, "value", 0), Classes | None)
+                    if "is" in SIGNS[type(sign)] and not known and self.outer is not builtins():
+                        raise self.refusal("is goes only with None, True and False; use ==")
                     way = (when, label) if other is others[-1] else (False, past if when else label)
                     self._compare(left, SIGNS[type(sign)], right, *way)
                     left = right
@@ -141,15 +176,21 @@ class Expressions(Writer, ABC):
         """An expression that may also be a generator, a range or the like, as a list."""
         return self.collect(node) if self.lazy(node) else self.unchanged(node)
 
+    def built_in(self, node: ast.expr) -> str | None:
+        """The name of the built-in function that a node is. In `builtins`, none is marked."""
+        if isinstance(node, ast.Name) and node.id in FUNCTIONS and self.outer is builtins():
+            return node.id
+        return node.id if isinstance(node, BuiltIn) else None
+
     def lazy(self, node: ast.expr) -> str | None:
         """The kind of iterator that an expression makes, if it makes one."""
         match node:
             case ast.GeneratorExp():
                 return "generator"
-            case ast.Call(func=ast.Name(id=name)) if name in _ITERATORS:
-                return None if name in self.variables or name in self.outer else name
-            case ast.Call(func=ast.Attribute(attr="keys" | "values" | "items" as name)):
-                return name
+            case ast.Call(func=ast.Attribute(attr=name)):
+                return name if name in VIEWS else None
+            case ast.Call(func=callee) if self.built_in(callee) in ITERATORS:
+                return self.built_in(callee)
         return None
 
     def assign(self, target: ast.expr, value: Value) -> None:
@@ -158,8 +199,8 @@ class Expressions(Writer, ABC):
             case ast.Name(id=name):
                 self.copy(self.operand(value), self.variables[name])
             case ast.Subscript(value=whole, slice=ast.Slice() as part):
-                items = self.apply("for", self.operand(value))
-                self.apply("[:]=", self.value(whole), *self.bounds(part), items)
+                place = self.value(whole), *self.bounds(part)
+                self.apply("[:]=", *place, self.apply("items", self.operand(value)))
             case ast.Subscript(value=whole, slice=index):
                 self.apply("[]=", self.value(whole), self.value(index), self.operand(value))
             case ast.Tuple(elts=targets) | ast.List(elts=targets):
@@ -184,11 +225,13 @@ class Expressions(Writer, ABC):
 
     def _name(self, name: str) -> Operand:
         if name in self.variables:
-            return self.variables[name]
+            return (
+                self.copy(self.variables[name]) if name in self.assigned else self.variables[name]
+            )
         if name not in self.outer:
             raise self.unknown("variable", name, [*self.variables, *self.outer])
         if self.outer[name].function:
-            raise self.refusal(f"the function {name} must be called")
+            return Constant(Function(name))
         return Constant(self.outer[name].value)
 
     def _compare(self, left: Operand, sign: str, right: Operand, when: bool, label: int) -> None:

@@ -1,23 +1,45 @@
 """Iteration. As in Python, `range`, `zip` and their like give one item at a time."""
 
 import ast
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 
 from glasswork.nvm.language.effects import may_change
-from glasswork.nvm.language.failures import Status
 from glasswork.nvm.language.flattening.expressions import Expressions, Value
 from glasswork.nvm.language.instructions import Constant, Operand
+from glasswork.nvm.language.names import VIEWS
 from glasswork.nvm.language.scopes import local_names
+from glasswork.nvm.language.syntax import Definition
 
 Cursor = Callable[[int], Value]
 """Writes the code that takes the next item, or else goes to the given label."""
 _ONE = Constant(1)
-_VIEWS = ("keys", "values", "items")
 
 
 class Loops(Expressions):
     """Comprehensions, and the cursors that loops take their items from."""
+
+    def __init__(
+        self, function: ast.FunctionDef, outer: Mapping[str, Definition], general: bool
+    ) -> None:
+        super().__init__(function, outer, general)
+        self.started: dict[ast.expr, Cursor] = {}
+        self.unordered: dict[ast.AST, bool] = {}  # Those whose order is lost, and whether in a sum.
+        self.sources: dict[ast.AST, Operand] = {}  # What each loop is over.
+
+    def start(self, node: ast.expr) -> Operand | None:
+        """Evaluate an argument. Of an iterator, that is only its start, and there is no value."""
+        if not self.lazy(node):
+            return self.unchanged(node)
+        clause = node.generators[0] if isinstance(node, ast.GeneratorExp) else None
+        source = clause.iter if clause else node
+        self.started[source] = self.cursor(source, ordered=clause not in self.unordered)
+        return None
+
+    def commuting(self, source: ast.expr, number: Operand) -> None:
+        """If a loop is over a set, what it adds up must be whole numbers."""
+        if self.general and source in self.sources:
+            self.apply("commutes", self.sources[source], number)
 
     def collect(self, node: ast.expr) -> Operand:
         if isinstance(node, ast.DictComp):
@@ -33,10 +55,12 @@ class Loops(Expressions):
                 self.apply(".add", result, self.value(node.elt))
         elif isinstance(node, ast.ListComp | ast.GeneratorExp):
             with self.generating(node.generators):
-                self.apply(".append", result, self.value(node.elt))
+                self.apply(".append", result, item := self.value(node.elt))
+                for clause in filter(self.unordered.get, node.generators):
+                    self.commuting(clause.iter, item)
         else:
-            with self.repeating(self.cursor(node)) as (item, _):
-                self.apply(".append", result, self.operand(item))
+            with self.repeating(self.cursor(node)) as (value, _):
+                self.apply(".append", result, self.operand(value))
         return result
 
     def contains(self, item: Operand, node: ast.expr) -> Operand:
@@ -80,19 +104,27 @@ class Loops(Expressions):
                     self.condition(test, False, top)
             yield
 
-    def ignore_order(self, node: ast.expr) -> None:
+    def ignore_order(self, node: ast.expr, sums: bool = False) -> None:
         """Let a comprehension loop over sets, as its order is lost, unless it may have effects."""
         match node:
             case ast.ListComp() | ast.SetComp() | ast.GeneratorExp():
-                self.unordered.update(() if may_change(node, self.outer) else node.generators)
+                if not may_change(node, self.outer):
+                    self.unordered |= dict.fromkeys(node.generators, sums)
+            case ast.Call(func=callee) if self.built_in(callee) == "list":
+                self.unordered[node] = sums
 
     def cursor(self, node: ast.expr, ordered: bool = True) -> Cursor:
         """Write the code that starts an iteration. Only one that is not `ordered` takes a set."""
         kind = self.lazy(node)
+        if node in self.started:
+            return self.started.pop(node)
         if isinstance(node, ast.GeneratorExp):
             return self._generator(node)
         if not (kind and isinstance(node, ast.Call)):
+            if not ordered and isinstance(node, ast.Call):
+                self.ignore_order(node)
             whole = self.copy(self.unchanged(node))
+            self.sources.setdefault(node, whole)
             items = self.apply("for" if ordered else "unordered", whole)
             return self._watching(whole, self.forwards(items))
         given = [*node.args, *(k.value for k in node.keywords)]
@@ -103,15 +135,13 @@ class Loops(Expressions):
                 bounds = [self.value(bound) for bound in given]
                 return self._range(*[Constant(0)] * (len(bounds) == 1), *bounds)
             case "enumerate", [inner] | [inner, _], _:
-                cursor, start = (
-                    self.cursor(inner),
-                    self.value(given[1]) if given[1:] else Constant(0),
-                )
+                cursor = self.cursor(inner)
+                start = self.value(given[1]) if given[1:] else Constant(0)
                 return _together([self._counting(start, _ONE), cursor])
             case "iter", [inner], _:
                 return self.cursor(inner)
             case "zip", [ast.Starred(value=rows)], _:
-                return self.forwards(self.apply("columns", self.apply("for", self.items(rows))))
+                return self.forwards(self.apply("columns", self.apply("items", self.items(rows))))
             case "zip", [_, *_], _:
                 return _together([self.cursor(inner) for inner in given])
             case "reversed", [ast.Call(args=[_] | [_, _], keywords=[]) as inner], _ if (
@@ -120,7 +150,7 @@ class Loops(Expressions):
                 ends = [Constant(0), *(self._number(self.value(end)) for end in inner.args)][-2:]
                 below, last = (self.apply("_minus", end, _ONE) for end in ends)
                 return self._range(last, below, Constant(-1))
-            case "reversed", [inner], _ if self.lazy(inner) in (None, "range", *_VIEWS):
+            case "reversed", [inner], _ if self.lazy(inner) in (None, "range", *VIEWS):
                 whole = self.copy(self.items(inner))
                 return self._watching(whole, self._backwards(self.apply("for", whole)))
             case "keys" | "values" | "items", [], ast.Attribute(value=owner):
@@ -131,12 +161,12 @@ class Loops(Expressions):
         raise self.refusal(f"{kind} cannot take these arguments")
 
     def forwards(self, items: str) -> Cursor:
-        """A cursor over a list, which may grow meanwhile."""
+        """A cursor over a list, which may grow meanwhile, or over a generator."""
         index = self.copy(Constant(0))
 
         def take(past: int) -> Value:
-            self.branch(">=", index, self.apply("len", items), to=past)
-            item = self.apply("_item", items, index)
+            self.branch(">=", index, self.apply("reach", items, index), to=past)
+            item = self.apply("at", items, index)
             self.apply("_plus", index, _ONE, target=index)
             return item
 
@@ -178,7 +208,7 @@ class Loops(Expressions):
         def take(past: int) -> Value:
             self.branch("<=", index, Constant(0), to=past)
             self.branch(">", index, self.apply("len", items), to=past)
-            return self.apply("_item", items, self.apply("_minus", index, _ONE, target=index))
+            return self.apply("at", items, self.apply("_minus", index, _ONE, target=index))
 
         return take
 
@@ -204,7 +234,7 @@ class Loops(Expressions):
         if not known:
             step, usable = self._number(step), self.label()
             self.branch("bool", step, to=usable)
-            self.fail(Status.VALUE)
+            self.fail(ValueError)
             self.place(usable)
         counting = self._counting(start, step)
 

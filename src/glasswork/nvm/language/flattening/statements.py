@@ -3,21 +3,42 @@
 import ast
 from collections.abc import Mapping, Sequence
 
-from glasswork.nvm.language.failures import BY_NAME, RAISED, Status
+from glasswork.nvm.language.failures import BY_NAME, CAUGHT, Status
 from glasswork.nvm.language.flattening.calls import Calls
 from glasswork.nvm.language.flattening.expressions import SIGNS, Value
-from glasswork.nvm.language.instructions import Call, Constant, Copy, Mark, Return, Routine, reads
-from glasswork.nvm.language.syntax import Definition
+from glasswork.nvm.language.flattening.generators import YIELD, as_generator
+from glasswork.nvm.language.instructions import (
+    RAISED_FLAG,
+    Call,
+    Constant,
+    Copy,
+    Fail,
+    Mark,
+    Operand,
+    Return,
+    Routine,
+    reads,
+)
+from glasswork.nvm.language.orders import Orders
+from glasswork.nvm.language.scopes import yields
+from glasswork.nvm.language.syntax import Definition, Refusal
 
 
-def flatten(function: ast.FunctionDef, outer: Mapping[str, Definition]) -> Routine:
+def flatten(
+    function: ast.FunctionDef, outer: Mapping[str, Definition], general: bool = False
+) -> Routine:
     """A function's three-address code. `outer` has the functions and constants that it can see."""
-    return Statements(function, outer).routine()
+    routine = Statements(function, outer, general).routine()
+    is_generator = any(isinstance(each, Call) and each.name == YIELD for each in routine.code)
+    return as_generator(routine) if is_generator else routine
 
 
-def returns_value(function: ast.FunctionDef) -> bool:
-    """Whether any `return` has a value. If so, the others return None."""
-    return any(isinstance(node, ast.Return) and node.value for node in ast.walk(function))
+def caught(handler: ast.ExceptHandler) -> list[type[Exception]]:
+    """The exceptions that a handler catches."""
+    nodes = getattr(handler.type, "elts", [handler.type or ast.Name("Exception")])
+    if not all(getattr(node, "id", "") in BY_NAME for node in nodes):
+        raise Refusal(handler.lineno, f"except takes some of {', '.join(BY_NAME)}")
+    return [kind for kind in CAUGHT if issubclass(kind, tuple(BY_NAME[n.id] for n in nodes))]
 
 
 def is_docstring(node: ast.stmt) -> bool:
@@ -28,27 +49,36 @@ def is_docstring(node: ast.stmt) -> bool:
 class Statements(Calls):
     """The writer of a whole function."""
 
-    def __init__(self, function: ast.FunctionDef, outer: Mapping[str, Definition]) -> None:
-        super().__init__(function, outer)
-        self._function, self._returns_value = function, returns_value(function)
+    def __init__(
+        self, function: ast.FunctionDef, outer: Mapping[str, Definition], general: bool
+    ) -> None:
+        super().__init__(function, outer, general)
+        nodes = [*ast.walk(function)]
+        self._returns_value = any(isinstance(node, ast.Return) and node.value for node in nodes)
+        self._yields = any(isinstance(node, ast.Yield) for node in nodes)
+        targets = (node.target for node in nodes if isinstance(node, ast.NamedExpr))
+        self.assigned = frozenset(getattr(target, "id", "") for target in targets)
+        self._definition, self._orders = function, Orders(function, outer) if general else None
+        self._over_sets: list[ast.expr] = []  # What the loops round here may take in any order.
+        self._caught: str | None = None  # In a handler, the number of its exception.
         self._loops: list[tuple[int, int]] = []  # Where `continue` and `break` lead.
 
     def routine(self) -> Routine:
         """Write the body, and then guard the variables that may be read before they are set."""
-        name, parameters = self._function.name, [arg.arg for arg in self._function.args.args]
-        self._block(self._function.body)
+        name, parameters = self._definition.name, [arg.arg for arg in self._definition.args.args]
+        self._block(self._definition.body)
         self._statement(ast.Return())
         plain = Routine(name, parameters, self.code)
         if not (doubtful := plain.live[0] - set(parameters)):
             return plain
-        self.code = []
+        self.code, self.handler = [], None
         for variable in sorted(doubtful):
             self.copy(Constant(False), f"{variable}#set")
         for instruction in plain.code:
             self.line = instruction.line
             for variable in sorted(doubtful.intersection(reads(instruction))):
                 self.branch("bool", f"{variable}#set", to=(past := self.label()))
-                self.fail(Status.UNASSIGNED)
+                self.fail(UnboundLocalError)
                 self.place(past)
             self.code.append(instruction)
             if isinstance(instruction, Call | Copy) and instruction.target in doubtful:
@@ -67,6 +97,8 @@ class Statements(Calls):
 
     def _statement(self, node: ast.stmt) -> None:
         match node:
+            case ast.Expr(value=ast.Yield(value=item)):
+                self.apply(YIELD, self.value(item) if item else Constant(None), defined=True)
             case ast.Expr(value=value):
                 self.value(value)
             case ast.Assign(targets=[ast.Tuple() | ast.List() as target], value=value):
@@ -74,9 +106,10 @@ class Statements(Calls):
                     target, self.collect(value) if self.lazy(value) else self._snapshot(value)
                 )
             case ast.Assign(targets=targets, value=value):
-                several = isinstance(getattr(targets[0], "slice", None), ast.Slice)
-                iterates = several and len(targets) == 1 and self.lazy(value)
-                operand = self.collect(value) if iterates else self.value(value)
+                name = getattr(targets[0], "id", "") * (len(targets) == 1)
+                if self._orders and name and self._orders.is_bag(name, node.lineno):
+                    self.ignore_order(value)
+                operand = self.value(value)
                 kept = self.copy(operand) if len(targets) > 1 else operand
                 for each in targets:
                     self.assign(each, kept)
@@ -101,20 +134,72 @@ class Statements(Calls):
                 if not self._loops:
                     raise self.refusal("break and continue belong inside a loop")
                 self.jump(self._loops[-1][isinstance(node, ast.Break)])
+            case ast.Return(value=ast.expr()) if self._yields:
+                raise self.refusal("a generator returns no value")
             case ast.Return(value=None) if self._returns_value:
                 self.code.append(Return(self.line, [Constant(None)]))
             case ast.Return(value=result):
                 self.code.append(Return(self.line, [self.value(result)] if result else []))
-            case ast.Assert(test=test):
+            case ast.Assert(test=test, msg=message):
                 self.condition(test, True, past := self.label())
-                self.fail(Status.VALUE)
+                self._raise(AssertionError, [message] if message else [])
                 self.place(past)
+            case ast.Raise(exc=None) if self._caught:
+                self._raise_again(self._caught)
             case ast.Raise(
-                exc=ast.Name(id=name) | ast.Call(func=ast.Name(id=name)), cause=None
-            ) if name in BY_NAME:
-                self.fail(RAISED[BY_NAME[name]])
+                exc=ast.Name(id=name) | ast.Call(func=ast.Name(id=name), keywords=[]) as raised,
+                cause=None | ast.Name() | ast.Constant(),
+            ) if name in BY_NAME and name not in (*self.variables, *self.outer):
+                self._raise(BY_NAME[name], getattr(raised, "args", []))
             case ast.Raise():
                 raise self.refusal(f"raise takes one of {', '.join(BY_NAME)}")
+            case ast.Try():
+                self._try(node)
+
+    def _raise(self, exception: type[Exception], messages: Sequence[ast.expr]) -> None:
+        """A message is lost, but whatever it has that could fail or have an effect is evaluated."""
+        for message in messages:
+            if isinstance(message, ast.JoinedStr):
+                for piece in (p for p in message.values if isinstance(p, ast.FormattedValue)):
+                    for part in (piece.value, *filter(None, [piece.format_spec])):
+                        self.value(part)
+            elif not isinstance(message, ast.Constant):
+                self.value(message)
+        self.fail(exception)
+
+    def _raise_again(self, number: str) -> None:
+        for code, exception in enumerate(CAUGHT, 1):
+            self.branch("==", number, Constant(code), when=False, to=(other := self.label()))
+            self.fail(exception)
+            self.place(other)
+        self.code.append(Fail(self.line, Status.VALUE))
+
+    def _try(self, node: ast.Try) -> None:
+        if yields(node):
+            raise self.refusal("yield cannot stand in a try")
+        outer, handler, past = self.handler, self.label(), self.label()
+        self.handler = handler
+        self._block(node.body)
+        self.handler = outer
+        self._block(node.orelse)
+        self.jump(past)
+        self.line, before = node.lineno, self._caught
+        self.place(handler)
+        self._caught = number = self.apply("_load", RAISED_FLAG)
+        self.apply("_store", RAISED_FLAG, Constant(0))
+        bodies = [self.label() for _ in node.handlers]
+        for clause, body in zip(node.handlers, bodies, strict=True):
+            for exception in caught(clause):
+                self.branch("==", number, Constant([*CAUGHT].index(exception) + 1), to=body)
+        self._raise_again(number)
+        for clause, body in zip(node.handlers, bodies, strict=True):
+            self.place(body)
+            with self.scope():
+                self.variables.pop(clause.name or "", None)  # An exception is no value.
+                self._block(clause.body)
+            self.jump(past)
+        self._caught = before
+        self.place(past)
 
     def _snapshot(self, node: ast.expr) -> Value:
         """The values on the right of `a, b = b, a`, safe from the assignments on the left."""
@@ -133,31 +218,43 @@ class Statements(Calls):
 
     def _augmented(self, node: ast.AugAssign) -> None:
         sign = SIGNS[type(node.op)]
-        right = self.collect if sign == "+" and self.lazy(node.value) else self.value
+        lazy = sign == "+" and self.lazy(node.value)
         sign += "=" * (sign in "+*-|&^")  # These change a list or a set in place.
+
+        def updated(value: Operand, target: str | None = None) -> Operand:
+            if not lazy:
+                return self.apply(sign, value, self.value(node.value), target=target)
+            self.append_each(value, ".append", node.value)
+            return value
+
         match node.target:
             case ast.Name(id=name):
-                self.apply(sign, name, right(node.value), target=name)
+                result = updated(self.value(node.target), self.variables[name])
+                for source in self._over_sets:
+                    self.commuting(source, result)
             case ast.Subscript(value=owner, slice=place):
                 whole, index = self.value(owner), self.value(place)
-                result = self.apply(sign, self.apply("[]", whole, index), right(node.value))
-                self.apply("[]=", whole, index, result)
+                self.apply("[]=", whole, index, updated(self.apply("[]", whole, index)))
             case _:
                 raise self.refusal("only a name or one item can be assigned")
 
     def _loop(self, node: ast.While | ast.For) -> None:
         top, ended, past = self.label(), self.label(), self.label()
+        before = self._over_sets
         if isinstance(node, ast.While):
             self.place(top)
             self.code.append(Mark(self.line))
             self.condition(node.test, False, ended)
         else:
-            cursor = self.cursor(node.iter)
+            commutes = bool(self._orders and self._orders.commutes(node))
+            self._over_sets = [*before, *[node.iter] * commutes]
+            cursor = self.cursor(node.iter, ordered=not commutes)
             self.place(top)
             self.assign(node.target, cursor(ended))
         self._loops.append((top, past))
         self._block(node.body)
         self._loops.pop()
+        self._over_sets = before
         self.line = node.lineno
         self.jump(top)
         self.place(ended)

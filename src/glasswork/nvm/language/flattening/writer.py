@@ -1,13 +1,13 @@
 """Writing instructions one by one, with fresh labels and temporary variables."""
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from difflib import get_close_matches
 from itertools import count
 
-from glasswork.nvm.language.failures import Status
+from glasswork.nvm.language.failures import CAUGHT, RAISED, unknown
 from glasswork.nvm.language.instructions import (
+    RAISED_FLAG,
     Branch,
     Call,
     Constant,
@@ -22,37 +22,32 @@ from glasswork.nvm.language.scopes import local_names
 from glasswork.nvm.language.syntax import Definition, Refusal
 
 MAX_VARIABLES = 250
-_INSTEAD = {
-    "print": "return the result, and see each line's variables with --trace",
-    "input": "the input is the parameters of program",
-    "float": "numbers are whole, and a large one or None can stand for infinity",
-    "round": "numbers are whole, and // divides them",
-    "isinstance": "each value has one type, which is known before the run",
-    "format": "use an f-string",
-}
 
 
 class Writer:
-    """The code of one function so far. `variables` maps the source's names to the code's."""
+    """The code of one function so far. `variables` maps the source's names to the code's.
 
-    def __init__(self, function: ast.FunctionDef, outer: Mapping[str, Definition]) -> None:
-        self.outer, self.line = outer, function.lineno
+    `general` code may loop over a set wherever its order cannot matter, which takes longer to see.
+    """
+
+    def __init__(
+        self, function: ast.FunctionDef, outer: Mapping[str, Definition], general: bool
+    ) -> None:
+        self.outer, self.general, self.line = outer, general, function.lineno
         self.variables = {name: name for name in local_names(function)}
         if len(self.variables) > MAX_VARIABLES:
             raise self.refusal(f"a function has more than {MAX_VARIABLES} variables; use a list")
         self.code: list[Instruction] = []
-        self.unordered: set[ast.comprehension] = set()  # Those whose order cannot be seen.
+        self.handler: int | None = None  # Where an exception leads, inside a `try`.
         self._labels, self._temporaries = count(), 0
 
     def refusal(self, cause: str) -> Refusal:
         """An error at the current line."""
         return Refusal(self.line, cause)
 
-    def unknown(self, what: str, name: str, known: list[str]) -> Refusal:
+    def unknown(self, what: str, name: str, known: Sequence[str]) -> Refusal:
         """An error for a name that means nothing."""
-        hint = "".join(f"; did you mean {close}?" for close in get_close_matches(name, known, 1))
-        hint = f"; {_INSTEAD[name]}" if name in _INSTEAD else hint
-        return self.refusal(f"there is no {what} {name} in the language or the program{hint}")
+        return unknown(self.line, what, name, known)
 
     def temporary(self) -> str:
         """A variable that nothing else is using."""
@@ -83,9 +78,15 @@ class Writer:
         """Go to a label if the relation's truth is `when`."""
         self.code.append(Branch(self.line, relation, operands, when, to))
 
-    def fail(self, status: Status) -> None:
-        """End the run."""
-        self.code.append(Fail(self.line, status))
+    def fail(self, exception: type[Exception]) -> None:
+        """Raise an exception."""
+        if exception not in CAUGHT:
+            self.code.append(Fail(self.line, RAISED[exception]))
+        elif self.handler is None:
+            self.code.append(Fail(self.line, RAISED[exception], exception))
+        else:
+            self.apply("_store", RAISED_FLAG, Constant([*CAUGHT].index(exception) + 1))
+            self.jump(self.handler)
 
     def copy(self, operand: Operand, target: str | None = None) -> str:
         """Put a value in `target`, or else in a new temporary."""
@@ -93,11 +94,22 @@ class Writer:
         self.code.append(Copy(self.line, target, [operand]))
         return target
 
-    def apply(self, operation: str, *operands: Operand, target: str | None = None) -> str:
-        """Call an operation, with its result in `target` or else in a new temporary."""
-        target = target or self.temporary()
-        self.code.append(Call(self.line, target, operation, operands))
-        return target
+    def apply(
+        self,
+        operation: str,
+        *operands: Operand,
+        target: str | None = None,
+        keywords: Sequence[str] = (),
+        defined: bool = False,
+    ) -> str:
+        """Write a `Call`, with its result in `target` or else in a new temporary."""
+        guarded = self.handler is not None and (defined or operation[0] != "_")
+        result = self.temporary() if guarded or not target else target
+        self.code.append(Call(self.line, result, operation, operands, keywords, defined))
+        if self.handler is None or not guarded:
+            return result
+        self.branch("raised", to=self.handler)
+        return self.copy(result, target) if target else result
 
     def empty_list(self, room: int = 0) -> str:
         """A new list, with room for so many items."""

@@ -1,0 +1,179 @@
+"""Where the order of a set's items cannot matter, judged from a function's text."""
+
+import ast
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from glasswork.nvm.language.effects import may_change
+from glasswork.nvm.language.kept import callee_name
+from glasswork.nvm.language.scopes import local_names, names_in
+from glasswork.nvm.language.syntax import Definition
+
+_BLIND = ("len", "sorted", "min", "max", "set", "any", "all")
+_UPDATES = {ast.Add: "+", ast.Sub: "+", ast.Mult: "*", ast.BitAnd: "&", ast.BitOr: "|"}
+_UPDATES |= {ast.BitXor: "^"}
+
+
+class Orders:
+    """Answers for one function of a `module`."""
+
+    def __init__(self, function: ast.FunctionDef, module: Mapping[str, Definition]) -> None:
+        self._function, self._module = function, module
+        nodes = [*ast.walk(function)]
+        self._parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
+        self._names = [
+            name
+            for part in function.body
+            for name, hidden in names_in(part)
+            if name.id not in hidden
+        ]
+
+    def is_bag(self, name: str, line: int) -> bool:
+        """Whether the order that a list gets on a line is unseen, until the list is sorted."""
+        sorts = (node for node in self._function.body if node.lineno > line)
+        end = next((node.lineno for node in sorts if _sorts(node, name)), 10**9)
+        uses = (node for node in self._names if node.id == name and node.lineno < end)
+        given = any(each.arg == name for each in self._function.args.args)
+        fresh = any(
+            isinstance(n.ctx, ast.Store) and (n.id, n.lineno) == (name, line) for n in self._names
+        )
+        return (fresh or not given) and all(self._is_blind(node, line * fresh) for node in uses)
+
+    def commutes(self, loop: ast.For) -> bool:
+        """Whether the rounds of a loop may come in any order, if its sums are of whole numbers."""
+        inside = [node for node in self._names if self._is_inside(node, loop)]
+        first = {node.id: node for node in sorted(inside, key=_position, reverse=True)}
+        own = local_names(loop.target) | {
+            name
+            for name, node in first.items()
+            if (assignment := self._parents[node]) in loop.body
+            and isinstance(assignment, ast.Assign)
+            and all(each.id != name for each, _ in names_in(assignment.value))
+        }
+        own -= {node.id for node in self._names if node not in inside and self._reads(node)}
+        updates = [*self._updates(loop.body, own)]
+        ways = {(name, way) for name, way, _ in updates}
+        mentions, expected = Counter(node.id for node in inside), Counter[str]()
+        for name, _, count in updates:
+            expected[name] += count
+        changed = [way for _, way in ways if way[0] in ".?"]
+        return (
+            local_names(loop.target) <= own
+            and len(ways) == len(expected)
+            and all(mentions[name] == count for name, count in expected.items())
+            and "?" not in changed
+            and not ("return" in expected and (changed or "break" in expected))
+            and not ("break" in expected and any(way[0] != "=" for _, way in ways))
+            and not ("break" in expected and len(ways) > 2)
+        )
+
+    def _updates(self, block: Sequence[ast.stmt], own: set[str]) -> Iterator[tuple[str, str, int]]:
+        """Each outer name that is updated, how, and how often that takes mentioning it."""
+        for at, node in enumerate(block):
+            parts = [each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr)]
+            match node:
+                case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id=name))) as call):
+                    way, parts = callee_name(call), call.args
+                    appends = way == ".append" and self.is_bag(name, node.lineno)
+                    yield name, way if appends or way in (".add", ".discard") else "?", 1
+                case ast.If(test=ast.Compare(ops=[ast.Gt() | ast.Lt()]), body=[ast.Assign()]) if (
+                    name := _extreme(node)
+                ):
+                    yield name, ast.dump(node.test), 2
+                case ast.If():
+                    yield from self._updates(node.body, own)
+                    yield from self._updates(node.orelse, own)
+                case ast.For(orelse=[]) if local_names(node.target).isdisjoint(
+                    each.id for each in self._names if self._reads(each)
+                ):
+                    yield from (
+                        u if u[0] != "break" else ("", "?", 0)
+                        for u in self._updates(node.body, own)
+                    )
+                case (
+                    ast.Assign(targets=[ast.Name(id=name)])
+                    | ast.AugAssign(target=ast.Name(id=name))
+                ) if name in own:
+                    pass
+                case ast.AugAssign(target=ast.Name(id=name), op=sign):
+                    yield name, _UPDATES.get(type(sign), "?"), 1
+                case ast.Assign(targets=[ast.Name(id=name)], value=ast.Constant(value=value)):
+                    yield name, f"={value!r}", 1
+                case ast.Assign(
+                    targets=[ast.Name(id=name)], value=ast.Call(keywords=[]) as call
+                ) if callee_name(call) in ("min", "max") and name in (
+                    getattr(each, "id", "") for each in call.args
+                ):
+                    yield name, callee_name(call), 2
+                case ast.Return(value=ast.Constant(value=value)):
+                    yield "return", f"={value!r}", 0
+                case ast.Break() if at and isinstance(block[at - 1], ast.Assign):
+                    flag = any(self._updates(block[at - 1 : at], own))
+                    yield "break", "=" if flag else "?", 0
+                case _ if not isinstance(node, ast.Pass | ast.Continue):
+                    yield "", "?", 0
+            if any(may_change(part, self._module) for part in parts):
+                yield "", "?", 0
+
+    def _is_blind(self, name: ast.Name, assigned: int) -> bool:
+        """Whether a use of a list does not see its order. It was `assigned` on a line, or not."""
+        match parent := self._parents[name]:
+            case ast.Assign(targets=[target], value=value) if target is name:
+                return name.lineno == assigned or isinstance(value, ast.List)
+            case ast.Tuple(ctx=ast.Store(), elts=targets):
+                values = getattr(getattr(self._parents[parent], "value", None), "elts", [])
+                return len(values) == len(targets) and isinstance(
+                    values[targets.index(name)], ast.List
+                )
+            case ast.Call(args=[_], keywords=keywords) if callee_name(parent) in _BLIND:
+                return all(each.arg != "key" for each in keywords)
+            case ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[whole]) if whole is name:
+                return True
+            case ast.Attribute(attr="count" | "append") | ast.UnaryOp(op=ast.Not()) | ast.If():
+                return True
+        statements = (node for node in self._function.body if self._is_inside(name, node))
+        return any(0 < (node.end_lineno or 0) < assigned for node in statements) or (
+            name.lineno == assigned and any(n.lineno == assigned for n in self._function.body)
+        )
+
+    def _reads(self, name: ast.Name) -> bool:
+        """Whether a name is read outside every loop that gives it its value."""
+        node: ast.AST | None = name
+        while node and not (isinstance(node, ast.For) and name.id in local_names(node.target)):
+            node = self._parents.get(node)
+        reads = isinstance(name.ctx, ast.Load) or isinstance(self._parents[name], ast.AugAssign)
+        return reads and (not node or self._is_inside(name, getattr(node, "iter", node)))
+
+    def _is_inside(self, node: ast.AST | None, outer: ast.AST) -> bool:
+        while node and node is not outer:
+            node = self._parents.get(node)
+        return node is outer
+
+
+def _position(node: ast.Name) -> tuple[int, int]:
+    return node.lineno, node.col_offset
+
+
+def _sorts(node: ast.stmt, name: str) -> bool:
+    match node:
+        case ast.Expr(value=ast.Call(func=ast.Attribute(value=owner, attr="sort")) as call):
+            pass
+        case ast.Assign(targets=[ast.Name(id=target)], value=ast.Call(args=[owner]) as call) if (
+            target == name and callee_name(call) == "sorted"
+        ):
+            pass
+        case _:
+            return False
+    return getattr(owner, "id", "") == name and all(each.arg != "key" for each in call.keywords)
+
+
+def _extreme(node: ast.If) -> str | None:
+    """The name in `if value > best: best = value`."""
+    match node:
+        case ast.If(
+            test=ast.Compare(left=a, comparators=[b]),
+            body=[ast.Assign(targets=[ast.Name(id=name)], value=value)],
+            orelse=[],
+        ) if {ast.dump(a), ast.dump(b)} == {ast.dump(value), ast.dump(ast.Name(name, ast.Load()))}:
+            return name
+    return None

@@ -1,0 +1,1 @@
+"""Its classes are built in: see `builtins/containers.py`."""

@@ -1,0 +1,10 @@
+"""The rules of rounding. `Decimal` itself is built in: see `builtins/decimals.py`."""
+
+ROUND_DOWN = "ROUND_DOWN"
+ROUND_UP = "ROUND_UP"
+ROUND_CEILING = "ROUND_CEILING"
+ROUND_FLOOR = "ROUND_FLOOR"
+ROUND_HALF_UP = "ROUND_HALF_UP"
+ROUND_HALF_DOWN = "ROUND_HALF_DOWN"
+ROUND_HALF_EVEN = "ROUND_HALF_EVEN"
+ROUND_05UP = "ROUND_05UP"
