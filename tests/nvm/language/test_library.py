@@ -36,7 +36,7 @@ def draw(rng, kind, texts):
 def calls(function, count):
     """Tests of calls that succeed, on values of the annotated types and the function's texts."""
     name, rng = function.__name__, Random(function.__name__)
-    module = sources.with_library({name: sources.library()[name]})
+    module = sources.with_library(sources.beside(name))
     nodes = (node for each in module.values() for node in ast.walk(each.node))
     texts = sorted({n.value for n in nodes if isinstance(n, ast.Constant) and type(n.value) is str})
     texts, evaluator = [text for text in texts if len(text) < 12], Evaluator(module, [], 12)
