@@ -138,9 +138,13 @@ def test_forms_of_one_item_table(read, form):
             {"a": [1, 0, 1], "sex=F": [0, 1, 0], "sex=M": [1, 0, 1]},
         ),
         ("name,a,b\nRex,1,0\nBo,0,1\nMax,1,0\n", {"a": [1, 0, 1], "b": [0, 1, 0]}),
+        (
+            "sex,who,a\nM,p,1\nF,q,0\nM,r,1\n",
+            {"a": [1, 0, 1], "sex=F": [0, 1, 0], "sex=M": [1, 0, 1]},
+        ),
         ("n,name,a\n" + "".join(f"{i},x{i},1\n" for i in range(10)), {"a": [1] * 10}),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_only_what_identifies_the_rows_is_left_out(read, text, features):
     data = read(text)

@@ -51,9 +51,12 @@ def test_strengths_and_half_times_are_those_of_a_plain_loop(seed):
 def test_with_held_out_cells_the_modes_are_those_of_the_last_weights():
     forecast = depth.predict(THINGS, test=0.2)
     held = np.linalg.svd(forecast.weights[1] @ forecast.weights[0] / 8, compute_uv=False)
-    assert_allclose(forecast.modes.s, held, atol=1e-3)
+    assert_allclose([*forecast.modes.s, 0], held, atol=1e-3)
+    assert np.isfinite(forecast.half_times).all()
     assert np.argsort(forecast.half_times)[:3].tolist() == [0, 1, 2]
-    assert "robin vs canary" not in str(forecast)
+    assert not {"robin vs canary", "canary vs robin"} & {
+        str(forecast.modes.items(i)) for i in range(7)
+    }
 
 
 def test_every_seed_measures_the_same_modes():

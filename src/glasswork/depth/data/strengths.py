@@ -9,7 +9,7 @@ make modes of its own, so the values are those that the network comes to predict
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -25,6 +25,7 @@ from glasswork.depth.data.moments import Moments
 if TYPE_CHECKING:
     from jaxtyping import Float
 
+_FITTED = 0.01  # A model fits once its errors make up this share of the correlations.
 Predictor = Callable[[Array, slice], Array]
 """A model's outputs, for some inputs and their place among the rows."""
 
@@ -65,14 +66,23 @@ class ModeMeter:
         return self._means[1]
 
     def completed(self, predictor: Predictor) -> Modes:
-        """The modes of the data, with a model's predictions in its masked cells."""
+        """The modes of the data, with a model's predictions in its masked cells.
 
-        def batch(chunk: slice) -> tuple[Array, Array]:
-            x, y = self.data.rows(chunk)
-            return x, np.where(np.isnan(y), predictor(x, chunk), y)
+        Once the model fits the known cells, a faint mode that it lacks is only its last error.
+        """
 
-        moments = attrs.evolve(self.moments, cross=self.correlation(map(batch, self.data.chunks())))
-        return find_modes(moments, self.data.input_names, self.data.target_names)
+        def batches(keep_known: bool) -> Iterator[tuple[Array, Array]]:
+            for chunk in self.data.chunks():
+                x, y = self.data.rows(chunk)
+                yield x, np.where(keep_known & ~np.isnan(y), y, predictor(x, chunk))
+
+        cross, held = (self.correlation(batches(keep_known)) for keep_known in (True, False))
+        moments = attrs.evolve(self.moments, cross=cross)
+        modes = find_modes(moments, self.data.input_names, self.data.target_names)
+        error = np.linalg.norm(cross - held)
+        real = modes.s > 2 * error * (error <= _FITTED * np.linalg.norm(cross))
+        real |= modes.along(held) >= modes.s / 2
+        return attrs.evolve(modes, s=modes.s[real], u=modes.u[:, real], v=modes.v[:, real])
 
     def strengths(
         self, cross: Float[np.ndarray, "targets inputs"], mean: Float[np.ndarray, " targets"]

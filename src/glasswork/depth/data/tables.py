@@ -119,7 +119,8 @@ def _wide(columns: Coder) -> Items:
         [c for c in columns.text if c not in columns.categorical],
     )
     if column is None or (table.is_index(column) and column not in text and column + 1 in text):
-        column = next(iter(text or [c for c in columns.numeric if table.is_index(c)]), None)
+        labels = text or [c for c in columns.numeric if table.is_index(c)]
+        column = max(labels, key=lambda c: len({row[c] for row in table.rows}), default=None)
     names = [""] * len(table.rows) if column is None else table.texts(column, missing=True)
     counter = bool(column) and len(names) >= _COUNTED_ROWS and table.counts_rows(0)
     used = columns.features({column}, counter=0 if counter else None)
