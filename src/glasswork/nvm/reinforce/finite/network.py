@@ -1,0 +1,162 @@
+"""A policy as the paper's machine and controller, with every weight written out.
+
+All layers recall at once (Eq. 2), so a symbol arrives a tick after its head has moved. The layer
+`phase` keeps that order: it has the input learned onto the tape, and then alternates between a tick
+that reads and one that decides. Only the weights that decide are trained.
+
+Each hidden unit is a ReLU that is 1 where every layer that it watches holds one of some values, and
+0 elsewhere. So exactly one is active, and its read-out weights are the logits. W[h,h] is zero.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import product
+
+import numpy as np
+
+from glasswork.nvm.machine.controller import Controller, GateLayout
+from glasswork.nvm.machine.description import Layer, Machine, Pathway
+from glasswork.nvm.machine.symbols import BLANK
+from glasswork.nvm.reinforce.finite import design as d
+from glasswork.nvm.reinforce.finite.design import Design, Floats
+from glasswork.nvm.reinforce.finite.policy import Policy
+
+PHASES = LOAD, START, RECALL, READ, DECIDE = "load", "start", "recall", "read", "decide"
+
+Watched = Mapping[str, Collection[str]]
+"""For some layers, the values on which a hidden unit is active."""
+
+_TAPE = Pathway("s", "i", "blank", name="tape", plastic=True)
+_COPY = Pathway("t", "j", "blank", name="copy", plastic=True)
+_MEMORY = Pathway("s", "a", "blank", name="memory", plastic=True)
+
+
+def state_names(design: Design) -> list[str]:
+    """The values of the layer `state`."""
+    return [str(state + 1) for state in range(design.states)]
+
+
+def machine_of(design: Design) -> Machine:
+    """Each layer's first pathway is the one that it rests on."""
+    layers = [Layer("in"), Layer("phase", start=LOAD), Layer("state", start="1")]
+    layers += [Layer("i", holds="positions"), Layer("s")]
+    pathways = [Pathway("in", "in", "blank"), Pathway("out", "out", "blank")]
+    pathways += [Pathway(name, name) for name in ("phase", "state", "i", "s")]
+    pathways += [*map(_phase, PHASES[1:]), Pathway("s", "in"), _TAPE]
+    if design.second:
+        layers += [Layer("j", holds="positions"), Layer("t")]
+        pathways += [Pathway("j", "j"), Pathway("t", "t"), Pathway("t", "in"), _COPY]
+    if design.register:
+        layers.append(Layer("a"))
+    if design.memory:
+        layers.append(Layer("m"))
+        pathways += [Pathway("m", "m"), Pathway("m", "s"), _MEMORY]
+    pathways += _trained(design).values()
+    return Machine([*layers, Layer("out")], [*dict.fromkeys(pathways)], hold=False)
+
+
+def controller_of(
+    policy: Policy, machine: Machine, values: Sequence[str], codes: Mapping[str, Floats]
+) -> Controller:
+    """The weights for layers that hold these values, in numeric order, by these `codes`."""
+    design, layout = policy.design, GateLayout(machine)
+    places = {pathway: p for p, pathway in enumerate(machine.pathways)}
+    plastic = [pathway for pathway in machine.pathways if pathway.plastic]
+    learning = {pathway: row for row, pathway in enumerate(plastic, len(places))}
+    resting = np.full(layout.size, -1, np.float32)
+    resting[[places[pathway] for pathway in machine.rest.values()]] = 0
+
+    def opening(recalls: Sequence[Pathway], learns: Sequence[Pathway] = ()) -> Floats:
+        column = resting.copy()
+        column[[places[pathway] for pathway in recalls if pathway in places]] = 1
+        column[[learning[pathway] for pathway in learns if pathway in learning]] = 1
+        return column
+
+    trained, starts = _trained(design), design.starts
+    deciding = np.tile(opening([_phase(RECALL if design.memory else READ)]), (len(policy.logits), 1))
+    deciding[:, places[machine.rest["state"]]] = 2 * d.CLOSED
+    deciding[:, [*map(places.get, trained.values())]] = policy.logits[:, [*trained]]
+    deciding[:, -1] = np.diff(policy.logits[:, design.gates(d.HALT)])[:, 0]
+    if design.memory:
+        deciding[:, learning[_MEMORY]] = np.diff(policy.logits[:, starts[d.STORE] :])[:, 0]
+
+    loading = [Pathway("s", "in"), Pathway("t", "in"), _step("i", 1), _step("j", 1)]
+    units: list[tuple[Watched, Floats]] = [
+        ({"phase": [LOAD], "in": values[1:]}, opening(loading, [_TAPE, _COPY])),
+        ({"phase": [LOAD], "in": [BLANK]}, opening([*loading, _phase(START)], [_TAPE, _COPY])),
+        ({"phase": [START]}, opening([_step("i", 1), _phase(READ)])),
+        ({"phase": [RECALL]}, opening([_MEMORY, _phase(READ)])),
+        ({"phase": [READ]}, opening([_TAPE, _COPY, Pathway("m", "s"), _phase(DECIDE)])),
+    ]
+    rows, names = policy.rows.reshape(design.situations), state_names(design)
+    for watched, situation in _situations(design, values):
+        for state in policy.trees:
+            own = {"phase": [DECIDE], "state": [names[state]]}
+            units.append(({**own, **watched}, deciding[rows[state][situation]]))
+
+    index = {value: k for k, value in enumerate(values)}
+    observe = []
+    for layer in machine.layers:
+        members = np.zeros((len(units), len(codes[layer.name])), np.float32)
+        for unit, (watched, _) in enumerate(units):
+            members[unit, [index[value] for value in watched.get(layer.name, ())]] = 2
+        observe.append(members @ codes[layer.name] / np.square(codes[layer.name][0]).sum())
+    bias = np.array([1 - 2 * len(watched) for watched, _ in units], np.float32)
+    readout, recurrent = np.column_stack([column for _, column in units]), np.zeros((len(units),) * 2, np.float32)
+    return Controller(observe, recurrent, bias, readout, np.zeros_like(resting), relu=True)
+
+
+def _situations(design: Design, values: Sequence[str]) -> Iterator[tuple[Watched, tuple[int, ...]]]:
+    """What each unit of one state watches, and its situation. A comparison needs one for each `s`."""
+    _, _, of_a, of_t, of_m = design.situations
+    kinds, filled = design.kinds(values).tolist(), values[1:]
+    alike: dict[int, list[str]] = {}
+    for place, (value, kind) in enumerate(zip(values, kinds, strict=True)):
+        alike.setdefault(place if of_a > 1 or of_t > 2 else kind, []).append(value)
+    for held in alike.values():
+        place = values.index(held[0])
+        own = held[: bool(place)]
+        a = _outcomes("a", [[BLANK], own, values[place + 1 :], values[1:place]], of_a)
+        t = _outcomes("t", [[BLANK], [value for value in filled if value not in own], own], of_t)
+        for found in product(a, t, _outcomes("m", [[BLANK], filled], of_m)):
+            watched = {name: members for _, test in found for name, members in test.items()}
+            yield {"s": held, **watched}, (kinds[place], *(outcome for outcome, _ in found))
+
+
+def _outcomes(layer: str, sets: list[Sequence[str]], count: int) -> list[tuple[int, Watched]]:
+    """The outcomes of a test that can come about, of the `count` that the machine tells apart."""
+    if count == 1:
+        return [(0, {})]
+    sets = [*sets[: count - 1], [value for members in sets[count - 1 :] for value in members]]
+    return [(outcome, {layer: members}) for outcome, members in enumerate(sets) if members]
+
+
+def _trained(design: Design) -> dict[int, Pathway]:
+    """The pathway behind each of a policy's gates, but for those that halt and store."""
+    constants = design.named if design.constants else ()
+    groups = {
+        d.EMIT: [
+            Pathway("out", "out", "blank"),
+            *(Pathway("out", source) for source in "satm"),
+            *(Pathway("out", "out", "constant", value=symbol) for symbol in constants),
+        ],
+        d.MOVE: [Pathway("i", "i"), _step("i", 1), _step("i", -1)],
+        d.GOTO: [Pathway("state", "state", "constant", value=k) for k in state_names(design)],
+    }
+    if design.register:
+        groups[d.LOAD] = [Pathway("a", "a"), Pathway("a", "s")]
+    if design.second:
+        groups[d.MOVE_SECOND] = [Pathway("j", "j"), _step("j", 1), _step("j", -1), Pathway("j", "i")]
+    return {
+        gate: pathway
+        for group, pathways in groups.items()
+        for gate, pathway in zip(range(*design.starts[group : group + 2]), pathways, strict=False)
+        if gate not in design.absent
+    }
+
+
+def _phase(name: str) -> Pathway:
+    return Pathway("phase", "phase", "constant", value=name)
+
+
+def _step(head: str, by: int) -> Pathway:
+    return Pathway(head, head, "add", value=by)

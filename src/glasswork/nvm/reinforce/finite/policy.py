@@ -1,0 +1,170 @@
+"""A trained controller's weights, and the decision trees that they amount to."""
+
+import math
+from collections.abc import Iterator, Mapping
+from functools import cache, cached_property
+from typing import Any, NamedTuple, Self
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from glasswork.nvm.reinforce.finite import design as d
+from glasswork.nvm.reinforce.finite.design import Design, Floats, Ints
+
+Mask = NDArray[np.bool_]
+_STATE_BITS, _TEST_BITS, _GATE_BITS = 3, 4, 3
+
+
+class Test(NamedTuple):
+    """A question that the hidden units answer: `layer` against a layer, a symbol or the blank."""
+
+    layer: str
+    relation: str  # "blank", "is" a named symbol, or "==", "<" or ">" another layer
+    other: str = ""
+
+
+class Fork(NamedTuple):
+    """A branch of a decision tree, whose leaves are rows of logits."""
+
+    test: Test
+    then: "Fork | int"
+    otherwise: "Fork | int"
+
+
+@cache
+def tests(design: Design) -> dict[Test, Mask]:
+    """The situations of one state in which each test holds, the plainest test first."""
+    s, a, t, m = np.indices(design.situations[1:]).reshape(4, -1)
+    blank, found = s == d.IS_BLANK, {}
+    found[Test("s", "blank")] = blank
+    if design.register in ("equality", "order"):
+        found[Test("s", "==", "a")] = np.where(blank, a == d.IS_BLANK, a == d.EQUAL)
+        found[Test("a", "blank")] = a == d.IS_BLANK
+    if design.register == "order":
+        found[Test("s", ">", "a")] = ~blank & (a == d.ABOVE)
+        found[Test("s", "<", "a")] = ~blank & (a == d.BELOW)
+    if design.second:
+        found[Test("t", "blank")] = t == d.IS_BLANK
+    if design.second == "reader":
+        found[Test("s", "==", "t")] = np.where(blank, t == d.IS_BLANK, t == d.SAME)
+    if design.memory:
+        found[Test("m", "blank")] = m == d.IS_BLANK
+    for kind, symbol in enumerate(design.named if design.symbols else (), d.FIRST_NAMED):
+        found[Test("s", "is", symbol)] = s == kind
+    return found
+
+
+@attrs.frozen(eq=False, slots=False)
+class Policy:
+    """The read-out weights of the hidden units, of which many share one row.
+
+    Attributes:
+        design: The machine.
+        logits: The (rows, gates) weights.
+        rows: For each state, the row of each of its situations.
+    """
+
+    design: Design
+    logits: Floats
+    rows: Ints
+
+    @cached_property
+    def choices(self) -> Ints:
+        """For each row, the open gate of each group."""
+        return self.design.greedy(self.logits)
+
+    @property
+    def table(self) -> Ints:
+        """For each situation, the open gate of each group."""
+        return self.choices[self.rows.ravel()]
+
+    @cached_property
+    def trees(self) -> dict[int, Fork | int]:
+        """For each state that can be reached, what it does in every situation."""
+        everything, trees, queue = np.ones(self.rows.shape[1], bool), {}, [0]
+        for state in queue:
+            trees[state] = self._tree(self.rows[state], everything)
+            going = [row for row in leaves(trees[state]) if not self.choices[row, d.HALT]]
+            queue += [k for k in dict.fromkeys(self.choices[going, d.GOTO].tolist()) if k not in queue]
+        return trees
+
+    @cached_property
+    def bits(self) -> float:
+        """The size of the program that it is."""
+        symbol, jump = math.log2(len(self.design.named) + 1), math.log2(len(self.trees))
+        bits = float(_STATE_BITS * len(self.trees))
+        for state, tree in self.trees.items():
+            bits += sum(_TEST_BITS + symbol * (test.relation == "is") for test in forks(tree))
+            for row in leaves(tree):
+                opened = self.opened(state, row)
+                bits += _GATE_BITS * len(opened) + jump * (d.GOTO in opened)
+                bits += symbol * (opened.get(d.EMIT, 0) >= d.FIRST_CONSTANT)
+        return bits
+
+    def opened(self, state: int, row: int) -> dict[int, int]:
+        """The gates of a row that have any effect in this state, by their group."""
+        gates = self.choices[row].tolist()
+        groups = (d.EMIT, d.HALT) if gates[d.HALT] else d.GROUPS
+        return {group: gates[group] for group in groups if gates[group] != state * (group == d.GOTO)}
+
+    def generalised(self, met: Mask) -> Self:
+        """Give each situation that was not `met` the weights of the nearest ones that were."""
+        rows = self.rows.copy()
+
+        def fill(tree: Fork | int, state: int, within: Mask) -> None:
+            if isinstance(tree, Fork):
+                holds = tests(self.design)[tree.test]
+                fill(tree.then, state, within & holds)
+                fill(tree.otherwise, state, within & ~holds)
+            else:
+                rows[state, within] = tree
+
+        for state, seen in enumerate(met.reshape(rows.shape)):
+            tree = self._tree(rows[state], seen) if seen.any() else int(rows[state, 0])
+            fill(tree, state, np.ones_like(seen))
+        used, places = np.unique(rows, return_inverse=True)
+        return attrs.evolve(self, logits=self.logits[used], rows=places.reshape(rows.shape))
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """The weights by name."""
+        return {"logits": self.logits, "rows": self.rows}
+
+    @classmethod
+    def restore(cls, design: Mapping[str, Any], arrays: Mapping[str, Any]) -> Self:
+        """The inverse of `arrays`, with the design as plain data."""
+        return cls(Design(**design), arrays["logits"], arrays["rows"])
+
+    @cached_property
+    def _behaviours(self) -> Ints:
+        """A number for each row, which is the same for rows that act alike."""
+        acting = self.choices.copy()
+        acting[np.ix_(acting[:, d.HALT] == 1, [d.MOVE, d.GOTO, d.LOAD, d.MOVE_SECOND, d.STORE])] = 0
+        return np.ravel_multi_index(tuple(acting.T), np.diff(self.design.starts))
+
+    def _tree(self, rows: Ints, within: Mask) -> Fork | int:
+        """Each fork is the test that leaves the fewest behaviours on its two sides."""
+        behaviours = self._behaviours[rows]
+
+        def count(mask: Mask) -> int:
+            return len(set(behaviours[mask].tolist()))
+
+        if count(within) == 1:
+            return int(rows[within][0])
+        sides = {
+            test: (within & holds, within & ~holds) for test, holds in tests(self.design).items()
+        }
+        parting = (test for test, (yes, no) in sides.items() if yes.any() and no.any())
+        best = min(parting, key=lambda test: sum(map(count, sides[test])))
+        return Fork(best, *(self._tree(rows, side) for side in sides[best]))
+
+
+def leaves(tree: Fork | int) -> list[int]:
+    """The rows of a tree."""
+    return [*leaves(tree.then), *leaves(tree.otherwise)] if isinstance(tree, Fork) else [tree]
+
+
+def forks(tree: Fork | int) -> Iterator[Test]:
+    """The tests of a tree."""
+    if isinstance(tree, Fork):
+        yield from (tree.test, *forks(tree.then), *forks(tree.otherwise))
