@@ -116,10 +116,10 @@ CASES = [
     ("train epochs", "nvm train swap --epochs 1000001"),
     ("train hidden units", "nvm train swap --set hidden=1025"),
     ("train values", "nvm train reverse --set episodes=1000000"),
-    ("train ticks", LEARN + " --learner tuned", ".csv", text(lambda: PAIRS + ones(300) + ",1")),
+    ("train ticks", LEARN + " --learner ppo", ".csv", text(lambda: PAIRS + ones(300) + ",1")),
     (
         "train symbols",
-        LEARN + " --learner tuned",
+        LEARN + " --learner ppo",
         ".csv",
         text(lambda: PAIRS + "".join(f"{k} 1,1\n" for k in range(256))),
     ),

@@ -16,6 +16,7 @@ CONTENT = {
     "nvm.program-python": (lambda model: model.run([7, 2, 7]), [7 * 10**13, 2 * 10**13]),
     "nvm.training": (lambda training: training.run(["1", "2"]), ["2", "1"]),
     "nvm.controller": (lambda model: model.run(["7", "2", "5"]), ["7", "5"]),
+    "nvm.finite": (lambda model: model.run(list("abbaccd" * 9)), list("abcd")),
     "nvm.lengths": (lambda test: (test.lengths[-1], min(test.rewards)), (8, 1)),
     "lmdp.plan": (
         lambda plan: plan.cost_to_go - lmdp.solve(plan.world, "B").cost_to_go,
@@ -69,6 +70,10 @@ def test_it_opens_shows_and_reports(kind, cli, tmp_path):
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
     assert f"<h1>{title}</h1>" in page
     assert (load_run(folder).command or "saved from Python") in page
-    drawn = {"nvm.program": "<svg", "nvm.program-python": "The first occurrence of each item."}
+    drawn = {
+        "nvm.finite": "<svg",
+        "nvm.program": "<svg",
+        "nvm.program-python": "The first occurrence of each item.",
+    }
     assert drawn.get(kind, "data:image/png") in page
     assert not re.search(r'(src|href)="(?!data:|#)', page)

@@ -20,7 +20,9 @@ task = nvm.Task(
     clock=nvm.Clock(),  # One tick for each input symbol, and all of them scored.
     reward=reward,
 )
-training = nvm.train(task, learner="tuned")
-print(training.program)
-print(training.best.model.extraction.verdict)
-print(training.run([3, 3, 2, 3, 1, 2, 0, 3]))
+
+if __name__ == "__main__":  # `glasswork nvm train own_task.py` takes just the task.
+    training = nvm.train(task, learner="tuned")
+    print(training.program)
+    print(training.best.model.extraction.verdict)
+    print(training.run([3, 3, 2, 3, 1, 2, 0, 3]))

@@ -52,3 +52,35 @@ def test_bad_options_are_refused(cli, arguments, message):
     outcome = cli("nvm", "train", *arguments)
     assert (outcome.status, outcome.out) == (2, "")
     assert message in outcome.err
+
+
+def test_your_own_task_trains_goes_on_and_has_a_length_test(cli, tmp_path):
+    (file := tmp_path / "mine.py").write_text(
+        "from glasswork import nvm\n"
+        "words = [[a, b] for a in 'xyz' for b in 'xyz'] + [[a] for a in 'xyz']\n"
+        "task = nvm.Task([(w, w) for w in words], test=[], clock=nvm.Clock(), reward='dense')\n"
+    )
+    options = "--set", "episodes=100", "--set", "test_curve=false", "--json"
+    first = cli("nvm", "train", file, "--epochs", 60, "--out", tmp_path / "run", *options).json
+    assert (first["solved"], first["settings"]["reward"]) == (1, "dense")
+    lengths = cli("nvm", "lengths", tmp_path / "run", "--json").json
+    assert (lengths["lengths"], lengths["rewards"]) == ([1, 2], [1, 1])
+
+    still = "--epochs", 60, "--set", "rate=0", *options
+    assert cli("nvm", "train", file, "--from", tmp_path / "run", *still).json["solved"] == 1
+    refused = cli("nvm", "train", "swap", "--from", tmp_path / "run")
+    assert (refused.status, "another machine" in refused.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.py", "x = 1\ntask = x / 0\n", "a.py, line 2: ZeroDivisionError"),
+        ("a.py", "task = 3\n", "must be an nvm.Task"),
+        ("a.csv", "input,output\na b,a\na b,b\n", "has two outputs"),
+    ],
+)
+def test_a_bad_task_file_is_refused(cli, tmp_path, name, text, message):
+    (tmp_path / name).write_text(text)
+    outcome = cli("nvm", "train", tmp_path / name)
+    assert (outcome.status, message in outcome.err) == (2, True)

@@ -12,7 +12,7 @@ from glasswork.nvm.examples.pairs import Examples
 from glasswork.nvm.results.checking import check
 from glasswork.nvm.results.program_model import ProgramModel
 from glasswork.nvm.rules.parser import parse_program
-from glasswork.report.stepper.diagram import lay_out
+from glasswork.report.stepper.diagram import lay_out, rules_of
 from glasswork.report.stepper.runs import traces
 
 
@@ -29,7 +29,7 @@ def tangle(states, seed):
 @pytest.mark.parametrize("states", [1, 2, 7, 60])
 def test_arrows_join_their_states_and_share_a_lane_only_with_their_own(states):
     program = tangle(states, seed=states)
-    diagram, spans = lay_out(program), []
+    diagram, spans = lay_out(rules_of(program)), []
     wanted = [(k + 1, r.goto + 1) for k, state in enumerate(program.states) for r in state[1:]]
     assert [(arrow.source, arrow.target) for arrow in diagram.arrows] == wanted
     for arrow in diagram.arrows:

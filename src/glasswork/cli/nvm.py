@@ -56,6 +56,7 @@ def learn(
     using: Annotated[
         Path | None, option("FILE.py", "Your own functions, as operations for the search.")
     ] = None,
+    start: train.Start = None,
     ask: Annotated[bool, typer.Option("--ask", help="Put the open questions to you.")] = False,
     reward: Annotated[
         Literal["graded", "all-or-nothing"], typer.Option(help="How the search scores an episode.")
@@ -81,6 +82,7 @@ def learn(
         examples_like(tests, symbols, examples.style)  # A bad file is refused before the search.
     own_functions = read_text(using) if using else ""
     own_machine = nvm.Machine.read(machine) if machine else None
+    saved = start and nvm.load(start)
     model: Any
     interrupted = False
     try:
@@ -95,6 +97,7 @@ def learn(
                     reward=reward,
                     machine=own_machine,
                     using=own_functions,
+                    start=saved,
                     progress=progress,
                 )
             if not (more := ask and answered(model)):
@@ -281,6 +284,6 @@ def _inputs(
 
 
 app.command()(fill.fill)
-app.command()(train.train)
+app.command()(reads_tables(train.train, shortcuts=("input", "output")))
 app.command()(train.extract)
 app.command()(reads_tables(train.lengths, shortcuts=("input", "output")))

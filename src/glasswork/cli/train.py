@@ -11,53 +11,61 @@ from glasswork.cli.output import check_out, deliver, progress_bar, say, say_json
 from glasswork.core.errors import InputError, quote
 
 _TASKS = "swap, echo, max, filter, filter-repeats, key-value or reverse"
+_OWN = "a file of examples, or a Python file that defines `task`"
+
+Start = Annotated[Path | None, option("DIR", "A trained controller to go on from.", "--from")]
 
 
 def train(
-    task: Annotated[str, typer.Argument(help=f"{_TASKS}.")],
+    task: Annotated[str, typer.Argument(help=f"{_TASKS}; or {_OWN}.")],
     learner: Annotated[str, option("NAME", "reinforce, ppo, tuned or search.")] = "reinforce",
     preset: Annotated[str, option("NAME", "paper (its text) or authors (their code).")] = "paper",
     trials: Annotated[int, option("N", "Independent trials.", min=1)] = 1,
     epochs: Annotated[int | None, option("N", "Updates in a trial.", min=1)] = None,
-    reward: Annotated[str, option("NAME", "exact (all or nothing) or dense.")] = "exact",
+    reward: Annotated[
+        str | None, option("NAME", "exact (all or nothing) or dense. [default: the task's]")
+    ] = None,
     duration: Annotated[int | None, option("TICKS", "For echo: its ticks, by default 6.")] = None,
-    codes: Annotated[str, option("KIND", "hadamard (orthogonal) or random.")] = "hadamard",
+    codes: Annotated[
+        str | None, option("KIND", "hadamard (orthogonal) or random. [default: the task's]")
+    ] = None,
     changes: Annotated[
         list[str] | None,
         option("KEY=VALUE", "Change a setting, as in rate=0.05 or train_codes=true.", "--set"),
     ] = None,
     time_limit: Annotated[float | None, option("SECONDS", "For each trial.")] = None,
+    start: Start = None,
     seed: Seed = 0,
     out: Out = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """Train controllers by reward on one of the paper's tasks. With --out, a killed run resumes."""
+    """Train the paper's recurrent controller by reward. With --out, a killed run resumes."""
     import attrs
 
+    from glasswork import nvm
     from glasswork.core.settings import check_choice
-    from glasswork.nvm import training
-    from glasswork.nvm.reinforce import tasks
+    from glasswork.nvm.reinforce.tasks.files import find_task
 
     check_out(out, overwrite)
-    check_choice("kind of codes", codes, ("hadamard", "random"))
+    check_choice("kind of codes", codes or "random", ("hadamard", "random"))
     settings = dict(map(_setting, changes or ())) | ({"epochs": epochs} if epochs else {})
-    chosen = tasks.paper_task(task, preset=preset, duration=duration)
-    if (reward, codes) != (chosen.reward, chosen.machine.codes):
-        chosen = attrs.evolve(
-            chosen, reward=reward, machine=attrs.evolve(chosen.machine, codes=codes)
-        )
+    chosen, saved = find_task(task, preset, duration), start and nvm.load(start)
+    if reward or codes:
+        machine = attrs.evolve(chosen.machine, codes=codes or chosen.machine.codes)
+        chosen = attrs.evolve(chosen, reward=reward or chosen.reward, machine=machine)
     checkpoints = out and out.with_name(out.name + ".checkpoints")
     if checkpoints and checkpoints.exists():
         tell(f"Resuming from {checkpoints}")
-    with progress_bar(task) as progress:
-        result = training.train(
+    with progress_bar(chosen.name) as progress:
+        result = nvm.train(
             chosen,
             learner=learner,
             trials=trials,
             seed=seed,
             time_limit=time_limit,
             checkpoints=checkpoints,
+            start=saved,
             progress=progress,
             **settings,
         )
@@ -75,21 +83,26 @@ def extract(
     search: Annotated[
         float | None, option("SECONDS", "Match its outputs by search, not its gates.")
     ] = None,
+    to: Annotated[Path | None, option("FILE.py", "Also write the program as Python.")] = None,
+    overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Print a program that acts like a trained controller, and how often the two agree."""
     from glasswork import nvm
 
     loaded = nvm.load(folder)
+    model: nvm.TrainedModel | nvm.training.FiniteModel
     if isinstance(loaded, nvm.Training) and (trial or 1) <= len(loaded.trials):
         model = (loaded.trials[trial - 1] if trial else loaded.best).model
-    elif isinstance(loaded, nvm.TrainedModel) and trial in (None, 1):
+    elif isinstance(loaded, nvm.TrainedModel | nvm.training.FiniteModel) and trial in (None, 1):
         model = loaded
     else:
         raise InputError(
             f"{folder} holds no trained controller" + (f" for trial {trial}" if trial else "")
         )
     found = model.extract(search=search)
+    if to:
+        found.export(to, overwrite=overwrite)
     if as_json:
         say_json(
             {"program": str(found.program), "agreement": found.agreement, "inputs": found.inputs}
@@ -100,9 +113,7 @@ def extract(
 
 def lengths(
     folder: Folder,
-    task: Annotated[
-        str | None, option("NAME", "A task to draw from; by default the model's.")
-    ] = None,
+    task: Annotated[str | None, option("TASK", "As for train; by default the model's own.")] = None,
     file: Annotated[
         Path | None, option("FILE", "Examples to run, in place of a task.", "--file")
     ] = None,
@@ -123,15 +134,10 @@ def lengths(
     model = nvm.load(folder)
     if not isinstance(model, Model):
         raise InputError(f"{folder} holds no model")
-    own = model.settings if isinstance(model, nvm.Training) else {}
-    name = task or (own.get("task") if own.get("preset") else None)
-    source: Any
-    if file and not task:
-        source = examples_like(read_tests(file, model.style), None, model.style).pairs
-    elif name and not file:
-        source = nvm.paper_task(name, preset=own.get("preset") or "paper")
-    else:
-        raise InputError(f"give either --file with examples, or --task with one of {_TASKS}")
+    if file and task:
+        raise InputError("give either --file or --task, not both")
+    tests = file and examples_like(read_tests(file, model.style), None, model.style)
+    source = tests.pairs if tests else _own_task(model, task)
     with progress_bar("lengths") as progress:
         span = range(1, longest + 1)
         test = nvm.length_test(
@@ -144,6 +150,23 @@ def lengths(
             progress=progress,
         )
     deliver(test, as_json=as_json, out=out, overwrite=overwrite)
+
+
+def _own_task(model: Any, name: str | None) -> Any:
+    """The task that is named, or else the model's, or else the examples that it has kept."""
+    from glasswork import nvm
+    from glasswork.nvm.reinforce.tasks.files import find_task
+
+    settings = model.settings if isinstance(model, nvm.Training) else {}
+    if name or settings.get("preset"):
+        preset = "paper" if name and Path(name).suffix else settings.get("preset") or "paper"
+        return find_task(name or settings["task"], preset)
+    trained = model.best.model if isinstance(model, nvm.Training) else model
+    if isinstance(trained, nvm.TrainedModel) and (spec := trained.task_spec).answers:
+        return zip(spec.probes, spec.answers, strict=True)
+    if isinstance(model, nvm.ProgramModel) and model.examples and model.style.symbols:
+        return model.examples
+    raise InputError(f"it has kept no examples: give --file, or --task with one of {_TASKS}")
 
 
 def _setting(change: str) -> tuple[str, Any]:

@@ -22,6 +22,7 @@ from glasswork.nvm.examples.texts import check_columns, rows_of
 from glasswork.nvm.machine.codes import check_size
 from glasswork.nvm.machine.description import Machine
 from glasswork.nvm.results.interrupted import Interrupted
+from glasswork.nvm.results.model import Model
 from glasswork.nvm.results.program_model import ProgramModel
 from glasswork.nvm.synthesis.conclusion import conclude
 from glasswork.nvm.synthesis.learner import Request
@@ -72,6 +73,7 @@ def learn(
     text: bool = False,
     unlabelled: Iterable[Any] = (),
     using: Using = (),
+    start: Model | None = None,
     progress: Progress = silent,
 ) -> "ProgramModel | TrainedModel":
     """Learn a program from examples. Look at `fits` and `trust` on the result.
@@ -85,12 +87,13 @@ def learn(
         errors: How many of the examples may be mistakes.
         learner: "auto" for the whole portfolio, the name of one of its learners, or "reinforce",
             "ppo" or "tuned" to train a controller.
-        reward: How annealing scores an episode: "graded" or "all-or-nothing".
+        reward: How annealing and "tuned" score an episode: "graded" or "all-or-nothing".
         machine: Search for states and rules on this machine, and on no other.
         text: An input is a `str` or a tuple of them, and an output is a `str`. The examples may
             then be a data frame whose last column is the output, or a pair of pandas columns.
         unlabelled: Inputs that the program will be run on. They help to choose and to rate it.
         using: Your own functions, or their source text, as further operations for the search.
+        start: A trained controller to go on from.
         progress: Is told now and then how far the search has come.
 
     Returns:
@@ -104,7 +107,7 @@ def learn(
         >>> model.fits, model.run([1, 2, 3, 4])
         (True, [4, 3, 2, 1])
     """
-    start = time.monotonic()
+    began = time.monotonic()
     check_choice("learner", learner, ("auto", *LEARNERS, *TRAINERS))
     check_choice("reward", reward, REWARDS)
     if not isinstance(time_limit, Real) or not 0 < time_limit < 1e9:
@@ -117,13 +120,20 @@ def learn(
     examples.check_learnable(contradictions=errors != 0)
     if not isinstance(errors, Integral) or not 0 <= 2 * errors < len(examples.pairs):
         raise InputError(f"errors must be from 0 to under half of the examples, not {errors}")
-    if (machine or learner in TRAINERS) and examples.style.plain:
-        raise InputError("a machine of states and rules takes only sequences of symbols")
     if learner in TRAINERS:
+        readings = [each for each in (examples, *examples.alternatives) if each.style.symbols]
+        if not readings:
+            raise InputError("a controller takes only sequences of symbols; see --symbols")
+        examples = attrs.evolve(readings[0], alternatives=())
+    elif start is not None:
+        raise InputError(f"only {', '.join(TRAINERS)} can go on from a saved controller")
+    if machine and examples.style.plain:
+        raise InputError("a machine of states and rules takes only sequences of symbols")
+    if learner in TRAINERS and (machine or learner != "tuned"):
         from glasswork.nvm.reinforce.trials.interface import fit
 
         options = {"machine": machine, "seed": seed, "time_limit": time_limit, "progress": progress}
-        return fit(examples.pairs, learner=learner, style=examples.style, **options)
+        return fit(examples.pairs, learner=learner, style=examples.style, start=start, **options)
 
     names = list(LEARNERS) if learner == "auto" else [learner]
     if machine:
@@ -139,13 +149,17 @@ def learn(
             _inputs(unlabelled, each),
             machine,
             graded=reward == "graded",
-            deadline=start + time_limit,
+            deadline=began + time_limit,
             using=source,
         )
         for each in (examples, *examples.alternatives)
     )
-    portfolio = Portfolio({name: LEARNERS[name] for name in names}, first, time_limit, others)
     settings = {"learner": learner, "time_limit": time_limit, "errors": errors, "reward": reward}
+    if learner == "tuned":
+        from glasswork.nvm.reinforce.finite import learner as tuned
+
+        return tuned.learn(examples, first, start, settings, progress)
+    portfolio = Portfolio({name: LEARNERS[name] for name in names}, first, time_limit, others)
     try:
         portfolio.run(progress)
     except KeyboardInterrupt:

@@ -11,6 +11,7 @@ from glasswork.core.runs import load_run
 from glasswork.nvm.language.functions import source_of
 from glasswork.nvm.language.program import DIGITS, PythonProgram
 from glasswork.nvm.machine.description import Machine
+from glasswork.nvm.reinforce.finite.model import FiniteModel
 from glasswork.nvm.results.program_model import KIND, ProgramModel, read_program
 
 
@@ -67,6 +68,7 @@ def load(
         return ProgramModel(read_program(path, machine, digits, name))
     with locked(path):  # The program's text must belong to this manifest.
         run = load_run(path, "nvm")
-        if run.kind == KIND:
-            return ProgramModel.from_folder(run, path)
+        if run.kind in (KIND, FiniteModel.KIND):
+            model = ProgramModel.from_folder(run, path)
+            return model if run.kind == KIND or model.edited else FiniteModel.restore(model, run)
     return restore(run, path)

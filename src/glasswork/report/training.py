@@ -9,11 +9,11 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from glasswork.core.errors import GlassworkError
 from glasswork.core.results import Result
+from glasswork.nvm import TrainedModel, Training
 from glasswork.nvm.reinforce.trials.extraction import relevance_on
 from glasswork.nvm.rules.text import move_text
-from glasswork.nvm.training import LengthTest, TrainedModel, Training
+from glasswork.nvm.training import LengthTest
 from glasswork.report.canvas import COLOURS, canvas, literal
 
 _LABELS = {
@@ -35,10 +35,8 @@ def figures(result: Result) -> dict[str, Figure]:
         result = result.best.model
     if not isinstance(result, TrainedModel):
         return found
-    try:
-        return found | {"gates": gates(result, max(result.task_spec.probes, key=len))}
-    except GlassworkError:  # Noisy codes can end a run early, and there is then nothing to draw.
-        return found
+    shown = [given for (given, _), _ in result.showcase()]
+    return found | ({"gates": gates(result, shown[0])} if shown else {})
 
 
 def draw_trials(axes: Any, rows: Sequence[np.ndarray], label: str, colour: str = "black") -> None:

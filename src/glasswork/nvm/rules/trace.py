@@ -52,7 +52,8 @@ class Trace:
     def listing(self) -> Listing:
         """A row for each tick: the registers before it, its gates, and the memories after it."""
         machine = self.machine
-        shown = [q for name, q in machine.index.items() if name != machine.output]
+        hidden = [machine.output, *["state"] * bool(self.states)]  # They have columns of their own.
+        shown = [q for name, q in machine.index.items() if name not in hidden]
         plastic = [p for p, pathway in enumerate(machine.pathways) if pathway.plastic]
         header = ["tick", "state", *(machine.layers[q].name for q in shown), "gates", "output"]
         rows = [

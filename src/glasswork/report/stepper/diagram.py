@@ -6,7 +6,7 @@ Arrows to one state share a lane, so no label is ever crossed, however many stat
 """
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import attrs
 
@@ -16,6 +16,9 @@ from glasswork.nvm.rules.text import condition_text, rule_text
 LINE, LETTER = 22, 7.9  # The height of a line, and the width of a letter at the page's size.
 _PADDING, _NUMBER, _GAP, _LANE, _TOP, _ENTRY = 8, 38, 22, 11, 34, 7
 _LONGEST = 110
+
+Worded = tuple[str, str, int | None]
+"""A rule's condition, its actions, and the state that it leads to, or None if it halts."""
 
 
 @attrs.frozen
@@ -60,19 +63,29 @@ class Diagram:
     arrows: list[Arrow]
 
 
-def lay_out(program: Program) -> Diagram:
+def rules_of(program: Program) -> list[list[Worded]]:
+    """A program's states in words."""
+
+    def worded(rule: Rule) -> Worded:
+        condition = condition_text(rule.test) if rule.test else ""
+        return condition, rule_text(program.machine, rule), None if rule.halt else rule.goto
+
+    return [[*map(worded, state)] for state in program.states]
+
+
+def lay_out(states: Sequence[Sequence[Worded]]) -> Diagram:
     """Place the states and route the arrows."""
     boxes, top = [], _TOP
-    for state in program.states:
+    for state in states:
         first = top + _ENTRY + _PADDING + LINE // 2
-        lines = [_line(program, rule, k, first + k * LINE) for k, rule in enumerate(state)]
+        lines = [_line(rule, k, first + k * LINE) for k, rule in enumerate(state)]
         boxes.append(Box(top, _ENTRY + 2 * _PADDING + LINE * len(state), lines))
         top += boxes[-1].height + _GAP
     jumps = [
-        (source, rule.goto, line.y, number)
-        for source, (state, box) in enumerate(zip(program.states, boxes, strict=True))
-        for number, (rule, line) in enumerate(zip(state, box.lines, strict=True), start=1)
-        if not rule.halt
+        (source, goto, line.y, number)
+        for source, (state, box) in enumerate(zip(states, boxes, strict=True))
+        for number, ((_, _, goto), line) in enumerate(zip(state, box.lines, strict=True), start=1)
+        if goto is not None
     ]
     entries = [box.top + _ENTRY + 3 for box in boxes]
     ups = _lanes([jump for jump in jumps if jump[1] < jump[0]], entries)
@@ -88,12 +101,10 @@ def lay_out(program: Program) -> Diagram:
     return Diagram(right + _margin(downs), top, left, left + _NUMBER, right, boxes, arrows)
 
 
-def _line(program: Program, rule: Rule, place: int, y: int) -> Line:
-    if rule.test:
-        condition = f"{'elif' if place else 'if'} {condition_text(rule.test)}:"
-    else:
-        condition = "else:" if place else ""
-    return Line(y, _cut(condition), _cut(rule_text(program.machine, rule)), rule.halt)
+def _line(rule: Worded, place: int, y: int) -> Line:
+    test, actions, goto = rule
+    condition = f"{'elif' if place else 'if'} {test}:" if test else "else:" * bool(place)
+    return Line(y, _cut(condition), _cut(actions), goto is None)
 
 
 def _lanes(jumps: list[tuple[int, int, int, int]], entries: list[int]) -> dict[int, int]:

@@ -5,18 +5,21 @@ from random import Random
 from typing import Any
 
 from glasswork.core.errors import GlassworkError, InputError, check_limit, quote
-from glasswork.nvm import Model, Training
+from glasswork.nvm import Model, TrainedModel, Training
 from glasswork.nvm.compiler.source_trace import SourceTrace
 from glasswork.nvm.examples.style import Side
 from glasswork.nvm.examples.typed_cells import typed_line
 from glasswork.nvm.examples.values import parts
 from glasswork.nvm.language import types
 from glasswork.nvm.language.program import PythonProgram
+from glasswork.nvm.reinforce.finite import network
+from glasswork.nvm.reinforce.finite.model import FiniteModel
+from glasswork.nvm.reinforce.trials.extraction import alongside
 from glasswork.nvm.results.calling import signature_style
 from glasswork.nvm.results.program_model import ProgramModel
 from glasswork.nvm.rules.trace import shown_value
 from glasswork.report.stepper import source, states
-from glasswork.report.stepper.diagram import lay_out
+from glasswork.report.stepper.diagram import lay_out, rules_of
 
 MAX_TRACED = 200
 _USUAL_LENGTH = 5
@@ -26,9 +29,11 @@ _MADE_UP = "This program has no examples, so the input is made up. --input trace
 def stepper(model: Model, inputs: Sequence[str]) -> dict[str, Any]:
     """The program, as a `source` or as a `diagram` of its states, with its `traces`."""
     program = model.program  # type: ignore[attr-defined]
+    if isinstance(model, FiniteModel):
+        return {"diagram": lay_out(network.rules(model.policy)), **traces(model, inputs)}
     if isinstance(program, PythonProgram):
         return {**source.listing(program), **traces(model, inputs)}
-    return {"diagram": lay_out(program), **traces(model, inputs)}
+    return {"diagram": lay_out(rules_of(program)), **traces(model, inputs)}
 
 
 def traces(model: Model, inputs: Sequence[str]) -> dict[str, Any]:
@@ -36,6 +41,7 @@ def traces(model: Model, inputs: Sequence[str]) -> dict[str, Any]:
 
     An example that cannot be traced, as when a program never halts on it, is named in the `notes`.
     """
+    model = model.best.model if isinstance(model, Training) else model
     made_up = not inputs and isinstance(model, ProgramModel) and model.examples is None
     runs, notes = [], [_MADE_UP] * made_up
     for text in inputs:
@@ -69,14 +75,14 @@ def _chosen(model: Model) -> list[Side]:
         items = [*map(repr, parts(given))] if style.plain else given
         return abs(len(items) - _USUAL_LENGTH - 2 * style.plain), -len(set(items))
 
-    if not isinstance(model, ProgramModel):
-        trained: Any = model.best.model if isinstance(model, Training) else model
-        return [min(map(tuple, trained.task_spec.probes), key=unusual)]
+    if isinstance(model, TrainedModel):
+        return [given for (given, _), _ in model.showcase()]
+    assert isinstance(model, ProgramModel)
     if model.examples is None:
         return [_made_up(model)]
     missed, examples = {miss.place for miss in model.misses}, model.examples
     right = [p for p, at in zip(examples.pairs, examples.places, strict=True) if at not in missed]
-    right.sort(key=lambda pair: (not pair[1], unusual(pair[0])))
+    right.sort(key=lambda pair: (not pair[1], pair[0] == pair[1], unusual(pair[0])))
     chosen = [given for given, _ in right[:1]]
     for check in filter(None, (model.checked, model.test)):
         inputs = (style.input_of(miss.input) for miss in check.misses)
@@ -120,6 +126,7 @@ def _run(model: Model, given: Side) -> dict[str, Any]:
     if isinstance(trace, SourceTrace):
         run = source.run(trace, as_one=style.plain)
     else:
+        trace = alongside(model.program, trace) if isinstance(model, TrainedModel) else trace
         run = states.run(trace, outputs=len(model.output(given, "neural")))
     shown = [style.describe(given)] if style.plain else [*map(shown_value, given)]
     title = style.describe(tuple(shown) if style.symbols else given)
@@ -136,4 +143,9 @@ def _standing(model: Model, given: Any) -> dict[str, Any]:
                     return {"remark": remark, "wanted": wanted}
         if model.question and model.question.input == given:
             return {"remark": "left open by the examples", "wanted": None}
+    if isinstance(model, TrainedModel):
+        spec = model.task_spec
+        wanted = dict(zip(map(tuple, spec.probes), spec.answers, strict=False)).get(given)
+        if wanted is not None and [*wanted] != model.output(given, "neural"):
+            return {"remark": "missed", "wanted": wanted}
     return {"remark": "", "wanted": None}

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from glasswork.nvm import Training, train
 from glasswork.nvm.reinforce.tasks import Task, paper_task
-from glasswork.nvm.training import Training, train
 from glasswork.report.canvas import canvas, png
 from glasswork.report.training import draw_trials
 from glasswork.studies.catalogue import Request

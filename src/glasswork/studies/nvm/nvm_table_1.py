@@ -13,8 +13,8 @@ from typing import NamedTuple
 import psutil
 
 from glasswork.core.errors import GlassworkError
+from glasswork.nvm import train
 from glasswork.nvm.reinforce.tasks import paper_task
-from glasswork.nvm.training import train
 from glasswork.report.canvas import canvas, png
 from glasswork.report.findings import Claim, Findings
 from glasswork.studies.catalogue import Request

@@ -59,7 +59,9 @@ class Trainer:
         greedy_run(game, np.zeros((0, len(d.GROUPS)), np.int64))
         train(game, _zero_weights(Design()), np.zeros((0, INPUTS), np.int64), 0, self.rng)
 
-    def attempt(self, design: Design, saved: Policy | None, errors: int, deadline: float) -> Outcome:
+    def attempt(
+        self, design: Design, saved: Policy | None, errors: int, deadline: float
+    ) -> Outcome:
         """Train until the greedy policy fits, or has stopped getting more examples right."""
         design = saved.design.joined(design) if saved else design
         weights = self._continued(design, saved) if saved else self._fresh(design)
@@ -78,7 +80,7 @@ class Trainer:
             self.episodes += _STRIDE * INPUTS * GROUP
 
     def pruned(self, policy: Policy, worth: float = math.inf) -> Outcome:
-        """The policy without what its reward does not need, unless it has more bits than `worth`."""
+        """The policy without what its reward does not need, if it has at most `worth` bits."""
         game = self.game(policy.design)
         policy = policy.generalised(greedy_run(game, policy.table)[1] > 0)
         policy = prune(policy, game) if policy.bits <= worth else policy
@@ -119,7 +121,9 @@ class Trainer:
         opened = saved.choices[rows]
         if old.constants:
             renamed = [_constant(design, symbol) for symbol in old.named]
-            opened[..., d.EMIT] = np.array([*range(d.FIRST_CONSTANT), *renamed])[opened[..., d.EMIT]]
+            opened[..., d.EMIT] = np.array([*range(d.FIRST_CONSTANT), *renamed])[
+                opened[..., d.EMIT]
+            ]
         known = np.zeros_like(logits[states])
         np.put_along_axis(known, design.starts[:-1] + opened, _SOFTENED, -1)
         known[..., design.absent] = d.CLOSED

@@ -65,6 +65,18 @@ class Design:
     second: str = attrs.field(default="", validator=in_(_SECOND_HEADS))
     memory: bool = False
 
+    def __str__(self) -> str:
+        parts = {
+            "a tape": True,
+            "weights for each symbol": self.symbols,
+            "constants": self.constants,
+            "a register": self.register,
+            f"a test of {self.register}": self.register in _REGISTERS[2:],
+            "a counter" if self.second == "counter" else "a second head": self.second,
+            "a memory": self.memory,
+        }
+        return ", ".join(part for part, present in parts.items() if present)
+
     @cached_property
     def situations(self) -> tuple[int, ...]:
         """The number of states, of kinds of symbol, and of outcomes for `a`, `t` and `m`."""

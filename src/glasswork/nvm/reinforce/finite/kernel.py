@@ -101,7 +101,11 @@ def play(
             if table[now, d.STORE]:
                 memory[a] = s
             a, state = s if table[now, d.LOAD] else a, table[now, d.GOTO]
-            j = i if table[now, d.MOVE_SECOND] == d.JOIN else _moved(j, table[now, d.MOVE_SECOND], last)
+            j = (
+                i
+                if table[now, d.MOVE_SECOND] == d.JOIN
+                else _moved(j, table[now, d.MOVE_SECOND], last)
+            )
             i = _moved(i, table[now, d.MOVE], last)
         for place in range(tape, tape + (last + 1) * (m_seen - 1)):
             memory[symbols[place]] = 0
@@ -119,15 +123,11 @@ def _moved(head: int, gate: int, last: int) -> int:
 
 
 @_compiled
-def train(
-    game: Game, weights: Weights, batches: Ints, done: int, rng: np.random.Generator
-) -> float:
-    """A step on each row of examples, after `done` earlier steps. Returns the mean reward."""
-    shared, rows, pace, moments = weights
-    earned = 0.0
+def train(game: Game, weights: Weights, batches: Ints, done: int, rng: np.random.Generator) -> None:
+    """A step on each row of examples, after `done` earlier steps."""
+    shared, _, pace, moments = weights
     for step, batch in enumerate(batches, done + 1):
-        slopes, reward = gradient(game, weights, batch, rng)
-        earned += reward / len(batches)
+        slopes = gradient(game, weights, batch, rng)
         first, second = np.float32(1 - 0.9**step), np.float32(1 - 0.99**step)
         for row in range(len(shared)):
             for gate in range(shared.shape[1]):
@@ -136,14 +136,11 @@ def train(
                 moments[1, row, gate] += np.float32(0.01) * (slope**2 - moments[1, row, gate])
                 spread = np.sqrt(moments[1, row, gate] / second) + np.float32(1e-3)
                 shared[row, gate] += pace[row] * moments[0, row, gate] / (first * spread)
-    return earned
 
 
 @_compiled
-def gradient(
-    game: Game, weights: Weights, batch: Ints, rng: np.random.Generator
-) -> tuple[Floats, float]:
-    """An estimate of the objective's gradient with respect to `shared`, and the mean reward."""
+def gradient(game: Game, weights: Weights, batch: Ints, rng: np.random.Generator) -> Floats:
+    """An estimate of the objective's gradient with respect to `shared`."""
     shared, rows, _, _ = weights
     starts, bounds = game.starts, game.bounds
     probs, logs, odds = _policy(shared, rows, starts)
@@ -154,7 +151,7 @@ def gradient(
 
     taken = np.zeros(probs.shape, np.float32)
     advantages, bonuses = np.zeros(len(rows), np.float32), np.zeros(len(rows), np.float32)
-    relative, earned = np.empty(GROUP), 0.0
+    relative = np.empty(GROUP)
     for first in range(0, len(examples), GROUP):
         example, best = examples[first], short[first : first + GROUP].min()
         most = (bounds[example, 2] - bounds[example, 1]) * game.graded
@@ -162,7 +159,6 @@ def gradient(
             relative[k] = SHORTFALL ** (short[first + k] - best) * (short[first + k] <= most)
         mean = relative.sum() / GROUP
         reward = mean * SHORTFALL**best
-        earned += reward / len(batch)
         for k in range(GROUP):
             advantage = relative[k] / mean - 1 if mean else 0.0
             for entry in range(firsts[first + k], firsts[first + k + 1]):
@@ -183,7 +179,7 @@ def gradient(
                 slope = (taken[now, gate] - probs[now, gate] * against) / len(examples)
                 for summand in range(rows.shape[1]):
                     slopes[rows[now, summand], gate] += slope
-    return slopes, earned
+    return slopes
 
 
 @_compiled

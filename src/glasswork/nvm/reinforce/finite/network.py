@@ -15,10 +15,12 @@ import numpy as np
 
 from glasswork.nvm.machine.controller import Controller, GateLayout
 from glasswork.nvm.machine.description import Layer, Machine, Pathway
+from glasswork.nvm.machine.episode import Tick
 from glasswork.nvm.machine.symbols import BLANK
 from glasswork.nvm.reinforce.finite import design as d
 from glasswork.nvm.reinforce.finite.design import Design, Floats
-from glasswork.nvm.reinforce.finite.policy import Policy
+from glasswork.nvm.reinforce.finite.policy import Policy, Test, paths
+from glasswork.nvm.rules.text import move_text
 
 PHASES = LOAD, START, RECALL, READ, DECIDE = "load", "start", "recall", "read", "decide"
 
@@ -55,9 +57,13 @@ def machine_of(design: Design) -> Machine:
 
 
 def controller_of(
-    policy: Policy, machine: Machine, values: Sequence[str], codes: Mapping[str, Floats]
+    policy: Policy,
+    machine: Machine,
+    values: Sequence[str],
+    codes: Mapping[str, Floats],
+    alphabet: Collection[str],
 ) -> Controller:
-    """The weights for layers that hold these values, in numeric order, by these `codes`."""
+    """The weights for inputs from an alphabet. Layers have `codes` for `values`, in their order."""
     design, layout = policy.design, GateLayout(machine)
     places = {pathway: p for p, pathway in enumerate(machine.pathways)}
     plastic = [pathway for pathway in machine.pathways if pathway.plastic]
@@ -72,7 +78,9 @@ def controller_of(
         return column
 
     trained, starts = _trained(design), design.starts
-    deciding = np.tile(opening([_phase(RECALL if design.memory else READ)]), (len(policy.logits), 1))
+    deciding = np.tile(
+        opening([_phase(RECALL if design.memory else READ)]), (len(policy.logits), 1)
+    )
     deciding[:, places[machine.rest["state"]]] = 2 * d.CLOSED
     deciding[:, [*map(places.get, trained.values())]] = policy.logits[:, [*trained]]
     deciding[:, -1] = np.diff(policy.logits[:, design.gates(d.HALT)])[:, 0]
@@ -88,7 +96,7 @@ def controller_of(
         ({"phase": [READ]}, opening([_TAPE, _COPY, Pathway("m", "s"), _phase(DECIDE)])),
     ]
     rows, names = policy.rows.reshape(design.situations), state_names(design)
-    for watched, situation in _situations(design, values):
+    for watched, situation in _situations(design, [BLANK, *(v for v in values if v in alphabet)]):
         for state in policy.trees:
             own = {"phase": [DECIDE], "state": [names[state]]}
             units.append(({**own, **watched}, deciding[rows[state][situation]]))
@@ -101,12 +109,52 @@ def controller_of(
             members[unit, [index[value] for value in watched.get(layer.name, ())]] = 2
         observe.append(members @ codes[layer.name] / np.square(codes[layer.name][0]).sum())
     bias = np.array([1 - 2 * len(watched) for watched, _ in units], np.float32)
-    readout, recurrent = np.column_stack([column for _, column in units]), np.zeros((len(units),) * 2, np.float32)
+    readout, recurrent = (
+        np.column_stack([column for _, column in units]),
+        np.zeros((len(units),) * 2, np.float32),
+    )
     return Controller(observe, recurrent, bias, readout, np.zeros_like(resting), relu=True)
 
 
+def rules(policy: Policy) -> list[list[tuple[str, str, int | None]]]:
+    """For each state its rules: a condition, actions, and the next state or None to halt."""
+    design, machine, order = policy.design, machine_of(policy.design), [*policy.trees]
+    trained, words = _trained(design), {d.STORE: "learn memory", d.HALT: "halt"}
+
+    def rule(
+        state: int, path: Sequence[tuple[Test, bool]], row: int
+    ) -> tuple[str, str, int | None]:
+        opened = policy.opened(state, row)
+        goto = None if d.HALT in opened else order.index(opened.get(d.GOTO, state))
+        said = words | {d.GOTO: f"goto {(goto or 0) + 1}"}
+        actions = [
+            said.get(group) or move_text(machine, trained[design.starts[group] + opened[group]])
+            for group in sorted(opened, key=lambda group: group in (d.GOTO, d.HALT))
+        ]
+        condition = " and ".join(str(test) for test, way in path if way)
+        return condition, ", ".join(actions) or "pass", goto
+
+    return [[rule(state, *path) for path in paths(tree)] for state, tree in policy.trees.items()]
+
+
+def places(policy: Policy, machine: Machine, ticks: Sequence[Tick]) -> Iterator[tuple[int, int]]:
+    """For each tick its state and that state's rule, numbered as printed, or 0 for none yet."""
+    numbers = {str(state + 1): (k, state) for k, state in enumerate(policy.trees, 1)}
+    for tick in ticks:
+        held = dict(zip(machine.index, map(str, tick.registers), strict=True))
+        number, state = numbers[held["state"]]
+        if held["phase"] == DECIDE:
+            passed = (
+                all(test.holds(held) == way for test, way in path)
+                for path, _ in paths(policy.trees[state])
+            )
+            yield number, 1 + [*passed].index(True)
+        else:
+            yield number * (held["phase"] not in (LOAD, START)), 0
+
+
 def _situations(design: Design, values: Sequence[str]) -> Iterator[tuple[Watched, tuple[int, ...]]]:
-    """What each unit of one state watches, and its situation. A comparison needs one for each `s`."""
+    """What each unit of one state watches, and its situation. To compare, each `s` needs one."""
     _, _, of_a, of_t, of_m = design.situations
     kinds, filled = design.kinds(values).tolist(), values[1:]
     alike: dict[int, list[str]] = {}
@@ -145,7 +193,12 @@ def _trained(design: Design) -> dict[int, Pathway]:
     if design.register:
         groups[d.LOAD] = [Pathway("a", "a"), Pathway("a", "s")]
     if design.second:
-        groups[d.MOVE_SECOND] = [Pathway("j", "j"), _step("j", 1), _step("j", -1), Pathway("j", "i")]
+        groups[d.MOVE_SECOND] = [
+            Pathway("j", "j"),
+            _step("j", 1),
+            _step("j", -1),
+            Pathway("j", "i"),
+        ]
     return {
         gate: pathway
         for group, pathways in groups.items()

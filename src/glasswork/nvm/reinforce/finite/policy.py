@@ -9,6 +9,8 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from glasswork.core.errors import quote
+from glasswork.nvm.machine.symbols import BLANK, rank
 from glasswork.nvm.reinforce.finite import design as d
 from glasswork.nvm.reinforce.finite.design import Design, Floats, Ints
 
@@ -22,6 +24,21 @@ class Test(NamedTuple):
     layer: str
     relation: str  # "blank", "is" a named symbol, or "==", "<" or ">" another layer
     other: str = ""
+
+    def holds(self, held: Mapping[str, str]) -> bool:
+        """The answer, given what the layers hold."""
+        left = held[self.layer]
+        if self.relation in ("blank", "is"):
+            return left == self.other
+        right = held[self.other]
+        if self.relation == "==" or BLANK in (left, right):
+            return self.relation == "==" and left == right
+        below = rank(left, "numeric") < rank(right, "numeric")
+        return left != right and below == (self.relation == "<")
+
+    def __str__(self) -> str:
+        other = {"blank": "blank", "is": quote(self.other)}.get(self.relation, self.other)
+        return f"{self.layer} {'==' if self.relation in ('blank', 'is') else self.relation} {other}"
 
 
 class Fork(NamedTuple):
@@ -86,7 +103,9 @@ class Policy:
         for state in queue:
             trees[state] = self._tree(self.rows[state], everything)
             going = [row for row in leaves(trees[state]) if not self.choices[row, d.HALT]]
-            queue += [k for k in dict.fromkeys(self.choices[going, d.GOTO].tolist()) if k not in queue]
+            queue += [
+                k for k in dict.fromkeys(self.choices[going, d.GOTO].tolist()) if k not in queue
+            ]
         return trees
 
     @cached_property
@@ -106,7 +125,9 @@ class Policy:
         """The gates of a row that have any effect in this state, by their group."""
         gates = self.choices[row].tolist()
         groups = (d.EMIT, d.HALT) if gates[d.HALT] else d.GROUPS
-        return {group: gates[group] for group in groups if gates[group] != state * (group == d.GOTO)}
+        return {
+            group: gates[group] for group in groups if gates[group] != state * (group == d.GOTO)
+        }
 
     def generalised(self, met: Mask) -> Self:
         """Give each situation that was not `met` the weights of the nearest ones that were."""
@@ -162,6 +183,14 @@ class Policy:
 def leaves(tree: Fork | int) -> list[int]:
     """The rows of a tree."""
     return [*leaves(tree.then), *leaves(tree.otherwise)] if isinstance(tree, Fork) else [tree]
+
+
+def paths(tree: Fork | int) -> list[tuple[tuple[tuple[Test, bool], ...], int]]:
+    """The rows of a tree, each after the tests that lead to it and their answers."""
+    if not isinstance(tree, Fork):
+        return [((), tree)]
+    sides = ((True, tree.then), (False, tree.otherwise))
+    return [(((tree.test, way), *path), row) for way, side in sides for path, row in paths(side)]
 
 
 def forks(tree: Fork | int) -> Iterator[Test]:

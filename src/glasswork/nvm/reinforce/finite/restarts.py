@@ -47,6 +47,7 @@ class Restarts:
     def run(self, progress: Progress) -> None:
         """Make attempts."""
         request, trainer = self.request, self.trainer
+        progress(0, "loading the kernel, which the first run must compile")
         with request.compiling():
             trainer.warm_up()
         seconds = request.deadline - time.monotonic()

@@ -10,10 +10,11 @@ from glasswork.nvm.machine.codes import make_codes
 from glasswork.nvm.machine.description import Machine
 from glasswork.nvm.reinforce.gradient import rewards
 from glasswork.nvm.reinforce.gradient.circuit import Batch, Circuit, encode
-from glasswork.nvm.reinforce.gradient.policy import Weights, initial_weights
+from glasswork.nvm.reinforce.gradient.policy import Weights, from_controller, initial_weights
 from glasswork.nvm.reinforce.gradient.rollout import Agent
 from glasswork.nvm.reinforce.gradient.settings import Settings
 from glasswork.nvm.reinforce.tasks import Task
+from glasswork.nvm.reinforce.trials.model import TrainedModel
 from glasswork.nvm.reinforce.trials.task_spec import TaskSpec
 
 MAX_NUMBERS = 200_000_000
@@ -31,10 +32,15 @@ class Score(NamedTuple):
 
 
 class Experiment:
-    """A task with settings. A trial's random numbers follow from `seed` and its number."""
+    """A task with settings. A trial's random numbers follow from `seed` and its number.
 
-    def __init__(self, task: Task, settings: Settings, seed: int) -> None:
-        self.task, self.settings, self.seed = task, settings, seed
+    Every trial's first attempt has the weights of `start`, if there is one.
+    """
+
+    def __init__(
+        self, task: Task, settings: Settings, seed: int, start: TrainedModel | None = None
+    ) -> None:
+        self.task, self.settings, self.seed, self.start = task, settings, seed, start
         self.circuit = Circuit.build(task.machine, task.alphabet, task.longest)
         self.agent = Agent(self.circuit, settings)
         check_limit(
@@ -68,12 +74,20 @@ class Experiment:
 
     def codes(self, trial: int) -> list[np.ndarray]:
         """The patterns Ω."""
-        return make_codes(self.circuit.wiring, self._rng(trial, _CODES))
+        codes = make_codes(self.circuit.wiring, self._rng(trial, _CODES))
+        for q, saved in enumerate(self.start.codes if self.start else ()):
+            codes[q] = saved if saved.shape == codes[q].shape else codes[q]  # Or a new tape's.
+        return codes
 
     def weights(self, trial: int, attempt: int = 0) -> Weights:
-        """An untrained controller."""
+        """The controller that an attempt begins with."""
         rng = self._rng(trial, _WEIGHTS, attempt)
-        return initial_weights(self.circuit, self.codes(trial), self.settings, rng)
+        fresh = initial_weights(self.circuit, self.codes(trial), self.settings, rng)
+        if attempt or not self.start:
+            return fresh
+        saved = from_controller(self.circuit, self.start.controller, fresh.codes)
+        value = fresh.readout[len(saved.readout) :]  # The row that only ppo has.
+        return saved._replace(readout=np.vstack([saved.readout, value]))
 
     def key(self, trial: int) -> np.ndarray:
         """The key to the noise in training."""

@@ -5,22 +5,28 @@ gates on either side of it, that best match what the controller did in those tic
 program with the most agreement wins. Agreement is never inferred: both are run, and compared.
 """
 
-from collections.abc import Iterator, Sequence
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
+from pathlib import Path
 from typing import Protocol
 
 import attrs
 import numpy as np
 
 from glasswork.core.errors import GlassworkError, InputError
+from glasswork.core.files import AnyPath
+from glasswork.core.saving import SEAL, check_file, write_file
 from glasswork.nvm.compiler.running import Runner
+from glasswork.nvm.compiler.translation import Timetable, translate
+from glasswork.nvm.language.program import PythonProgram
 from glasswork.nvm.machine.description import Machine
 from glasswork.nvm.machine.maps import Scope
-from glasswork.nvm.machine.symbols import BLANK, order_of
+from glasswork.nvm.machine.symbols import BLANK, Value, order_of
 from glasswork.nvm.reinforce.tasks import Clock
 from glasswork.nvm.reinforce.trials.relevance import Relevance, gate_relevance
 from glasswork.nvm.reinforce.trials.task_spec import TaskSpec
-from glasswork.nvm.rules.program import Program, Rule, State, Test
+from glasswork.nvm.rules.program import SIGNS, Program, Rule, State, Test
 from glasswork.nvm.rules.tidy import tidy
 from glasswork.nvm.rules.trace import Trace
 from glasswork.nvm.synthesis.found import Episode
@@ -49,7 +55,7 @@ class Extraction:
     """A program that was fitted to a controller, and how often the two give the same output.
 
     Attributes:
-        program: It has no halt: like the controller, it runs by the model's clock.
+        program: States and rules have no halt: like the controller, they run by its clock.
         agreement: The share of the inputs on which they agree.
         inputs: How many inputs both were run on.
 
@@ -58,12 +64,32 @@ class Extraction:
         1.0
     """
 
-    program: Program
+    program: Program | PythonProgram
     agreement: float
     inputs: int
+    _timetable: Timetable | None = attrs.field(default=None, repr=False)
 
     def __str__(self) -> str:
         return f"{self.program}\n\n{self.verdict}"
+
+    def export(self, path: AnyPath, *, overwrite: bool = False) -> None:
+        """Write the program as Python, under a comment that states the agreement.
+
+        Args:
+            path: A file whose name ends in `.py`.
+            overwrite: Replace an earlier export, if it has not been changed since.
+
+        Examples:
+            >>> nvm.train("swap").best.model.extract().export("swap.py")
+        """
+        if Path(path).suffix.lower() != ".py":
+            raise InputError(f"{path}: the name of an extracted program ends in .py")
+        check_file(path, overwrite=overwrite, sealed=True)
+        remark = textwrap.fill(self.verdict, 100, initial_indent="# ", subsequent_indent="# ")
+        program = self.program
+        python = translate(program, self._timetable) if isinstance(program, Program) else program
+        text = f"# {SEAL}\n{remark}\n\n{python}\n"
+        write_file(path, text.encode(), overwrite=overwrite)
 
     @property
     def verdict(self) -> str:
@@ -82,7 +108,27 @@ class Extraction:
 def compare(model: ClockedModel, program: Program, inputs: Inputs) -> Extraction:
     """Run both on every input."""
     misses = _misses(model, program, inputs, _answers(model, inputs), len(inputs))
-    return Extraction(program, 1 - misses / len(inputs), len(inputs))
+    timetable = Timetable(model.task_spec.blank, **attrs.asdict(model.task_spec.clock))
+    return Extraction(program, 1 - misses / len(inputs), len(inputs), timetable)
+
+
+def alongside(program: Program, trace: Trace) -> Trace:
+    """A controller's trace, with the states and rules that the program takes on the same layers."""
+    state, states, rules = 0, [], []
+    for tick in trace.ticks:
+        held = dict(zip(trace.machine.index, tick.registers, strict=True))
+        passed = [_passes(rule.test, held, program) for rule in program.states[state]]
+        states.append(state + 1)
+        rules.append(passed.index(True) + 1)
+        state = program.states[state][passed.index(True)].goto
+    return attrs.evolve(trace, states=states, rules=rules)
+
+
+def _passes(test: Test | None, held: Mapping[str, Value | None], program: Program) -> bool:
+    if test is None:
+        return True
+    left, right = held.get(test.left), held.get(test.right) if test.right else test.value
+    return left is not None and test.sign(left, right, program.order) in SIGNS[test.relation]
 
 
 def relevance_on(model: ClockedModel, symbols: Sequence[str]) -> Relevance:

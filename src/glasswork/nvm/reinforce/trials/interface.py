@@ -1,12 +1,12 @@
 """`train` and `fit`: checking their arguments, and choosing the learner."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import attrs
 
-from glasswork.core.errors import InputError, check_limit, needing_extras
+from glasswork.core.errors import InputError, check_limit, needing_extras, quote
 from glasswork.core.files import AnyPath
 from glasswork.core.progress import Progress, silent
 from glasswork.core.settings import check_choice
@@ -19,6 +19,7 @@ from glasswork.nvm.reinforce.trials.checkpoints import Checkpoints
 from glasswork.nvm.reinforce.trials.experiment import Experiment
 from glasswork.nvm.reinforce.trials.model import TrainedModel
 from glasswork.nvm.reinforce.trials.results import Training, Trial
+from glasswork.nvm.results.model import Model
 
 LEARNERS = (*GRADIENT_LEARNERS, "search")
 MAX_TRIALS = 1000
@@ -33,6 +34,7 @@ def train(
     time_limit: float | None = None,
     checkpoints: AnyPath | None = None,
     batch: int | None = None,
+    start: Model | None = None,
     progress: Progress = silent,
     **settings: Any,
 ) -> Training:
@@ -49,6 +51,7 @@ def train(
         time_limit: Seconds for each trial.
         checkpoints: A folder to resume from. Training ends as if it had never stopped.
         batch: How many trials run side by side. By default, all on a GPU and one on a CPU.
+        start: A controller or a training to go on from, on the same machine and symbols.
         progress: Called with the share that is done, and a status.
         **settings: Replacements for the learner's own, such as `epochs`, `episodes` and `rate`.
 
@@ -67,12 +70,16 @@ def train(
         raise InputError("the time limit must be a positive number of seconds")
     task = paper_task(task) if isinstance(task, str) else task
     if learner == "search":
+        if start is not None:
+            raise InputError("search has no weights, so it cannot go on from a controller")
         if unknown := set(settings) - {"epochs"}:  # So one command line serves every learner.
             raise InputError(f"search has no setting {min(unknown)}; it takes a time limit")
         experiment, used = Experiment(task, Settings(episodes=1), seed), {"learner": learner}
         done = _search(experiment, trials, time_limit, progress)
     else:
-        experiment = Experiment(task, resolve(learner, task.settings, settings), seed)
+        first = None if start is None else _controller(start, task)
+        settings |= _shape(first, settings) if first else {}
+        experiment = Experiment(task, resolve(learner, task.settings, settings), seed, first)
         saved, used = Checkpoints(checkpoints, experiment), attrs.asdict(experiment.settings)
         with needing_extras():  # It is also slow to import.
             from glasswork.nvm.reinforce.trials.scheduling import run_trials
@@ -94,6 +101,7 @@ def fit(
     machine: Machine | None = None,
     seed: int = 0,
     time_limit: float | None = None,
+    start: Model | None = None,
     progress: Progress = silent,
 ) -> TrainedModel:
     """Train one controller on all the examples, with dense reward, until they fit.
@@ -105,23 +113,43 @@ def fit(
         machine: By default, one register and a tape.
         seed: What the random numbers follow from.
         time_limit: In seconds.
+        start: A controller to go on from.
         progress: Called with the share that is done, and a status.
 
     Returns:
         The controller. Look at its `fits`.
-
-    Examples:
-        >>> nvm.training.fit([("a", "a"), ("b", "b")], learner="reinforce").run("b")
-        ['b']
     """
     task = Task(examples, test=(), name="examples", reward="dense", style=style or Style())
     task = attrs.evolve(task, machine=machine) if machine else task
-    options: dict[str, Any] = {"stop_early": True, "test_curve": False}
+    options: dict[str, Any] = {"stop_early": True, "test_curve": False, "start": start}
     if learner == "reinforce":
         options |= {"epochs": 2500}
     return train(
         task, learner=learner, seed=seed, time_limit=time_limit, progress=progress, **options
     ).best.model
+
+
+def _controller(start: Model, task: Task) -> TrainedModel:
+    """The controller to go on from, if it suits the task."""
+    model = start.best.model if isinstance(start, Training) else start
+    if not isinstance(model, TrainedModel) or model.source:
+        raise InputError("training can go on only from a recurrent controller that reward trained")
+    if model.machine != task.machine:
+        raise InputError("the saved controller is for another machine than this task's")
+    if model.task_spec.alphabet != task.alphabet:
+        known, needed = (" ".join(each[1:]) for each in (model.task_spec.alphabet, task.alphabet))
+        raise InputError(f"the saved controller is for {quote(known)}, not for {quote(needed)}")
+    return model
+
+
+def _shape(model: TrainedModel, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that a controller fixes."""
+    activation = "relu" if model.controller.relu else "tanh"
+    shape = {"hidden": len(model.controller.bias), "activation": activation}
+    for name, value in shape.items():
+        if settings.get(name, value) != value:
+            raise InputError(f"the saved controller has {name}={value}, which cannot change")
+    return shape
 
 
 def _search(

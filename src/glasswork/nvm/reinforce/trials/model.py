@@ -4,18 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import attrs
 import numpy as np
 
-from glasswork.core.errors import InputError
+from glasswork.core.errors import GlassworkError, InputError, check_limit
 from glasswork.core.results import Summary
 from glasswork.core.runs import Run
 from glasswork.core.settings import check_choice
 from glasswork.nvm.compiler.running import ENGINES
-from glasswork.nvm.compiler.translation import Timetable, translate
 from glasswork.nvm.examples.style import Style
 from glasswork.nvm.language.program import PythonProgram
 from glasswork.nvm.machine.codes import make_codes
@@ -26,7 +25,10 @@ from glasswork.nvm.machine.gates import Engine, Gates
 from glasswork.nvm.machine.maps import Scope
 from glasswork.nvm.machine.neural import NeuralEngine
 from glasswork.nvm.machine.symbolic import SymbolicEngine
-from glasswork.nvm.machine.wiring import wire
+from glasswork.nvm.machine.wiring import Wiring, wire
+from glasswork.nvm.reinforce.dense.assembly import MAX_INPUT, USUAL_LENGTH, Assembly
+from glasswork.nvm.reinforce.dense.exports import Exports
+from glasswork.nvm.reinforce.tasks.task import Example
 from glasswork.nvm.reinforce.trials.extraction import (
     Extraction,
     compare,
@@ -35,7 +37,6 @@ from glasswork.nvm.reinforce.trials.extraction import (
 )
 from glasswork.nvm.reinforce.trials.task_spec import TaskSpec
 from glasswork.nvm.results.checking import Check, test_fields, with_test
-from glasswork.nvm.results.model import Model
 from glasswork.nvm.rules.parser import parse_program
 from glasswork.nvm.rules.program import Program
 from glasswork.nvm.rules.trace import Trace
@@ -44,10 +45,11 @@ if TYPE_CHECKING:
     from jaxtyping import Float
 
 T = TypeVar("T")
+_USUAL_LENGTH = 5
 
 
 @attrs.frozen(eq=False, slots=False, repr=False)
-class TrainedModel(Model):
+class TrainedModel(Exports):
     """A controller (Eq. 6 to 8) that opens its likeliest gates, for as long as its task's clock.
 
     Attributes:
@@ -85,6 +87,7 @@ class TrainedModel(Model):
     @property
     def program(self) -> Program:
         """The extracted program."""
+        assert isinstance(self.extraction.program, Program)
         return self.extraction.program
 
     @property
@@ -102,8 +105,10 @@ class TrainedModel(Model):
         return [[symbol] for symbol in (spec.blank, *spec.alphabet) if symbol]
 
     def python(self) -> PythonProgram:
-        clock = self.task_spec.clock
-        return translate(self.program, Timetable(self.task_spec.blank, **attrs.asdict(clock)))
+        raise InputError(
+            "a trained controller is a network, and no program: export it as .onnx or .py, or have "
+            "`nvm extract --to FILE.py` write a program with its agreement"
+        )
 
     @property
     def native_engine(self) -> str:
@@ -138,10 +143,26 @@ class TrainedModel(Model):
         return [symbol for symbol in scored if symbol]
 
     def trace(self, symbols: Sequence[str], engine: str = "neural") -> Trace:
-        return Trace(
-            self.machine,
-            self._run_by_clock(record, self.task_spec.read([*map(str, symbols)]), engine),
-        )
+        held = self.task_spec.read([*map(str, symbols)])
+        return Trace(self.machine, self._run_by_clock(record, held, engine))
+
+    def showcase(self) -> list[tuple[Example, bool]]:
+        """A telling example and the shortest that it misses, each with whether it is right."""
+        spec, right, missed = self.task_spec, list[Example](), list[Example]()
+        for given, wanted in zip_longest(map(tuple, spec.probes), map(tuple, spec.answers)):
+            try:
+                said = tuple(self.output(given, self.native_engine))
+            except GlassworkError:  # Noisy codes ended the run, so there is none to show.
+                continue
+            wanted = said if wanted is None else wanted
+            (right if wanted == said else missed).append((given, wanted))
+
+        def plainness(example: Example) -> tuple[bool, int, int]:
+            given, wanted = example
+            return wanted in ((), given), abs(len(given) - _USUAL_LENGTH), -len({*given})
+
+        shown = [(min(right, key=plainness), True)] if right else []
+        return shown + ([(min(missed, key=lambda pair: len(pair[0])), False)] if missed else [])
 
     def scope(self, length: int) -> Scope:
         """A tape is as long as in training, or as the input if that is longer."""
@@ -225,6 +246,36 @@ class TrainedModel(Model):
     def __repr__(self) -> str:
         return f"<TrainedModel for {self.task_spec.task}, by {self.learner}>"
 
+    def _assembly(
+        self, alphabet: Sequence[str] | None, length: int | None, max_ticks: int | None
+    ) -> Assembly:
+        spec, layers = self.task_spec, self.machine.layers
+        if max_ticks:
+            raise InputError("this controller runs by its clock, so it takes no max_ticks")
+        noisy_head = self.machine.codes != "hadamard" and any(q.holds != "symbols" for q in layers)
+        length = length or max(USUAL_LENGTH * (not noisy_head), spec.longest)
+        advice = "with a head whose codes are not orthogonal, " * noisy_head
+        check_limit(f"{advice}the longest input", length, spec.longest if noisy_head else MAX_INPUT)
+        symbols = alphabet or [symbol for [symbol] in self.known_inputs]
+        wiring, codes = self._wired(length)
+        observe = [
+            weights if layer.holds == "symbols" else np.zeros((len(weights), rows.shape[1]))
+            for layer, weights, rows in zip(layers, self.controller.observe, codes, strict=True)
+        ]
+        controller = attrs.evolve(self.controller, observe=observe)
+        inputs = {symbol: spec.held(symbol) for symbol in symbols}
+        return Assembly(wiring, codes, controller, inputs, length, spec.longest, spec.clock)
+
+    def _wired(self, length: int) -> tuple[Wiring, list[np.ndarray]]:
+        """The machine for an input. A head gets new codes if its own are too few."""
+        scope, codes = self.scope(length), list(self.codes)
+        wiring = wire(self.machine, scope.alphabet, scope)
+        if any(len(rows) < len(held) for rows, held in zip(codes, wiring.values, strict=True)):
+            longer = make_codes(wiring, np.random.default_rng(0))
+            heads = [layer.holds == "positions" for layer in self.machine.layers]
+            codes = [longer[q] if head else codes[q] for q, head in enumerate(heads)]
+        return wiring, codes
+
     def _run_by_clock(
         self, how: Callable[..., Iterator[T]], held: Sequence[str], engine: str
     ) -> list[T]:
@@ -238,11 +289,7 @@ class TrainedModel(Model):
         observed = [q for q, layer in enumerate(self.machine.layers) if layer.holds == "symbols"]
         running: NeuralEngine | SymbolicEngine
         if engine == "neural":
-            wiring = wire(self.machine, scope.alphabet, scope)
-            if any(len(rows) < len(held) for rows, held in zip(codes, wiring.values, strict=True)):
-                longer = make_codes(wiring, np.random.default_rng(0))
-                codes = [codes[q] if q in observed else rows for q, rows in enumerate(longer)]
-            running = NeuralEngine(wiring, codes)
+            running = NeuralEngine(*self._wired(length))
         elif self.native_engine == engine:
             running = SymbolicEngine(self.machine, scope)
         else:

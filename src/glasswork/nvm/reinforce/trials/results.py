@@ -13,10 +13,11 @@ from glasswork.core.results import Listing, Summary
 from glasswork.core.runs import Run
 from glasswork.nvm.examples.style import Style
 from glasswork.nvm.language.program import PythonProgram
+from glasswork.nvm.reinforce.dense.assembly import Assembly
+from glasswork.nvm.reinforce.dense.exports import Exports
 from glasswork.nvm.reinforce.trials.model import TrainedModel
 from glasswork.nvm.reinforce.trials.stalls import stalled_for
 from glasswork.nvm.reinforce.trials.task_spec import TaskSpec
-from glasswork.nvm.results.model import Model
 from glasswork.nvm.rules.program import Program
 from glasswork.nvm.rules.trace import Trace
 
@@ -69,7 +70,7 @@ class Trial:
 
 
 @attrs.frozen(eq=False, repr=False)
-class Training(Model):
+class Training(Exports):
     """Independent trials on one task. As a model, it is its `best` trial.
 
     Attributes:
@@ -202,6 +203,11 @@ class Training(Model):
     def __repr__(self) -> str:
         task = self.settings["task"]
         return f"<Training on {task}: {self.solved} of {len(self.trials)} solved>"
+
+    def _assembly(
+        self, alphabet: Sequence[str] | None, length: int | None, max_ticks: int | None
+    ) -> Assembly:
+        return self.best.model._assembly(alphabet, length, max_ticks)
 
     def _stalled(self, trial: Trial) -> bool:
         if trial.model.fits or not trial.curves:

@@ -10,15 +10,18 @@ from glasswork.core.errors import InputError, check_limit, quote
 from glasswork.nvm.examples.style import Style
 from glasswork.nvm.machine.description import Machine
 from glasswork.nvm.machine.symbols import BLANK
+from glasswork.nvm.reinforce.dense.assembly import MAX_INPUT
 from glasswork.nvm.reinforce.tasks import Clock, Task
 
-MAX_INPUT = 2000
 _PROBES = 500
 
 
 @attrs.frozen
 class TaskSpec:
-    """`longest` is the longest input of the task. `probes` are inputs to study behaviour on."""
+    """`longest` is the longest input of the task. `probes` are inputs to study behaviour on.
+
+    `answers` are their right outputs, which folders from before version 0.2 do not have.
+    """
 
     task: str
     machine: Machine
@@ -28,12 +31,13 @@ class TaskSpec:
     longest: int
     probes: Sequence[Sequence[str]]
     style: Style
+    answers: Sequence[Sequence[str]] = ()
 
     @classmethod
     def of(cls, task: Task) -> Self:
         """The probes are a random sample of the task's inputs."""
         places = np.random.default_rng(0).permutation(len(task.everything))[:_PROBES]
-        probes = list(dict.fromkeys(task.everything[place][0] for place in places))
+        sample = dict(task.everything[place] for place in places)
         return cls(
             task.name,
             task.machine,
@@ -41,21 +45,25 @@ class TaskSpec:
             task.blank,
             task.clock,
             task.longest,
-            probes,
+            [*sample],
             task.style,
+            [*sample.values()],
         )
 
     def read(self, symbols: Sequence[str]) -> list[str]:
         """An input as the machine holds it. The end mark is the clock's to add."""
         check_limit("the length of the input", len(symbols), MAX_INPUT)
-        held = [BLANK if symbol == self.blank else symbol for symbol in symbols]
-        for symbol in held:
-            if symbol not in self.alphabet:
-                known = " ".join(filter(None, (self.blank, *self.alphabet)))
-                raise InputError(
-                    f"this controller has no code for {quote(symbol)}; it knows {quote(known)}"
-                )
+        held = [*map(self.held, symbols)]
         return held[:-1] if self.clock.end_mark and held[-1:] == [BLANK] else held
+
+    def held(self, symbol: str) -> str:
+        """One symbol as the machine holds it."""
+        if symbol != self.blank and symbol not in self.alphabet:
+            known = " ".join(filter(None, (self.blank, *self.alphabet)))
+            raise InputError(
+                f"this controller has no code for {quote(symbol)}; it knows {quote(known)}"
+            )
+        return BLANK if symbol == self.blank else symbol
 
     def to_table(self) -> dict[str, Any]:
         """As plain data."""

@@ -1,0 +1,1 @@
+"""A trained controller with its machine as plain matrices: to run at length, and to take away."""

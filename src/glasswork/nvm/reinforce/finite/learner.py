@@ -1,0 +1,67 @@
+"""From examples to a finite-state controller, with the verdict that any program gets."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+
+from glasswork.core.errors import InputError
+from glasswork.core.progress import Progress
+from glasswork.nvm.examples.pairs import Examples
+from glasswork.nvm.language.program import PythonProgram
+from glasswork.nvm.machine.symbols import order_of
+from glasswork.nvm.reinforce.finite.model import MAX_SYMBOLS, FiniteModel
+from glasswork.nvm.reinforce.finite.policy import Policy
+from glasswork.nvm.reinforce.finite.printing import python
+from glasswork.nvm.reinforce.finite.restarts import Restarts
+from glasswork.nvm.results.checking import check
+from glasswork.nvm.results.interrupted import Interrupted
+from glasswork.nvm.synthesis.conclusion import conclude
+from glasswork.nvm.synthesis.found import Found
+from glasswork.nvm.synthesis.learner import Request
+from glasswork.nvm.synthesis.portfolio import Candidate, Portfolio
+
+_MOST_PROGRAMS = 6  # The best, and its rivals.
+
+
+def learn(
+    examples: Examples,
+    request: Request,
+    start: Any,
+    settings: Mapping[str, Any],
+    progress: Progress,
+) -> FiniteModel:
+    """Train from random weights, and also from those of `start` unless that is None."""
+    if start is not None and not isinstance(start, FiniteModel):
+        raise InputError("tuned can go on only from a controller that `nvm learn` had tuned train")
+    restarts = Restarts(request, start and start.policy)
+    try:
+        restarts.run(progress)
+    except KeyboardInterrupt:
+        if not restarts.attempts:
+            raise
+        model = _conclude(restarts, examples, settings)
+        raise Interrupted(attrs.evolve(model, cut="interrupt")) from None
+    progress(1, "checking the controller")
+    return _conclude(restarts, examples, settings)
+
+
+def _conclude(restarts: Restarts, examples: Examples, settings: Mapping[str, Any]) -> FiniteModel:
+    request, alphabet = restarts.request, restarts.trainer.alphabet
+    mixed = len({order_of([symbol]) for given, _ in request.pairs for symbol in given}) > 1
+    portfolio = Portfolio({}, request, settings["time_limit"])
+    portfolio.out_of_time = restarts.out_of_time
+    policies: dict[str, Policy] = {}
+    for policy, misses in restarts.outcomes():
+        source = python(policy, words=mixed and policy.design.register == "order")
+        if source not in policies and len(policies) < _MOST_PROGRAMS:
+            policies[source] = policy
+            found = Found(PythonProgram(source), policy.bits, misses)
+            portfolio.candidates.append(Candidate("tuned", found))
+    program = conclude(portfolio, examples, settings, on_neurons=False)
+    counts = {"episodes": restarts.trainer.episodes, "first_fit": restarts.first_fit}
+    model = FiniteModel.of(program, policy=policies[program.python().source], **counts)
+    missed = {miss.place for miss in program.misses}
+    known = [k for k, place in enumerate(examples.places) if place in missed]
+    checked = check(model.output, examples, known, on_neurons=len(alphabet) <= MAX_SYMBOLS)
+    return attrs.evolve(model, checked=checked)

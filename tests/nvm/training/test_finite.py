@@ -1,0 +1,179 @@
+"""The finite-state controller: its kernel, its network and its program are one function."""
+
+from itertools import groupby, product
+
+import attrs
+import numpy as np
+import pytest
+
+from glasswork import InputError, nvm
+from glasswork.nvm.language.program import PythonProgram
+from glasswork.nvm.machine.gates import OutOfTicks
+from glasswork.nvm.reinforce.dense import kernel as dense
+from glasswork.nvm.reinforce.finite import design as d
+from glasswork.nvm.reinforce.finite import kernel, network
+from glasswork.nvm.reinforce.finite.attempts import Trainer
+from glasswork.nvm.reinforce.finite.model import FiniteModel
+from glasswork.nvm.reinforce.finite.policy import Policy
+from glasswork.nvm.reinforce.finite.printing import python
+from oracles import finite_training
+
+WORDS = [word for length in range(1, 5) for word in product("abc", repeat=length)]
+EVERYTHING = d.Design(symbols=True, constants=True, register="order", second="reader", memory=True)
+
+
+def examples(function):
+    return [(list(word), list(function(word))) for word in WORDS]
+
+
+def merged(word):
+    return [symbol for symbol, _ in groupby(word)]
+
+
+@pytest.fixture(scope="module")
+def merge():
+    return nvm.learn(examples(merged), learner="tuned")
+
+
+def random_model(rung, named, seed):
+    """A controller that tends to read to the end, and does anything on the way."""
+    rng, design = np.random.default_rng(seed), attrs.evolve(rung, states=3, named=named)
+    logits = rng.normal(size=(np.prod(design.situations), design.starts[-1])).astype(np.float32)
+    logits[:, design.absent] = d.CLOSED
+    s, a, t, _ = np.indices(design.situations)[1:].reshape(4, -1)
+    blank = s == d.IS_BLANK
+    logits[:, design.starts[d.MOVE] + d.RIGHT] += 3
+    logits[:, design.starts[d.HALT] + 1] += np.where(blank, 2, -5)
+    possible = ~blank | (np.isin(a, (d.IS_BLANK, d.BELOW)) & (t != d.SAME))
+    policy = Policy(design, logits, np.arange(len(logits)).reshape(3, -1)).generalised(possible)
+    model = nvm.ProgramModel(PythonProgram(python(policy)), max_ticks=200)
+    return FiniteModel.of(model, policy=policy, episodes=0, first_fit=None)
+
+
+@pytest.mark.parametrize("seed", range(len(d.LADDER) + 1))
+def test_kernel_network_and_program_agree_on_random_controllers(seed):
+    named = [("a", "b"), ("9", "10"), ("007", "x")][seed % 3]
+    model, rng = random_model((*d.LADDER, EVERYTHING)[seed], named, seed), np.random.default_rng(1)
+    alphabet, pairs = [*named, ["c", "11", "8"][seed % 3]], []
+    for length in (0, 1, 2, 3, 5, 6, 7, 9):
+        given = [*map(str, rng.choice(alphabet, length))]
+        assembly = model._assembly(given, length, None)
+        try:
+            said = model.output(given, "neural")
+        except OutOfTicks:
+            with pytest.raises(OutOfTicks):
+                dense.run(assembly, given)
+            continue
+        assert said == dense.run(assembly, given)
+        assert said == attrs.evolve(model, max_ticks=None).output(given, "symbolic")
+        pairs.append((tuple(given), tuple(said)))
+    assert len(pairs) >= 4
+
+    wrong = [(given, (*said, named[0])) for given, said in pairs]
+    trainer = Trainer([*pairs, *wrong, (named, named)], 0)
+    right, _ = kernel.greedy_run(trainer.game(model.policy.design), model.policy.table)
+    assert right[:-1].tolist() == [True] * len(pairs) + [False] * len(pairs)
+
+
+def test_a_trace_lights_the_rule_whose_gates_are_open():
+    model = random_model(EVERYTHING, ("a", "b"), 3)
+    trace, rules = model.trace("abcabba"), network.rules(model.policy)
+    deciding = [
+        step for step in zip(trace.ticks, trace.states, trace.rules, strict=True) if step[2]
+    ]
+    assert len(deciding) > 5
+    for tick, state, rule in deciding:
+        actions = rules[state - 1][rule - 1][1].split(", ")
+        assert {a for a in actions if a[:4] not in ("goto", "pass")} <= {*trace.gates(tick)}
+
+
+def test_the_gradient_is_that_of_the_objective():
+    trainer = Trainer([(word, word[::-1]) for word in WORDS[:12]], 0)
+    design = d.Design(states=2, named=trainer.named, symbols=True, register="equality")
+    game, weights, batch = trainer.game(design), trainer._fresh(design), np.array([0, 4, 7])
+    weights.shared[:, : design.starts[-1]] = weights.shared.clip(-1e4, 1) / 3
+    slopes = kernel.gradient(game, weights, batch, np.random.default_rng(0))
+
+    groups = finite_training.probabilities(weights, design.starts)
+    odds = np.hstack([group.cumsum(1) for group in groups]).astype(np.float32)
+    table, played = np.zeros((len(odds), len(d.GROUPS)), int), batch.repeat(kernel.GROUP)
+    episodes = kernel.play(game, played, table, odds, np.random.default_rng(0))
+    for direction in np.random.default_rng(1).normal(size=(3, *slopes.shape)):
+        moved = [weights._replace(shared=weights.shared + h * direction) for h in (1e-5, -1e-5)]
+        up, down = (finite_training.surrogate(game, each, batch, *episodes) for each in moved)
+        assert (slopes * direction).sum() == pytest.approx((up - down) / 2e-5, rel=1e-3)
+
+
+def test_it_holds_at_any_length_and_on_new_symbols(merge):
+    given = np.random.default_rng(0).choice([*"abwxyz"], 300).tolist()
+    assert (merge.fits, merge.trust, merge.learner) == (True, "high", "tuned")
+    assert merge.run(given) == merge.run(given, "symbolic") == merged(given)
+    assert merge.function()([1, 1, 2]) == [1, 2]
+    assert merge.extract().agreement == 1
+
+
+def test_the_neural_engine_runs_the_weights_and_not_the_program(merge):
+    logits = merge.policy.logits.copy()
+    logits[:, d.SILENT] = 1e3
+    mute = attrs.evolve(merge, policy=attrs.evolve(merge.policy, logits=logits))
+    for given in ("aab", "aab" * 20):
+        assert (mute.run(given), mute.run(given, "symbolic")) == ([], merged(given))
+
+
+def test_a_seed_repeats_and_a_folder_keeps_everything(merge, tmp_path):
+    again = nvm.learn(examples(merged), learner="tuned")
+    again.save(tmp_path / "run")
+    loaded = nvm.load(tmp_path / "run")
+    assert loaded.fields() == merge.fields()
+    assert np.array_equal(loaded.policy.logits, merge.policy.logits)
+    (tmp_path / "run/program.txt").write_text("def program(x: list):\n    return x\n")
+    assert nvm.load(tmp_path / "run").run("aab") == ["a", "a", "b"]
+
+
+def test_it_goes_on_from_a_saved_controller(merge):
+    longer = [(word * 3, merged(word * 3)) for word in (("a", "d", "d"), ("e", "b"))]
+    assert nvm.learn([*examples(merged), *longer], learner="tuned", start=merge).episodes == 0
+
+    harder = examples(lambda word: [symbol for symbol in merged(word) if symbol != "b"])
+    continued = nvm.learn(harder, learner="tuned", start=merge)
+    assert continued.run("aabacc" * 9) == list("aac" * 9)
+    with pytest.raises(InputError, match="can go on from a saved controller"):
+        nvm.learn(harder, start=merge)
+    with pytest.raises(InputError, match="only from a controller"):
+        nvm.learn(harder, learner="tuned", start=nvm.compile("def program(x: list): return x"))
+
+
+def test_mistakes_may_be_allowed():
+    pairs = [*examples(lambda word: word), (list("abcabc"), ["a"])]
+    model = nvm.learn(pairs, learner="tuned", errors=1)
+    assert (model.fits, len(model.misses), model.run("abcabc")) == (True, 1, list("abcabc"))
+
+
+def test_noise_gives_an_honest_miss():
+    rng = np.random.default_rng(0)
+    model = nvm.learn(
+        examples(lambda word: rng.permutation(word).tolist()), learner="tuned", time_limit=0.3
+    )
+    assert (model.fits, model.trust, model.cut, model.first_fit) == (
+        False,
+        "low",
+        "time limit",
+        None,
+    )
+
+
+def test_an_interrupt_keeps_the_best_so_far():
+    def interrupt(done, status):
+        if "one fits" in status:
+            raise KeyboardInterrupt
+
+    with pytest.raises(nvm.Interrupted) as caught:
+        nvm.learn(examples(reversed), learner="tuned", progress=interrupt)
+    assert (caught.value.model.cut, caught.value.model.run("abc")) == ("interrupt", list("cba"))
+
+
+def test_it_does_not_rank_numbers_beside_words():
+    model = random_model(d.Design(register="order"), ("a", "b"), 0)
+    for engine in ("neural", "symbolic"):
+        with pytest.raises(InputError, match="not the two together"):
+            model.output(["9", "10", "a"], engine)
