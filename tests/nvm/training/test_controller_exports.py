@@ -23,7 +23,7 @@ def untrained(name, **changes):
     own = nvm.Task([("abbbbba", "a"), ("a", "a")], clock=nvm.Clock(pace=2, wait=-3))
     task = own if name == "tape" else nvm.paper_task(name)
     task = attrs.evolve(task, machine=attrs.evolve(task.machine, **changes))
-    experiment = Experiment(task, settings := Settings(episodes=1, hidden=8), 1)
+    experiment = Experiment(task, settings := Settings(episodes=1, hidden=8), 2)
     weights = experiment.weights(0)
     weights = weights._replace(readout=weights.readout * 20)
     controller = to_controller(experiment.circuit, weights, settings)
