@@ -18,12 +18,12 @@ from glasswork.nvm.reinforce.trials.experiment import Experiment
 SAVED = Path(__file__).parents[2] / "saved"
 
 
-def untrained(name, **changes):
+def untrained(name, seed=1, **changes):
     """Large random weights, which no program of one test a tick explains."""
     own = nvm.Task([("abbbbba", "a"), ("a", "a")], clock=nvm.Clock(pace=2, wait=-3))
     task = own if name == "tape" else nvm.paper_task(name)
     task = attrs.evolve(task, machine=attrs.evolve(task.machine, **changes))
-    experiment = Experiment(task, settings := Settings(episodes=1, hidden=8), 2)
+    experiment = Experiment(task, settings := Settings(episodes=1, hidden=8), seed)
     weights = experiment.weights(0)
     weights = weights._replace(readout=weights.readout * 20)
     controller = to_controller(experiment.circuit, weights, settings)
@@ -74,7 +74,7 @@ def outcome(run, given):
         (lambda: untrained("reverse"), "0123", 6),
         (lambda: untrained("key-value", rule="linear"), "0ab12", 6),
         (lambda: untrained("tape"), "ab", 10),
-        (lambda: untrained("tape", codes="random"), "ab", 7),
+        (lambda: untrained("tape", 2, codes="random"), "ab", 7),
         (lambda: nvm.load(SAVED / "nvm.controller"), "2579", 7),
         (lambda: nvm.load(SAVED / "nvm.finite"), "abcxy", 7),
     ],
