@@ -9,7 +9,7 @@ import pytest
 
 from glasswork import nvm
 from glasswork.studies.catalogue import Request, reproduce
-from glasswork.studies.nvm import _trials, nvm_table_1
+from glasswork.studies.nvm import _trials, nvm_lengths, nvm_table_1
 from glasswork.studies.nvm.nvm_figure_7 import collapses
 
 
@@ -85,3 +85,13 @@ def test_table_1_measures_a_process_of_its_own(monkeypatch):
     ballast = np.ones(75_000_000)  # 0.6 GB, which a new process must not count as its own.
     seconds, gigabytes = (claim.measured for claim in reproduce("nvm-table-1", Request()).claims)
     assert seconds > 0 and 0.05 < gigabytes < ballast.nbytes / 1e9
+
+
+def test_the_length_study_fails_a_controller_that_only_knows_short_inputs(monkeypatch):
+    short = nvm.compile("def program(x: list): return x[:5][::-1]")
+    right = nvm.compile("def program(x: list): return x[::-1]")
+    monkeypatch.setattr(nvm_lengths, "LENGTHS", (2, 6))
+    monkeypatch.setattr(nvm_lengths, "_trained", lambda *_: (right, short))
+    assert verdict(reproduce("nvm-lengths", Request()), "reverse") is False
+    monkeypatch.setattr(nvm_lengths, "_trained", lambda *_: (short, right))
+    assert verdict(reproduce("nvm-lengths", Request()), "reverse") is True

@@ -82,7 +82,7 @@ def learn(
         examples_like(tests, symbols, examples.style)  # A bad file is refused before the search.
     own_functions = read_text(using) if using else ""
     own_machine = nvm.Machine.read(machine) if machine else None
-    saved = start and nvm.load(start)
+    saved = nvm.load(start) if start else None
     model: Any
     interrupted = False
     try:

@@ -50,7 +50,7 @@ def train(
     check_out(out, overwrite)
     check_choice("kind of codes", codes or "random", ("hadamard", "random"))
     settings = dict(map(_setting, changes or ())) | ({"epochs": epochs} if epochs else {})
-    chosen, saved = find_task(task, preset, duration), start and nvm.load(start)
+    chosen, saved = find_task(task, preset, duration), nvm.load(start) if start else None
     if reward or codes:
         machine = attrs.evolve(chosen.machine, codes=codes or chosen.machine.codes)
         chosen = attrs.evolve(chosen, reward=reward or chosen.reward, machine=machine)

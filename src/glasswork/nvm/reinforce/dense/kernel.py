@@ -47,13 +47,14 @@ def run(assembly: Assembly, symbols: Sequence[str]) -> list[str]:
     gates = plastic * (len(plastic) - 1 + plastic.cumsum())
     keeps = [pathway.keeps for pathway in machine.pathways]
     observe = np.hstack(controller.observe).T
+    watched = np.flatnonzero(observe.any(1))
     network = _Network(
         np.cumsum([0, *(rows.shape[1] for rows in codes)]),
         np.column_stack([wiring.targets, wiring.sources, starts, gates, keeps]),
-        watched := np.flatnonzero(observe.any(1)),
-        *map(
-            np.ascontiguousarray, (observe[watched], controller.recurrent.T, controller.readout.T)
-        ),
+        watched,
+        np.ascontiguousarray(observe[watched]),
+        controller.recurrent.T.copy(),
+        controller.readout.T.copy(),
         controller.bias,
         controller.readout_bias,
         machine.rho,

@@ -40,7 +40,7 @@ class ControllerModule(nn.Module):
         marks = bool(clock and clock.end_mark)
         length = len(fed) - (marks and fed[-1:] == [0])
         check_limit("the length of the input", length, assembly.max_length)
-        fed, window = fed[:length] + [0] * marks, clock and clock.window(length)
+        fed, window = fed[:length] + [0] * marks, clock.window(length) if clock else None
         weights = [*self.pathways]
         for p, targets in assembly.rings.items():
             weights[p] = self.codes[wiring.targets[p]][targets[length].tolist()].T @ weights[p]

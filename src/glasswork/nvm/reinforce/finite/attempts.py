@@ -116,7 +116,7 @@ class Trainer:
         kinds[d.UNNAMED] = d.UNNAMED
         sizes = zip(design.situations[2:], old.situations[2:], strict=True)
         outcomes = [np.minimum(np.arange(size), known - 1) for size, known in sizes]
-        states = sorted(saved.trees)
+        states = np.array(sorted(saved.trees))
         rows = saved.rows.reshape(old.situations)[np.ix_(states, kinds, *outcomes)]
         opened = saved.choices[rows]
         if old.constants:

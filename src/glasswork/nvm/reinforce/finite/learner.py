@@ -34,7 +34,7 @@ def learn(
     """Train from random weights, and also from those of `start` unless that is None."""
     if start is not None and not isinstance(start, FiniteModel):
         raise InputError("tuned can go on only from a controller that `nvm learn` had tuned train")
-    restarts = Restarts(request, start and start.policy)
+    restarts = Restarts(request, start.policy if start else None)
     try:
         restarts.run(progress)
     except KeyboardInterrupt:

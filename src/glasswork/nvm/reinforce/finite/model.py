@@ -63,7 +63,7 @@ class FiniteModel(Exports, ProgramModel):
     def of(cls, model: ProgramModel, **own: Any) -> Self:
         """The model of a program, with the controller that it was read from."""
         fields = attrs.fields(ProgramModel)
-        return cls(**{field.alias: getattr(model, field.name) for field in fields}, **own)
+        return cls(**{str(field.alias): getattr(model, field.name) for field in fields}, **own)
 
     @classmethod
     def restore(cls, model: ProgramModel, run: Run) -> Self:

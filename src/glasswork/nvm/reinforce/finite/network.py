@@ -82,7 +82,7 @@ def controller_of(
         opening([_phase(RECALL if design.memory else READ)]), (len(policy.logits), 1)
     )
     deciding[:, places[machine.rest["state"]]] = 2 * d.CLOSED
-    deciding[:, [*map(places.get, trained.values())]] = policy.logits[:, [*trained]]
+    deciding[:, [places[pathway] for pathway in trained.values()]] = policy.logits[:, [*trained]]
     deciding[:, -1] = np.diff(policy.logits[:, design.gates(d.HALT)])[:, 0]
     if design.memory:
         deciding[:, learning[_MEMORY]] = np.diff(policy.logits[:, starts[d.STORE] :])[:, 0]

@@ -37,7 +37,7 @@ class TaskSpec:
     def of(cls, task: Task) -> Self:
         """The probes are a random sample of the task's inputs."""
         places = np.random.default_rng(0).permutation(len(task.everything))[:_PROBES]
-        sample = dict(task.everything[place] for place in places)
+        sample = dict(task.everything[int(place)] for place in places)
         return cls(
             task.name,
             task.machine,
