@@ -52,6 +52,7 @@ nav:
   - Control (lmdp):
       - tutorials/lmdp.md
       - lmdp.md
+      - fitting.md
       - behaviour.md
   - Learning dynamics (depth):
       - tutorials/depth.md

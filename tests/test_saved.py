@@ -28,6 +28,13 @@ CONTENT = {
     "lmdp.desires": (lambda desires: desires.log_likelihood, approx(-67.5114)),
     "lmdp.physics": (lambda physics: physics.log_likelihood, approx(-97.647, abs=1e-3)),
     "lmdp.fit": (lambda fit: [each.ranking()[0] for each in fit.subjects.values()], ["B", "C"]),
+    "lmdp.fit-groups": (
+        lambda fit: [*fit.subjects, fit.contrasts[0]["against"]],
+        ["s1", "s2", "s1"],
+    ),
+    "lmdp.desires-tracks": (lambda found: found.paths.world.states.size, 1.0),
+    "lmdp.recovery": (lambda found: found.chosen, ["goals", "goals"]),
+    "lmdp.routes": (lambda found: found.flows([("A1", "D3")]).sum() > 5, True),
     "lmdp.beliefs": (lambda found: found.desires[0][-1].argmax(), 1),
     "lmdp.hierarchy": (lambda hierarchy: hierarchy.solve("333").path_length("111"), 7),
     "lmdp.reasoning": (lambda levels: levels.actor("A").path_length("S"), 13),

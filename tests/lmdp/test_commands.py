@@ -4,9 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from matplotlib.colors import to_hex
 from numpy.testing import assert_allclose
 
-from glasswork import lmdp
+from glasswork import InputError, lmdp
 from glasswork.report.canvas import canvas, png
 from glasswork.report.lmdp import draw_plan, figures
 from oracles import lmdp as oracle
@@ -78,9 +79,12 @@ def test_learn_goals_and_physics(cli):
             "roles doorway.txt --goal A --simulate help --actor S --partner P --samples 2",
             "roles.png rounds.csv",
         ),
+        ("learn campus.csv --goal cafe --steps 1000 --check", "cost_to_go.csv"),
+        ("goals tracks.csv --cell-size 1", "map.png episodes.csv"),
+        ("routes streets.csv rides.csv --features minutes,hill", "flows.png estimates.csv"),
         (
-            "fit rooms.txt walks.csv --terms goals --goal A --goal B --goal C --bootstrap 2",
-            "models.png estimates.png",
+            "fit rooms.txt walks.csv --terms goals --goal A --goal B --goal C --nulls 1",
+            "map.png models.png estimates.png",
         ),
     ],
 )
@@ -93,7 +97,9 @@ def test_a_saved_result_opens_as_it_was(line, files, cli, tmp_path):
 
 def test_fit_gives_each_model_and_subject(cli):
     line = "lmdp fit rooms.txt commutes.csv --features floor.csv --subject-column subject --json"
-    options = "--terms goals,features --goal B --goal C --bootstrap 0 --held-out commutes.csv"
+    options = (
+        "--terms goals,features --goal B --goal C --bootstrap 0 --nulls 0 --held-out commutes.csv"
+    )
     found = run(cli, f"{line} {options}").json
     models = {model["name"]: model for model in found["models"]}
     assert found["chosen"] == "goals + features" and not models[found["chosen"]]["baseline"]
@@ -161,6 +167,14 @@ def test_every_move_in_the_hanoi_picture_has_the_same_length():
         ("hierarchy rooms.txt --subtasks four", "whole numbers"),
         ("hierarchy rooms.txt --subtasks 4 --start S", "need --goal"),
         ("roles doorway.txt --goal A", "either EPISODES"),
+        ("solve campus.csv", "--discount"),
+        ("goals rooms.txt tracks.csv --goal A", "--cell-size"),
+        ("goals tracks.csv --cell-size 0", "above 0"),
+        ("goals tracks.csv --cell-size 0.001", "past the limit"),
+        ("goals hall.txt tracks.csv --cell-size 0.1", "off the map"),
+        ("routes streets.csv rides.csv --features slope", "no column named 'slope'"),
+        ("recover ../../tests/saved/lmdp.fit", "without its paths"),
+        ("recover ../../tests/saved/lmdp.plan", "not a Plan"),
         ("fit rooms.txt walks.csv --subject-column mouse", "no column named 'mouse'"),
     ],
 )
@@ -186,6 +200,34 @@ def test_gymnasium():
             total += reward
         returns.append(total)
     assert abs(np.mean(returns) + env.plan.cost_from("s")) < 4 * np.std(returns) / 600**0.5
+
+
+def test_an_environment_s_wrappers_are_used_or_refused():
+    gymnasium = pytest.importorskip("gymnasium")
+    from glasswork.lmdp.gym import read_env
+
+    def cliff():
+        return gymnasium.make("CliffWalking-v1")
+
+    tripled = gymnasium.wrappers.TransformReward(cliff(), lambda reward: 3 * reward)
+    assert_allclose(read_env(tripled)[0].cost, 3 * read_env(cliff())[0].cost)
+    with pytest.raises(InputError, match="NormalizeReward"):
+        read_env(gymnasium.wrappers.NormalizeReward(cliff()))
+    taxi = next(name for name in gymnasium.registry if name.startswith("Taxi"))
+    with pytest.raises(InputError, match="fickle"):
+        read_env(gymnasium.make(taxi, fickle_passenger=True))
+
+
+def test_a_colour_means_one_thing_in_the_plot_of_beliefs():
+    scene = lmdp.read_scene("office.toml")
+    found = lmdp.infer_beliefs(scene, lmdp.read_paths("breaks.csv", scene.layout))
+    meanings = {
+        (k % 3, line.get_label(), to_hex(line.get_color()))
+        for k, axes in enumerate(figures(found)["beliefs"].axes)
+        for line in axes.lines
+        if k % 3
+    }
+    assert len({colour for *_, colour in meanings}) == len(meanings) == 6
 
 
 def test_a_plot_names_its_axes_letters_and_goals():

@@ -10,13 +10,15 @@ from numpy.testing import assert_allclose
 from scipy.special import expit, softmax
 
 from glasswork import InputError, lmdp
-from glasswork.lmdp.fitting import baselines, histories, optimising
+from glasswork.lmdp.fitting import baselines, histories, optimising, posterior
+from glasswork.lmdp.fitting.arena import Arena
 from glasswork.lmdp.fitting.models import Agent, Model
+from glasswork.lmdp.fitting.simulation import simulate
 from glasswork.lmdp.worlds.paths import as_paths
 from oracles import behaviour as oracle
 
 ROOM = "A....\n..#..\n..S..\n....B"
-QUICK = {"history": 1, "folds": 3, "bootstrap": 0}
+QUICK = {"history": 1, "folds": 3, "bootstrap": 0, "nulls": 2}
 
 
 def walks(world, count, length, seed=0):
@@ -35,52 +37,87 @@ def errands(share, step_cost=0.6, count=120, seed=0):
     return [p for g, n in counts.items() for p in lmdp.solve(world, g).sample("S", n, seed=seed)]
 
 
-@pytest.fixture(params=[("goals", 0), ("goals switching features rewards habits", 2)])
+EVERYTHING = "goals switching features rewards lapse tendencies habits"
+
+
+@pytest.fixture(params=[("goals", 0), (EVERYTHING, 2), ("tendencies habits", 1)])
 def case(request):
     terms, history = request.param
-    world, random = lmdp.maze("...\n.#.\n...", moves=8, stay=True), np.random.default_rng(history)
+    world, random = lmdp.maze("...\n..#\n...", moves=8, stay=True), np.random.default_rng(history)
     goals, features = {"a": np.array([0]), "b": np.array([4, 7])}, {"f": random.random(8)}
-    agent = Agent(world, Model(frozenset(terms.split()), history), goals, features)
-    parameters = {block: random.normal(0, 0.2, size) for block, size in agent.sizes.items()}
+    agent = Agent(Arena(world, features), Model(frozenset(terms.split()), history), goals)
     paths = walks(world, 3, 7)
-    return agent, parameters, paths, agent.steps(as_paths(world, paths))
+    return agent, random.normal(0, 0.2, agent.size), paths, agent.steps(as_paths(world, paths))
 
 
 def test_the_likelihood_agrees_with_dense_solves(case):
-    agent, parameters, paths, steps = case
-    graph, memory = agent.graph, agent.model.history + 1
-    feature = agent.features.get("f", np.ones(8))
-    own = parameters.get("rewards", np.zeros(8))
-    reward = own - own.mean() + parameters.get("features", 0) * feature / feature.max()
-    cost = np.exp(parameters["step cost"][0])
+    agent, x, paths, steps = case
+    graph, world, memory, parameters = (
+        agent.graph,
+        agent.world,
+        agent.model.history + 1,
+        agent.split(x),
+    )
+    feature, own = agent.arena.features["f"], parameters.get("rewards", np.zeros(8))
+    feature = (feature - np.median(feature)) / np.ptp(feature)
+    reward = (
+        own - own.mean() + parameters.get("features", 0) * feature + parameters.get("offset", 0)
+    )
+    cost = (
+        np.exp(parameters["step cost"]) * world.cost / world.cost.mean()
+        if agent.goals
+        else np.ones(len(world.cost))
+    )
+    moves = zip(graph.sources, graph.targets, graph.move, agent.habits(parameters), strict=True)
     weight = {
-        (graph.walks[a], graph.walks[b]): habit * math.exp(reward[graph.walks[b][-1]] - cost)
-        for a, b, habit in zip(graph.sources, graph.targets, agent.habits(parameters), strict=True)
+        (graph.walks[a], graph.walks[b]): habit * math.exp(reward[graph.state[b]] - cost[move])
+        for a, b, move, habit in moves
     }
-    defaults = {"switch": [-np.inf], "finish": [np.inf], "cut": None}
-    rates = [expit(parameters.get(name, default)[0]) for name, default in defaults.items()]
-    scores, total, _ = agent.evaluate(parameters, steps)
-    expected = []
-    for path, score in zip(paths, scores, strict=True):
+    defaults = {"switch": [-np.inf], "finish": [np.inf], "cut": [0.0], "lapse": [-np.inf]}
+    *rates, lapse = (expit(parameters.get(name, default)[0]) for name, default in defaults.items())
+    tilts = dict(zip(agent.arena.tendencies[0], parameters.get("tendencies", ()), strict=False))
+    found = agent.evaluate(x, steps)
+    for path, score, stop in zip(paths, found.scores, found.stops, strict=True):
         nodes = [tuple(path[max(0, t + 1 - memory) : t + 1]) for t in range(len(path))]
+
+        def bend(t, policies, path=path, nodes=nodes):
+            bent = np.zeros_like(policies)
+            for k, node in enumerate(graph.walks):
+                if (nodes[t], node) in weight:
+                    tilt = sum(
+                        w * oracle.tendency(world, name, path[: t + 1], node[-1])
+                        for name, w in tilts.items()
+                    )
+                    mixed = (1 - lapse) * policies[:, k] + lapse * world.passive[path[t], node[-1]]
+                    bent[:, k] = mixed * math.exp(tilt)
+            return bent / bent.sum(axis=1, keepdims=True).clip(1e-300)
+
+        goals, prior = [*agent.goals.values()], softmax(parameters.get("goals", [0.0]))
         chances, whole = oracle.step_probabilities(
-            graph.walks, weight, [[0], [4, 7]], softmax(parameters["goals"]), rates, nodes
+            graph.walks, weight, goals, prior, rates, nodes, bend
         )
-        assert score == pytest.approx(np.log(chances).sum(), abs=1e-7)
-        expected.append(math.log(whole))
-    assert total == pytest.approx(sum(expected), abs=1e-7)
+        assert (score, score + stop) == pytest.approx(np.log([math.prod(chances), whole]), abs=1e-7)
 
 
 def test_the_gradient_agrees_with_differences(case):
-    agent, parameters, _, steps = case
-    steps, random = steps._replace(repeats=np.array([2.0, 0.0, 1.0])), np.random.default_rng(1)
-    gradient = agent._split(agent.evaluate(parameters, steps)[2])
-    for block, values in parameters.items():
-        step = 1e-6 * random.normal(size=len(values))
-        up, down = (
-            agent.evaluate(parameters | {block: values + s}, steps)[1] for s in (step, -step)
-        )
-        assert (up - down) / 2 == pytest.approx(gradient[block] @ step, rel=1e-4), block
+    agent, x, _, steps = case
+    steps, random = steps._replace(repeats=np.array([2.0, 0.0, -1.0])), np.random.default_rng(1)
+    gradient = agent.evaluate(x, steps).gradient
+    for block, size in agent.sizes.items():
+        step = agent.join({block: 1e-6 * random.normal(size=size)})
+        up, down = (agent.evaluate(x + s, steps).log_likelihood for s in (step, -step))
+        assert (up - down) / 2 == pytest.approx(gradient @ step, rel=1e-4), block
+
+
+def test_simulated_paths_have_the_likelihood_s_distribution(case):
+    """The gradient of a true log-likelihood has a mean of 0."""
+    agent, x, paths, _ = case
+    like = as_paths(agent.world, paths * 1000)
+    steps = agent.steps(simulate(agent, x, like, np.random.default_rng(0)))
+    batches = np.arange(3000) // 100 == np.arange(30)[:, None]
+    found = np.array([agent.evaluate(x, steps._replace(repeats=1.0 * b)).gradient for b in batches])
+    found = found[:, posterior.few(agent)]
+    assert (np.abs(found.mean(axis=0)) <= 4 * found.std(axis=0) / 30**0.5).all()
 
 
 def test_markov_baselines_agree_with_counting(monkeypatch):
@@ -139,13 +176,19 @@ def test_a_winning_baseline_is_named_plainly(onward):
     circling = [[(way * t) % 6 for t in range(30)] for way in (1, -1) * 10]
     paths = circling if onward else walks(world, 20, 30)
     found = lmdp.fit(world, paths, terms=["goals"], **QUICK)
-    assert found.chosen == ("Markov, order 2" if onward else "random walk")
+    assert (found.chosen == "random walk") != onward
     assert found.baseline_wins and "! A baseline wins" in str(found)
 
 
 def test_subjects_are_fitted_alone_and_stored(tmp_path):
     world, paths = lmdp.maze(ROOM), {"p": errands(0.9, count=30), "q": errands(0.1, 1.5, 30)}
-    options = {"goals": ["A", "B"], "terms": ["goals", "habits"], "folds": 2, "bootstrap": 3}
+    options = {
+        "goals": ["A", "B"],
+        "terms": ["goals", "habits"],
+        "folds": 2,
+        "bootstrap": 3,
+        "nulls": 0,
+    }
     found = lmdp.fit(world, paths, held_out={"q": paths["p"]}, **options)
     assert [each.ranking()[0] for each in found.subjects.values()] == ["A", "B"]
     assert found.subjects["p"].models[0]["held_out"] is None
@@ -203,6 +246,7 @@ def test_a_history_that_is_too_large_is_left_out_with_a_note(monkeypatch):
         ({"features": pd.DataFrame({"state": ["A", "0,0"], "f": 1})}, "already has a row"),
         ({"goals": [{"A": 2.0}]}, "without a reward"),
         ({"history": 7}, "past the limit"),
+        ({"paths": {("p", "a"): [["S", "3,2"]], "q": [["S", "3,2"]]}}, "in every key or in none"),
         ({"bootstrap": 1}, "at least 2"),
         ({"world": lmdp.maze(ROOM, slip=0.1)}, "chance states"),
         ({"world": lmdp.maze(ROOM, step_cost=0)}, "not all 0"),

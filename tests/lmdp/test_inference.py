@@ -75,7 +75,7 @@ def test_the_higher_of_two_maxima_is_found():
 
 
 def test_changing_goals_match_a_sum_over_goal_sequences():
-    world, path = lmdp.hanoi(2), [0, 1, 2, 5, 3, 4]
+    world, path = lmdp.hanoi(2), [0, 1, 2, 5, 4, 3]
     basis = lmdp.solve_basis(world, [2, 4, 8], shared=False)
     policies = [oracle.policy(world, {goal: 0.0}) for goal in (2, 4, 8)]
     desires = lmdp.infer_goals(basis, [path, [1], path[:4]], prior=PLANTED, switch=0.2)
@@ -103,10 +103,29 @@ def test_a_planted_switch_rate_is_recovered():
 
 def test_impossible_paths(basis):
     through = [["1,0", "0,0", "0,1"]]
-    with pytest.raises(InputError, match="no task explains step 2 of episode '0', from '0,0'"):
-        lmdp.infer_goals(basis, through)
+    for found in (lmdp.infer_goals(basis, through), lmdp.fit_goals(basis, through)):
+        assert not found.explained and found.columns("episodes")["goal"] == ["no goal"]
+        assert "No task explains step 2 of episode '0', from '0,0'" in str(found)
     for switch in (0, 0.1):
         assert lmdp.infer_goals(basis, [["1,0", "0,0"]], switch=switch).score(through) == -np.inf
+
+
+def test_a_goal_on_the_way_to_another_gets_the_paths_that_stop_there():
+    basis = lmdp.solve_basis(lmdp.maze("S..#...\n...A..B\n...#..."), ["A", "B"], shared=False)
+    whole = [*basis["A"].sample("S", 70), *basis["B"].sample("S", 30)]
+    found = lmdp.fit_goals(basis, whole, model="fixed")
+    assert_allclose(found.weights, [0.7, 0.3], atol=0.005)
+    assert found.columns("episodes")["goal"] == ["A"] * 70 + ["B"] * 30
+    cut = lmdp.infer_goals(basis, basis["B"].sample("S", 300, max_steps=4))  # Many are cut at A.
+    assert np.mean([each[-1, 0] for each in cut.posteriors]) == pytest.approx(0.5, abs=0.02)
+
+
+def test_no_goal_explains_random_walks(basis):
+    passive = lmdp.solve(lmdp.maze(ROOM, step_cost=0), "C").sample("2,2", 30, max_steps=20)
+    found = lmdp.infer_goals(lmdp.solve_basis(basis.world, ["A", "B"], shared=False), list(passive))
+    assert not found.explained and found.fields()["ranking"] == []
+    assert "! No goal explains these paths" in str(found)
+    assert lmdp.infer_goals(basis, basis["A"].sample("2,2", 30)).explained
 
 
 def test_the_mouse(data, capsys, monkeypatch):

@@ -202,3 +202,39 @@ def test_an_accent_names_the_same_state_however_it_is_encoded(tmp_path):
     world = lmdp.read_world(tmp_path / "edges.csv")
     assert list(world.states) == ["home", whole, "park"]
     assert world.index(split) == world.index(whole) == 1
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("from,to,weight,minutes\na,c,1,100\na,b,1,1\nb,c,1,1", "--columns cost='minutes'"),
+        ("from,to,time\na,c,100 min\na,b,1 min\nb,c,1 min", "remove their units"),
+        ("from,to\na,b\nb,#REF!", "row 3: '#REF!' is a spreadsheet's error"),
+    ],
+)
+def test_a_table_that_would_be_misread_is_refused(table, message, tmp_path):
+    (tmp_path / "edges.csv").write_text(table)
+    with pytest.raises(InputError, match=message):
+        lmdp.read_world(tmp_path / "edges.csv")
+
+
+@pytest.mark.parametrize("name", ["length", "weight"])
+def test_a_graph_s_distances_must_be_named(name):
+    roads = pytest.importorskip("networkx").DiGraph()
+    roads.add_weighted_edges_from([("a", "c", 100), ("a", "b", 1), ("b", "c", 1)], name)
+    with pytest.raises(InputError, match=f"'cost': '{name}'"):
+        lmdp.graph(roads)
+    world = lmdp.read_world(roads, columns={"cost": name})
+    assert lmdp.solve(world, "c").path("a") == ["a", "b", "c"]
+    assert world.passive.data.tolist() == [0.5, 0.5, 1.0]
+    assert lmdp.solve(lmdp.read_world(roads, ignore=[name]), "c").path("a") == ["a", "c"]
+
+
+def test_spaces_between_cells_are_not_floor():
+    rows = ["#####", "#A#B#", "#...#", "#####"]
+    for gap in (" ", "  "):
+        spaced = lmdp.maze("\n".join(map(gap.join, rows)))
+        assert lmdp.solve(spaced, "B").path("A") == ["1,1", "1,2", "2,2", "3,2", "3,1"]
+    assert len(lmdp.maze("A B")) == 3
+    with pytest.raises(InputError, match="write the floor"):
+        lmdp.maze("\n".join(map(" ".join, rows)).replace(".", " "))

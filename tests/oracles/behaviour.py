@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from itertools import combinations, permutations, product
+from itertools import combinations, pairwise, permutations, product
 
 import numpy as np
 
@@ -103,11 +103,60 @@ def desires_and_beliefs(layout, worlds, visible, path, actual, rewards, beliefs,
     return np.average(hypotheses, axis=0, weights=weights)
 
 
-def step_probabilities(nodes, weight, goals, prior, rates, path):
+def tendency(world, name, past, to):
+    """A feature of the move to `to`, after the states in `past`, on a grid."""
+    place, near = world.states.x + 1j * world.states.y, Counter(world.sources.tolist())
+    moved = [t for t in range(1, len(past)) if past[t] != past[t - 1]]
+
+    def direction(a, b):
+        return (place[b] - place[a]) / max(abs(place[b] - place[a]), 1)
+
+    def mean(kept):
+        total = 0j
+        for t in moved:
+            total += max(1 - kept, 1 / t) * (direction(past[t - 1], past[t]) - total)
+        return total
+
+    older, last = [0j, 0j, *(direction(past[t - 1], past[t]) for t in moved)][-2:]
+    way, ages = direction(past[-1], to), [k for k, x in enumerate(past[-2::-1]) if x == to]
+    turn = way * np.conj(last)
+    return {
+        "drifting in x": way.real,
+        "drifting in y": way.imag,
+        "moving along x": way.real**2 - way.imag**2,
+        "hugging walls": near[to] < max(near.values()),
+        "entering corners": 1 - near[to] / max(near.values()),
+        "staying": to == past[-1],
+        "dear moves": world.matrix(world.cost)[past[-1], to] / world.cost.mean(),
+        "turning back": bool(moved) and to == past[moved[-1] - 1],
+        "revisiting": bool(ages),
+        "revisiting soon": 0.8 ** ages[0] if ages else 0,
+        "going straight": turn.real > 0.99,
+        "veering": turn.imag,
+        "turning alike": turn.imag * (last * np.conj(older)).imag,
+        "keeping a heading": (way * np.conj(mean(0.6))).real,
+        "keeping a course": (way * np.conj(mean(0.95))).real,
+        "turning gently": turn.real,
+    }[name]
+
+
+def trip_probability(edges, reward, trip):
+    """The recursive logit, step by step, from value iteration. `reward` is that of each edge."""
+    z = Counter({trip[-1]: 1.0})
+    for _ in range(300):
+        ahead = Counter({trip[-1]: 1.0})
+        for x, y in edges:
+            ahead[x] += math.exp(reward[x, y]) * z[y] * (x != trip[-1])
+        z = ahead
+    return math.prod(math.exp(reward[x, y]) * z[y] / z[x] for x, y in pairwise(trip))
+
+
+def step_probabilities(nodes, weight, goals, prior, rates, path, bend):
     """Each step's probability, given that there is one; and that of the steps and the end.
 
     A node is a tuple of recent states, and `weight` maps a (node, next node) to its weight. The
-    last of the `prior` is for the task that may end anywhere.
+    last of the `prior` is for the task that may end anywhere. `bend` turns the tasks' policies
+    at the t-th step into their probabilities of each next node.
     """
     switch, finish, cut = rates
     matrix = np.array([[weight.get((a, b), 0.0) for b in nodes] for a in nodes])
@@ -118,7 +167,7 @@ def step_probabilities(nodes, weight, goals, prior, rates, path):
         terms = matrix * z * ~ends[:, None]
         policies.append(terms / terms.sum(axis=1, keepdims=True).clip(1e-300))
     policies, chances, mass = np.array(policies), [], None
-    for here, there in zip(path, [*path[1:], None], strict=True):
+    for t, (here, there) in enumerate(zip(path, [*path[1:], None], strict=True)):
         active = policies[:, nodes.index(here)].sum(axis=1) > 0
         draw = prior * active / (prior @ active)
         if mass is None:
@@ -128,7 +177,8 @@ def step_probabilities(nodes, weight, goals, prior, rates, path):
         else:
             redrawn = (1 - cut) * switch * mass[active].sum() + (1 - finish) * mass[~active].sum()
             mass = (1 - cut) * (1 - switch) * mass * active + redrawn * draw
-        before, mass = mass.sum(), mass * policies[:, nodes.index(here), nodes.index(there)]
+        ahead = active * bend(t, policies[:, nodes.index(here)])[:, nodes.index(there)]
+        before, mass = mass.sum(), mass * ahead
         chances.append(mass.sum() / before)
     return chances, cut * mass[active].sum() + finish * mass[~active].sum()
 

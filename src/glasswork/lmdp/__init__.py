@@ -1,10 +1,11 @@
 """Linearly solvable control. Given any two of physics, desires and actions, infer the third.
 
 - Actions: `solve`, `solve_basis` and `learn`.
-- Desires: `infer_goals` and `fit_goals`.
+- Desires: `infer_goals`, `fit_goals`, and for tracks `calibrate_goals`.
 - Physics: `infer_physics`.
 - Desires and beliefs together: `infer_beliefs`.
-- Models of real behaviour, beside baselines: `fit`.
+- Models of real behaviour, beside baselines: `fit`, and `recover` to check one.
+- Rewards for the features of edges: `fit_routes`.
 - Subtasks: `discover_subtasks`.
 - Agents who mind other agents: `reason` and `infer_roles`.
 """
@@ -13,8 +14,10 @@ from glasswork.lmdp.beliefs.attribution import infer_beliefs
 from glasswork.lmdp.beliefs.result import Beliefs
 from glasswork.lmdp.beliefs.scenes import Scene, read_scene
 from glasswork.lmdp.fitting.comparison import fit
+from glasswork.lmdp.fitting.recovery import Recovery, recover
 from glasswork.lmdp.fitting.result import Fit
 from glasswork.lmdp.hierarchy.stack import Hierarchy, discover_subtasks
+from glasswork.lmdp.inference.calibration import calibrate_goals
 from glasswork.lmdp.inference.desires import Desires, fit_goals, infer_goals
 from glasswork.lmdp.inference.physics import Physics, infer_physics
 from glasswork.lmdp.learning.zlearning import Learned, learn
@@ -23,7 +26,14 @@ from glasswork.lmdp.planning.composition import Basis, Blend, solve_basis
 from glasswork.lmdp.planning.mdp import MDP, Values, value_iteration
 from glasswork.lmdp.planning.plans import Plan, solve
 from glasswork.lmdp.planning.search import Route
-from glasswork.lmdp.readers import read_demonstrations, read_paths, read_tasks, read_world
+from glasswork.lmdp.readers import (
+    read_demonstrations,
+    read_paths,
+    read_tasks,
+    read_tracks,
+    read_world,
+)
+from glasswork.lmdp.routes.choice import RouteChoice, fit_routes
 from glasswork.lmdp.social.pairs import Pair
 from glasswork.lmdp.social.recursion import Reasoning, reason
 from glasswork.lmdp.social.roles import Roles, infer_roles
@@ -49,16 +59,20 @@ __all__ = [
     "Physics",
     "Plan",
     "Reasoning",
+    "Recovery",
     "Region",
     "Roles",
     "Route",
+    "RouteChoice",
     "Scene",
     "States",
     "Values",
     "World",
+    "calibrate_goals",
     "discover_subtasks",
     "fit",
     "fit_goals",
+    "fit_routes",
     "graph",
     "hanoi",
     "infer_beliefs",
@@ -72,8 +86,10 @@ __all__ = [
     "read_paths",
     "read_scene",
     "read_tasks",
+    "read_tracks",
     "read_world",
     "reason",
+    "recover",
     "solve",
     "solve_basis",
     "value_iteration",

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium
 import numpy as np
+from gymnasium import wrappers
 from scipy import sparse
 from scipy.special import softmax
 
@@ -23,6 +24,11 @@ if TYPE_CHECKING:
 __all__ = ["WorldEnv", "read_env"]
 
 _STRENGTH = 20.0  # The log odds that an action of 1 adds to a move.
+_ONLY_WATCH = (
+    *(wrappers.TimeLimit, wrappers.OrderEnforcing, wrappers.PassiveEnvChecker, wrappers.Autoreset),
+    *(wrappers.RecordEpisodeStatistics, wrappers.RecordVideo, wrappers.RenderCollection),
+    *(wrappers.HumanRendering, gymnasium.ObservationWrapper),
+)
 
 
 class WorldEnv(gymnasium.Env[np.int64, np.ndarray]):
@@ -142,7 +148,8 @@ def read_env(
     """The world and the goal of a toy-text environment, such as FrozenLake, CliffWalking or Taxi.
 
     States keep their numbers, and action a of state x is the chance state "x:a". A move costs minus
-    its expected reward. Time limits are not part of the world.
+    its expected reward. Reward wrappers apply, and time limits are not part of the world. Any
+    other wrapper or option that changes the steps is refused.
 
     Args:
         env: An environment that lists its transitions in the attribute `P`, or its id.
@@ -170,6 +177,7 @@ def read_env(
     pairs = [(state, action) for state in table for action in table[state]]
     rows = [(row, *each) for row, (x, a) in enumerate(pairs) for each in table[x][a] if each[0] > 0]
     row, chance, target, reward, ends = map(np.array, zip(*rows, strict=True))
+    reward = _wrapped(made, reward)
     mixed = np.intersect1d(target[ends], target[~ends])
     target = np.where(
         ends & np.isin(target, mixed), len(table) + mixed.searchsorted(target), target
@@ -181,3 +189,20 @@ def read_env(
     cost = -reward_scale * np.bincount(row, chance * reward).astype(float)
     goal = {base.name(state): 0.0 for state in np.unique(target[ends])}
     return action_world(states, outcomes, cost, discount), goal
+
+
+def _wrapped(env: gymnasium.Env[Any, Any], rewards: np.ndarray) -> np.ndarray:
+    """The rewards in P as the environment's `step` returns them."""
+    if not isinstance(env, gymnasium.Wrapper):
+        if getattr(env, "fickle_passenger", False):
+            raise InputError("P leaves out the fickle passenger; make Taxi without that option")
+        return rewards
+    rewards = _wrapped(env.env, rewards)
+    if type(env).step is gymnasium.RewardWrapper.step and isinstance(env, gymnasium.RewardWrapper):
+        return np.array([float(env.reward(reward)) for reward in rewards])
+    if type(env).step is not gymnasium.Wrapper.step and not isinstance(env, _ONLY_WATCH):
+        raise InputError(
+            f"the wrapper {type(env).__name__} changes the steps in a way that P does not show; "
+            "remove it, or give env.unwrapped"
+        )
+    return rewards

@@ -10,9 +10,10 @@ from glasswork.core.errors import InputError, quote
 from glasswork.core.files import read_text
 from glasswork.core.reading import TableOptions, resolve
 from glasswork.core.tables import Source, read_table
-from glasswork.lmdp.worlds import columns, edges
+from glasswork.lmdp.worlds import columns, edges, tracking
 from glasswork.lmdp.worlds.grids import maze
 from glasswork.lmdp.worlds.paths import Paths, from_visits
+from glasswork.lmdp.worlds.tasks import Goals
 from glasswork.lmdp.worlds.visits import read_visits
 from glasswork.lmdp.worlds.world import World
 
@@ -95,14 +96,54 @@ def read_paths(
         [['0,0', '1,0']]
     """
     return from_visits(
-        world, read_visits(path, world, options, episode=episode, state=state, only=only)[""]
+        world, read_visits(path, world, options, episode=episode, state=state, only=only)[()]
     )
 
 
-def read_groups(path: Source, world: World, by: str, **columns: Any) -> dict[str, Paths]:
-    """Like `read_paths`, with the paths for each name in the column `by`."""
+def read_groups(
+    path: Source, world: World, by: Sequence[str], **columns: Any
+) -> dict[tuple[str, ...], Paths]:
+    """Like `read_paths`, with the paths for each combination of names in the columns `by`."""
     found = read_visits(path, world, {}, by=by, **columns)
     return {name: from_visits(world, visits) for name, visits in found.items()}
+
+
+def read_tracks(
+    path: Source,
+    cell_size: float,
+    world: World | None = None,
+    *,
+    goals: Goals | None = None,
+    origin: tuple[float, float] = (0.0, 0.0),
+    episode: str | Sequence[str] = "episode",
+    only: Mapping[str, object] | None = None,
+    **options: Unpack[TableOptions],
+) -> Paths:
+    """Read positions over time, in metres, pixels or any unit, as paths through square cells.
+
+    Pauses leave no steps, skipped cells are filled in, and rows without a position are passed over.
+    A gap of over ten usual intervals, after which the walker is somewhere else, splits the track.
+
+    Args:
+        path: A file or a data frame with the columns episode, x, y and perhaps time.
+        cell_size: The side of a cell, in the unit of x and y.
+        world: A maze or a map. By default, open floor with 8 moves, whose states are positions.
+        goals: Candidate goals. The floor takes them in, and tracks that stop beside one end in it.
+        origin: The position of the top left corner of a maze or a map.
+        episode: As for `read_paths`.
+        only: Likewise.
+        **options: How to read the table.
+
+    Returns:
+        The paths, whose `world` is the grid.
+
+    Examples:
+        >>> _ = open("tracks.csv", "w").write("episode,time,x,y\\n1,0,0.1,0\\n1,0.4,1.4,0.1")
+        >>> lmdp.read_tracks("tracks.csv", 0.5)[0]
+        ['0,0', '0.5,0', '1,0', '1.5,0']
+    """
+    reading = tracking.Tracking(cell_size, goals, origin, episode=episode, only=only)
+    return reading.read(path, world, options)[()]
 
 
 def read_demonstrations(
@@ -136,7 +177,8 @@ def read_demonstrations(
         >>> lmdp.read_demonstrations("trips.csv", lmdp.maze(".."), {"east": {"1,0": 0.0}})
         [({'1,0': 0.0}, <1 paths with 1 steps>)]
     """
-    found = read_visits(path, world, options, episode=episode, state=state, only=only, by=task)
+    read = read_visits(path, world, options, episode=episode, state=state, only=only, by=[task])
+    found = {name: visits for (name,), visits in read.items()}
     for name in found.keys() - tasks.keys():
         raise InputError(f"{found[name].table.where(0)}: there is no task named {quote(name)}")
     return [(tasks[name], from_visits(world, visits)) for name, visits in found.items()]

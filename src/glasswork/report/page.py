@@ -64,7 +64,8 @@ def page(folder: AnyPath, inputs: Sequence[str] = ()) -> str:
         .render(
             run=run,
             summary=result.summary(),
-            plots=plots,
+            map={name: plot for name, plot in plots.items() if name == "map"},  # It is the answer.
+            plots={name: plot for name, plot in plots.items() if name != "map"},
             remarks=remarks,
             settings=dict(_flat(settings)),
             metrics=dict(_flat(run.metrics)),

@@ -17,6 +17,8 @@ for command in (
     inference.goals,
     inference.physics,
     fitting.fit,
+    fitting.recover,
+    fitting.routes,
     minds.beliefs,
     minds.reason,
     minds.roles,

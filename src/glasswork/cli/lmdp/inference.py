@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from glasswork.cli.groups import with_groups
+from glasswork.cli.lmdp.observing import Observations
 from glasswork.cli.lmdp.options import (
     Candidates,
     Discount,
@@ -29,7 +30,7 @@ from glasswork.core.errors import InputError
 def goals(
     *,
     source: WorldOptions,
-    paths: PathsFile,
+    observed: Observations,
     goal: Candidates = None,
     tasks: TasksFile = None,
     fit: Annotated[
@@ -40,13 +41,15 @@ def goals(
     shared: Annotated[
         bool | None, typer.Option(help="Every goal ends every task. [default: with --fit blend]")
     ] = None,
-    held_out: HeldOut = None,
     slip: Slip = 0.0,
     discount: Discount = 1.0,
     reading: PathOptions,
     output: Output,
 ) -> None:
-    """Infer the goals behind observed paths."""
+    """Infer the goals behind observed paths or tracks.
+
+    Without --goal, the candidates for tracks are the places at which many end.
+    """
     import attrs
 
     from glasswork import lmdp
@@ -54,19 +57,25 @@ def goals(
     output.check()
     if fit and switch:
         raise InputError("give --switch or --fit, not both; --fit changing finds the switch rate")
-    world = source.open(slip, discount)
-    columns = reading.keywords()
-    seen = lmdp.read_paths(paths, world, **columns)
-    unseen = lmdp.read_paths(held_out, world, **columns) if held_out else None
-    together = fit == "blend" if shared is None else shared
-    basis = lmdp.solve_basis(world, parse_tasks(goal, tasks), shared=together)
+    tracked = observed.cell_size is not None
+    if tracked and (shared or fit == "blend"):
+        raise InputError("tracks may pass through other goals; use --fit fixed, without --shared")
+    wanted = None if tracked and not (goal or tasks) else parse_tasks(goal, tasks)
+    world, groups, unseen = observed.read(source, reading, wanted, slip=slip, discount=discount)
+    seen, step_cost = groups[()], None
+    if tracked:
+        found = lmdp.calibrate_goals(seen, wanted)
+        basis, seen, step_cost = found.basis, found.paths, found.step_cost
+    else:
+        together = fit == "blend" if shared is None else shared
+        basis = lmdp.solve_basis(world, wanted or [], shared=together)
     with progress_bar("Fitting") as progress:
         if fit:
             found = lmdp.fit_goals(basis, seen, model=fit, progress=progress)
         else:
             found = lmdp.infer_goals(basis, seen, switch=switch)
-    if unseen:
-        found = attrs.evolve(found, held_out=found.score(unseen))
+    held_out = found.score(unseen[()]) if unseen else None
+    found = attrs.evolve(found, held_out=held_out, step_cost=step_cost)
     output.deliver(found)
     if not found.converged:
         raise typer.Exit(1)

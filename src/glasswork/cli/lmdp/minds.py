@@ -55,9 +55,9 @@ def beliefs(
         raise InputError("give --actual or --actual-column, not both")
     setting, columns = lmdp.read_scene(scene), reading.keywords()
     if actual_column:
-        groups = read_groups(paths, setting.layout, actual_column, **columns)
+        groups = read_groups(paths, setting.layout, [actual_column], **columns)
         seen = joined([*groups.values()])
-        worlds: list[str | None] = [name for name, part in groups.items() for _ in part.episodes]
+        worlds: list[str | None] = [name for (name,), part in groups.items() for _ in part.episodes]
         if len(set(seen.episodes)) < len(seen):  # Each world numbers its own.
             names = [f"{world}/{name}" for world, name in zip(worlds, seen.episodes, strict=True)]
             seen = attrs.evolve(seen, episodes=names)

@@ -90,15 +90,15 @@ class Output(NamedTuple):
         """Refuse an unusable --out before the work starts."""
         check_out(self.out, self.overwrite)
 
-    def deliver(self, result: "Result", fields: dict[str, Any] | None = None) -> None:
+    def deliver(self, result: "Result") -> None:
         """Save and print the result."""
-        deliver(result, fields, as_json=self.as_json, out=self.out, overwrite=self.overwrite)
+        deliver(result, as_json=self.as_json, out=self.out, overwrite=self.overwrite)
 
 
 def parse_rewards(world: "World", goals: list[str] | None) -> dict[str, float]:
     """One task's terminal rewards, from each --goal STATE=REWARD."""
     if not goals and world.discount == 1:
-        raise InputError("give a goal with --goal")
+        raise InputError("give a goal with --goal; or to solve for rewards without end, --discount")
     rewards: dict[str, float] = {}
     for text in goals or []:
         state, equals, number = text.rpartition("=")

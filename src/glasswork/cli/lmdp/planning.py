@@ -20,7 +20,7 @@ from glasswork.cli.lmdp.options import (
     parse_tasks,
 )
 from glasswork.cli.options import Seed, option
-from glasswork.cli.output import progress_bar, say
+from glasswork.cli.output import progress_bar
 from glasswork.core.errors import InputError, needing_extras, quote
 
 if TYPE_CHECKING:
@@ -95,6 +95,8 @@ def learn(
     output: Output,
 ) -> None:
     """Learn several tasks at once by z-learning."""
+    import attrs
+
     from glasswork import lmdp
 
     output.check()
@@ -106,13 +108,7 @@ def learn(
         learned = lmdp.learn(
             world, parse_tasks(goal, tasks), paths=seen, progress=progress, **options
         )
-    if not check:
-        output.deliver(learned)
-        return
-    errors = learned.errors()
-    output.deliver(learned, learned.fields() | {"errors": errors, "largest_error": errors.max()})
-    if not output.as_json:
-        say(f"\nThe largest error in a cost-to-go is {errors.max():.3g}.")
+    output.deliver(attrs.evolve(learned, errors=learned.errors()) if check else learned)
 
 
 @with_groups

@@ -4,8 +4,8 @@ A goal is drawn at the start, by its weight among the goals that are active ther
 the path ends with probability `finish`, or else another is drawn. Anywhere else the path is cut off
 with probability `cut`, or else the goal is drawn again with probability `switch`.
 
-Where paths end is evidence of their goals, so fits use it. Baselines say nothing about ends, so a
-path's score is the probability of each step given that there is one.
+Where paths end is evidence of their goals, so fits use it. A path's log-likelihood has two parts:
+its score, of each step given that there is one, and that of going on and stopping where it did.
 """
 
 import math
@@ -25,13 +25,14 @@ class Steps(NamedTuple):
     moves: Ints
     bounds: Ints
     repeats: Floats
+    options: Floats  # The features of the moves that were open, if the model has tendencies.
 
 
 class Filtered(NamedTuple):
-    """Each counted path's score; the log-likelihood of all steps and ends; and its derivatives."""
+    """The two parts of each counted path's log-likelihood, and the derivatives of the total."""
 
     scores: Floats
-    log_likelihood: float
+    stops: Floats
     counts: Floats  # By log policy: how often each task is expected to have made each move.
     by_draws: Floats
     by_rates: Floats
@@ -51,13 +52,13 @@ def follow(
 
     The rates are switch, finish and cut.
     """
-    (moves, bounds, repeats), (switch, finish, cut) = steps, rates
+    (moves, bounds, repeats, _), (switch, finish, cut) = steps, rates
     count, longest, kept = policy.shape[1], np.diff(bounds).max(), (1.0 - cut) * (1.0 - switch)
     scores, counts, by_draws = np.zeros(len(repeats)), np.zeros_like(policy), np.zeros_like(draws)
     posterior, pull, by_rates = np.zeros((longest + 1, count)), np.zeros(count), np.zeros(3)
     # Before each step: the share of goals still to be reached, and the chance of a new draw.
     going, fresh, scales = np.ones((3, longest + 1))
-    total = 0.0
+    stops = np.zeros(len(repeats))
     for path in np.flatnonzero(repeats):
         made = moves[bounds[path] : bounds[path + 1]]
         product, survival, log_survival = 1.0, 1.0, 0.0  # Logarithms are slow, so take few.
@@ -83,11 +84,12 @@ def follow(
 
         mass = going[len(made)]
         ending = cut * mass + finish * (1.0 - mass)
-        total += repeats[path] * (scores[path] + log_survival + math.log(ending))
+        stops[path] = log_survival + math.log(ending)
         by_ending = repeats[path] / ending
         by_rates[1] += by_ending * (1.0 - mass)
         by_rates[2] += by_ending * mass
-        pull[:] = by_ending * (cut - finish) * active[targets[made[-1]]]  # By the next posterior.
+        for k in range(count):  # By the next posterior.
+            pull[k] = by_ending * (cut - finish) * active[targets[made[-1]], k]
         for t in range(len(made) - 1, -1, -1):
             move, node = made[t], sources[made[t]]
             shift, by_kept, by_fresh = repeats[path], 0.0, 0.0
@@ -108,4 +110,4 @@ def follow(
             by_going = by_fresh * ((1.0 - cut) * switch - (1.0 - finish))
             for k in range(count):
                 pull[k] = kept * pull[k] + by_going * active[node, k]
-    return Filtered(scores, total, counts, by_draws, by_rates)
+    return Filtered(scores, stops, counts, by_draws, by_rates)

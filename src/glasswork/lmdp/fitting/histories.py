@@ -27,6 +27,8 @@ class Histories(NamedTuple):
 
     def follow(self, paths: Paths) -> Ints:
         """The move that each step of the paths makes."""
+        if len(self.contexts) == 1:
+            return paths.moves
         rank = paths.moves - paths.world.passive.indptr[paths.visited[paths.departures]]
         first, steps = paths.bounds[:-1] - np.arange(len(paths)), np.diff(paths.bounds) - 1
         node, moves = paths.visited[paths.bounds[:-1]].astype(np.int64), np.empty_like(rank)
@@ -67,5 +69,5 @@ def remember(world: World, length: int) -> Histories:
         indptr.append(len(moves))
     targets, move_of, back = map(np.array, zip(*moves, strict=True))
     states, bounds = np.array([node[-1] for node in nodes]), np.array(indptr)
-    layout = (bounds, rows_of(bounds), targets)
+    layout = (bounds, rows_of(bounds).astype(np.int64), targets)
     return Histories(nodes, states, *layout, move_of, back, np.array(contexts).T)

@@ -1,24 +1,31 @@
-"""What a user gives to `fit`: features of states, candidate goals, and paths to cut into folds."""
+"""What a user gives to `fit`: features of states, candidate goals, terms, and paths."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
 from glasswork.core.errors import InputError, check_limit, quote
 from glasswork.core.headers import is_amount
+from glasswork.core.settings import check_choice
 from glasswork.core.tables import Source, read_table
-from glasswork.lmdp.numerics.arrays import Floats, Ints, real_array
+from glasswork.lmdp.fitting.groups import Unit
+from glasswork.lmdp.fitting.models import TERMS
+from glasswork.lmdp.numerics.arrays import Floats, Ints, check_count, real_array
 from glasswork.lmdp.worlds.columns import spare_columns
-from glasswork.lmdp.worlds.paths import Paths
+from glasswork.lmdp.worlds.edges import MAX_FEATURES
+from glasswork.lmdp.worlds.paths import Observed, Paths, as_paths
 from glasswork.lmdp.worlds.tasks import Goals, as_tasks
 from glasswork.lmdp.worlds.visits import place_columns, states_in
 from glasswork.lmdp.worlds.world import World
 
-MAX_FEATURES, ENOUGH_PATHS = 100, 10
+MAX_SUBJECTS, ENOUGH_PATHS = 1000, 10
 _SHORTEST_PIECE = 20
 Features = Mapping[str, Any] | Source
 """For each name, a number for each state; or a table with a row for each state."""
+Grouped = Observed | Mapping[Any, Observed]
+"""Paths; or the paths of each subject, or of each pair (subject, condition)."""
 
 
 def as_features(world: World, given: Features | None) -> dict[str, Floats]:
@@ -69,6 +76,54 @@ def as_goals(world: World, goals: Goals | None) -> dict[str, Ints] | None:
     if tasks.rewards[tasks.ends].any():
         raise InputError("give each candidate goal without a reward; the fit finds its weight")
     return {name: tasks.task(k).terminals for k, name in enumerate(tasks.names)}
+
+
+def as_terms(terms: Sequence[str] | None, history: int, features: object) -> list[str] | None:
+    """Check a user's terms."""
+    if terms is None:
+        return None
+    if isinstance(terms, str) or not terms:
+        raise InputError(f"give the terms as a list of some of {', '.join(TERMS)}")
+    for term in terms:
+        check_choice("term", term, TERMS)
+    if "features" in terms and not features:
+        raise InputError('the term "features" needs a table of features')
+    if "history" in terms and not history:
+        raise InputError('the term "history" needs a length of at least 1')
+    return [term for term in TERMS if term in terms or (term == "goals" and "switching" in terms)]
+
+
+def as_units(world: World, given: Grouped | None) -> dict[Unit, Paths]:
+    """Check the paths of each subject in each condition."""
+    if not isinstance(given, Mapping):
+        return {} if given is None else {Unit(): as_paths(world, given)}
+    check_count("the number of subjects", len(given))
+    check_limit("the number of subjects", len(given), MAX_SUBJECTS)
+    found = {}
+    for key, paths in given.items():
+        paired = isinstance(key, tuple) and len(key) == 2
+        unit = (
+            Unit(key[0] if key[0] is None else str(key[0]), str(key[1]))
+            if paired
+            else Unit(str(key))
+        )
+        with about(unit):
+            found[unit] = as_paths(world, paths)
+    if len({(unit.subject is None, unit.condition is None) for unit in found}) > 1:
+        raise InputError("name a subject in every key or in none, and likewise a condition")
+    if len({unit.name for unit in found}) < len(given):
+        raise InputError("two of the keys of the paths have the same name")
+    return found
+
+
+@contextmanager
+def about(unit: Unit) -> Iterator[None]:
+    """Say in any error whose paths are at fault."""
+    try:
+        yield
+    except InputError as error:
+        noun = "condition" if unit.subject is None else "subject"
+        raise InputError(f"{noun} {quote(unit.name)}: {error}") from None
 
 
 def pieces(paths: Paths) -> Paths:

@@ -1,49 +1,38 @@
-"""One model of behaviour: an LMDP with some of the `TERMS`, and its posterior density.
+"""One model of behaviour: an LMDP with some of the `TERMS`, and its likelihood.
 
 A move from x to y has the weight habit(y | x, history)·exp(−q·cost(x, y) + reward(y)). The agent
-follows the optimal policy for its current goal, or for the task that may end anywhere.
+follows the optimal policy for its current goal, or for the task that may end anywhere. It may lapse
+into a passive move, and its tendencies tilt the result. An agent that wants nothing makes no plan.
 """
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit
 
-from glasswork.core.errors import InputError, check_limit
-from glasswork.lmdp.fitting import filtering
+from glasswork.core.errors import check_limit
+from glasswork.core.jit import jit
+from glasswork.lmdp.fitting import filtering, policies, tendencies
+from glasswork.lmdp.fitting.arena import Arena
 from glasswork.lmdp.fitting.filtering import Steps
-from glasswork.lmdp.fitting.histories import remember
-from glasswork.lmdp.fitting.optimising import Pairs, minimise
-from glasswork.lmdp.fitting.policies import Policies
-from glasswork.lmdp.numerics.arrays import Floats, Ints, log_sum_rows
+from glasswork.lmdp.numerics import green
+from glasswork.lmdp.numerics.arrays import Floats, Ints
 from glasswork.lmdp.worlds.paths import Paths
-from glasswork.lmdp.worlds.world import World
 
-TERMS = ("goals", "switching", "features", "rewards", "habits", "history")
+TERMS = ("goals", "switching", "features", "rewards", "lapse", "tendencies", "habits", "history")
+MOTIVES = frozenset({"goals", "features", "rewards"})
 MAX_VALUES = 20_000_000
 Parameters = dict[str, Floats]
 """Unconstrained parameters by block: the step cost as a logarithm, and rates as logits."""
 
 # The rates of a model that does not fit them. Without goals, the cut only adds a constant.
 _RATES = {"switch": filtering.NEVER, "finish": 1 - filtering.NEVER, "cut": 0.5}
-_STARTS = {"step cost": -1.0, "switch": -3.0, "finish": -1.0, "cut": -4.0}
-_PRIOR_WIDTHS = {  # The standard deviation of each block's normal prior.
-    "step cost": 3.0,
-    "switch": 3.0,
-    "finish": 3.0,
-    "cut": 3.0,
-    "goals": 3.0,
-    "features": 3.0,
-    "turning back": 3.0,
-    "habits": 0.5,
-    "rewards": 0.3,
-}
 
 
 class Model(NamedTuple):
-    """Which terms an agent has, and how many earlier states it remembers."""
+    """Which terms an agent has, and how many earlier states its habits depend on."""
 
     terms: frozenset[str]
     history: int = 0
@@ -56,180 +45,213 @@ class Model(NamedTuple):
 
     @property
     def motivated(self) -> bool:
-        """Whether it wants anything. Otherwise it is only a Markov chain."""
-        return bool(self.terms & {"goals", "features", "rewards"})
+        """Whether it wants anything. Otherwise it is a baseline."""
+        return bool(self.terms & MOTIVES)
 
 
-class Optimum(NamedTuple):
-    """The most probable parameters, and what the search learned of the curvature there."""
+class Policy(NamedTuple):
+    """Each task's probability of each move, before any tendencies."""
 
-    parameters: Parameters
-    converged: bool
-    pairs: Pairs
+    chances: Floats
+    gradient: Callable[[Floats], Parameters]  # From ∂L/∂log chances.
+
+
+class Evaluated(NamedTuple):
+    """The two parts of each counted path's log-likelihood; their total; and its gradient."""
+
+    scores: Floats
+    stops: Floats
+    log_likelihood: float
+    gradient: Floats
 
 
 class Agent:
-    """A model in a world, with its candidate goals and the states' features."""
+    """A model in an arena, with its candidate goals. Its parameters are one vector, in blocks."""
 
-    def __init__(
-        self, world: World, model: Model, goals: Mapping[str, Ints], features: Mapping[str, Floats]
-    ) -> None:
-        self.world, self.model, self.graph = world, model, remember(world, model.history)
-        self.goals = goals if "goals" in model.terms else {}
-        self.features = features if "features" in model.terms else {}
-        ends = np.isin(self.graph.state, np.concatenate([[], *self.goals.values()])).sum()
-        values = max(len(self.graph.move) * (len(self.goals) + 1), len(self.graph.state) * ends)
+    def __init__(self, arena: Arena, model: Model, goals: Mapping[str, Ints]) -> None:
+        self.arena, self.world, self.model = arena, arena.world, model
+        self.graph = graph = arena.graph(model.history)
+        self.goals, terms = goals if "goals" in model.terms else {}, model.terms
+        ends = np.isin(graph.state, np.concatenate([[], *self.goals.values()])).sum()
+        values = max(len(graph.move) * (len(self.goals) + 1), len(graph.state) * ends)
         check_limit("the number of moves times candidate goals", int(values), MAX_VALUES)
-        levels = enumerate(self.graph.contexts) if "habits" in model.terms else ()
-        self._contexts = {f"habits {k}": context for k, context in levels}
+        levels = enumerate(graph.contexts) if "habits" in terms else ()
+        self.contexts = {f"habits {k}": context.copy() for k, context in levels}
         sizes = {
-            "step cost": 1,
-            "switch": "switching" in model.terms,
-            "finish": "switching" in model.terms,
+            "step cost": model.motivated or "step cost" in terms,
+            "switch": "switching" in terms,
+            "finish": "switching" in terms,
             "cut": bool(self.goals),
             "goals": len(self.goals) + bool(self.goals),
-            "features": len(self.features),
+            "features": len(arena.features) * ("features" in terms),
+            # Where costs differ, the step cost cannot take up a reward that every step gets.
+            "offset": "features" in terms and np.ptp(self.world.cost) > 0,
+            "lapse": "lapse" in terms,
+            "tendencies": len(arena.tendencies[0]) if "tendencies" in terms else 0,
             "turning back": bool(model.history),
-            "rewards": len(world) * ("rewards" in model.terms),
-        } | {block: context.max() + 1 for block, context in self._contexts.items()}
+            "rewards": len(self.world) * ("rewards" in terms),
+        } | {block: context.max() + 1 for block, context in self.contexts.items()}
         self.sizes = {block: int(size) for block, size in sizes.items() if size}
-        columns = np.reshape(list(self.features.values()), (-1, len(world))).T
-        self._spread = np.abs(columns).max(axis=0).clip(1e-300)  # Priors ignore a feature's unit.
-        self._features = columns / self._spread
-        self._unit = float(world.cost.mean())
+        starts = accumulate(self.sizes.values(), initial=0)
+        self.blocks = {
+            b: slice(at, at + n) for (b, n), at in zip(self.sizes.items(), starts, strict=False)
+        }
+        self.size = sum(self.sizes.values())
+        self.tasks = policies.tasks(graph, [*self.goals.values()])
+        self._passive, self._entered = (
+            self.world.passive.data[graph.move],
+            graph.state[graph.targets],
+        )
+        self._log_passive = np.log(self._passive)
+        self._cost = self.world.cost[graph.move] / self.world.cost.mean()
 
     def steps(self, paths: Paths) -> Steps:
         """The paths as moves of this model's graph."""
         size = int(np.diff(paths.bounds).max()) * (len(self.goals) + 1)
         check_limit("the longest path's steps times candidate goals", size, MAX_VALUES)
+        options = np.empty((0, 0))
+        if "tendencies" in self.sizes:
+            size = len(paths.visited) * (len(self.goals) + 1)
+            check_limit("the number of steps times candidate goals", size, 2 * MAX_VALUES)
+            options = tendencies.options(self.arena.tendencies[1], paths)
         bounds = paths.bounds - np.arange(len(paths) + 1)
-        return Steps(self.graph.follow(paths), bounds, np.ones(len(paths)))
+        return Steps(self.graph.follow(paths), bounds, np.ones(len(paths)), options)
 
-    def fit(self, steps: Steps, start: Parameters, tolerance: float, pairs: Pairs = ()) -> Optimum:
-        """Maximise the posterior density. Any of `start` and `pairs` of another size is unused."""
-        given = {block: np.array([value]) for block, value in _STARTS.items()} | start
-        first = {
-            block: given[block] if len(given.get(block, ())) == size else np.zeros(size)
-            for block, size in self.sizes.items()
-        }
-        while self._policies.solve(self._weights(first)[0]) is None:
-            if first["step cost"] < -12:
-                raise InputError("the goals are too far away to be fitted in float64")
-            cheaper = np.minimum(first["step cost"], 0.0) - 1
-            first = {block: values / 2 for block, values in first.items()}
-            first |= {b: 0 * first[b] for b in first.keys() & {"features", "rewards"}}
-            first["step cost"] = cheaper
-        widths = [_PRIOR_WIDTHS[block.rstrip(" 0123456789")] for block in self.sizes]
-        precision = np.repeat(widths, [*self.sizes.values()]) ** -2.0
+    def split(self, x: Floats) -> Parameters:
+        """The blocks of a vector, as views."""
+        return {block: x[where] for block, where in self.blocks.items()}
 
-        def loss(x: Floats) -> tuple[float, Floats]:
-            _, log_likelihood, gradient = self.evaluate(self._split(x), steps)
-            return x @ (precision * x) / 2 - log_likelihood, precision * x - gradient
+    def join(self, parameters: Mapping[str, Floats]) -> Floats:
+        """One vector. A block that is missing, or of another size, is zero."""
+        x = np.zeros(self.size)
+        for block, where in self.blocks.items():
+            if len(parameters.get(block, ())) == self.sizes[block]:
+                x[where] = parameters[block]
+        return x
 
-        variances = 1 / (precision + self._information(first, steps))
-        x = np.concatenate([*first.values()])
-        pairs = [pair for pair in pairs if len(pair[0]) == len(x)]
-        best, converged, learned = minimise(loss, x, variances, tolerance, pairs)
-        return Optimum(self._split(best), converged, learned)
-
-    def evaluate(self, parameters: Parameters, steps: Steps) -> tuple[Floats, float, Floats]:
-        """Each counted path's score, the log-likelihood that is fitted, and its gradient."""
-        graph, world = self.graph, self.world
-        log_weights, habit, cost = self._weights(parameters)
-        if (solved := self._policies.solve(log_weights)) is None:
-            return np.full(len(steps.repeats), -1e200), -np.inf, np.zeros(sum(self.sizes.values()))
-        found, draws, rates = self._filter(parameters, steps, solved[0])
-        by_weight = solved[1](found.counts)
-        by_logit = by_weight - habit * np.bincount(graph.sources, by_weight)[graph.sources]
-        by_reward = np.bincount(graph.state[graph.targets], by_weight, len(world))
-        by_goal = draws * (found.by_draws - (draws * found.by_draws).sum(axis=1, keepdims=True))
-        gradient = {
-            "step cost": np.array([-by_weight @ cost]),
-            **dict(zip(_RATES, (found.by_rates * rates * (1 - rates))[:, None], strict=True)),
-            "goals": by_goal.sum(axis=0),
-            "features": by_reward @ self._features,
-            "turning back": np.array([by_logit @ graph.back]),
-            "rewards": by_reward - by_reward.mean(),
-        } | {block: np.bincount(context, by_logit) for block, context in self._contexts.items()}
-        stacked = np.concatenate([gradient[block] for block in self.sizes], dtype=float)
-        return found.scores, found.log_likelihood, stacked
-
-    def estimates(self, parameters: Parameters) -> dict[tuple[str, str], float]:
-        """The parameters in their own units, by their kind and name."""
-        found = {("step cost", ""): np.exp(parameters["step cost"][0]) / self._unit}
-        if "switch" in parameters:
-            found["switch", ""] = expit(parameters["switch"][0])
-        if "turning back" in parameters:
-            found["turning back", ""] = parameters["turning back"][0]
-
-        def add(kind: str, names: Sequence[object], values: Floats) -> None:
-            found.update({(kind, str(n)): v for n, v in zip(names, values, strict=True)})
-
-        if "features" in parameters:
-            add("feature", [*self.features], parameters["features"] / self._spread)
-        if "goals" in parameters:
-            weights = softmax(parameters["goals"])
-            found["no goal", ""] = weights[-1]
-            add("goal", [*self.goals], weights[:-1])
-        if "rewards" in parameters:
-            add(
-                "reward", [*self.world.states], parameters["rewards"] - parameters["rewards"].mean()
-            )
-        return {key: float(value) for key, value in found.items()}
+    def evaluate(self, x: Floats, steps: Steps) -> Evaluated:
+        """The likelihood of the steps under some parameters."""
+        parameters, graph = self.split(x), self.graph
+        if (policy := self.policy(parameters)) is None:
+            hopeless = np.full(len(steps.repeats), -1e100)
+            return Evaluated(hopeless, hopeless, -np.inf, np.zeros(self.size))
+        draws, rates = self.draws(parameters), self.rates(parameters)
+        hidden, gradient = (self.tasks.active, draws, rates), {}
+        if "tendencies" in parameters:  # Each step then has chances of its own.
+            ends = graph.sources[steps.moves], graph.targets[steps.moves]
+            factors = np.exp(np.minimum(steps.options @ parameters["tendencies"], 100))
+            given = (steps.moves, ends[0], graph.indptr, policy.chances, factors)
+            chances, scales = tendencies.tilt(*given)
+            unrolled = steps._replace(moves=np.arange(len(chances)))
+            found = filtering.follow(unrolled, *ends, chances, *hidden)
+            by_policy, by_factors = tendencies.untilt(*given, scales, found.counts)
+            gradient["tendencies"] = by_factors @ steps.options
+        else:
+            found = filtering.follow(steps, graph.sources, graph.targets, policy.chances, *hidden)
+            by_policy = found.counts
+        if self.goals:
+            pull = draws * found.by_draws
+            gradient["goals"] = pull.sum(axis=0) - pull.sum(axis=1) @ draws
+            gradient |= zip(_RATES, (found.by_rates * rates * (1 - rates))[:, None], strict=True)
+        gradient |= policy.gradient(by_policy)
+        total = steps.repeats @ (found.scores + found.stops)
+        return Evaluated(found.scores, found.stops, total, self.join(gradient))
 
     def habits(self, parameters: Parameters) -> Floats:
         """The fitted passive probability of each move of the graph."""
-        return self._weights(parameters)[1]
-
-    @cached_property
-    def _policies(self) -> Policies:
-        return Policies(self.graph, [*self.goals.values()])
-
-    def _split(self, x: Floats) -> Parameters:
-        return dict(zip(self.sizes, np.split(x, np.cumsum([*self.sizes.values()])), strict=False))
-
-    def _weights(self, parameters: Parameters) -> tuple[Floats, Floats, Floats]:
-        """Each move's log weight, its passive probability, and its step cost."""
-        graph, world = self.graph, self.world
-        logits = np.log(world.passive.data)[graph.move]
-        for block, context in self._contexts.items():
+        if not (self.contexts or self.model.history):
+            return self._passive
+        logits = self._log_passive + parameters.get("turning back", 0.0) * self.graph.back
+        for block, context in self.contexts.items():
             logits += parameters[block][context]
-        logits += parameters.get("turning back", 0.0) * graph.back
-        logits -= log_sum_rows(logits, graph.indptr)[graph.sources]
-        reward = parameters.get("rewards", np.zeros(len(world)))
-        reward = reward - reward.mean()  # The mean is the step cost's to explain.
+        return _softmax_rows(logits, self.graph.indptr)
+
+    def draws(self, parameters: Parameters) -> Floats:
+        """At each node, the probability of drawing each task."""
+        if not self.goals:
+            return self.tasks.active
+        weights = np.exp(parameters["goals"] - parameters["goals"].max())
+        return self.tasks.active * weights / (self.tasks.active @ weights + 1e-300)[:, None]
+
+    def rates(self, parameters: Parameters) -> Floats:
+        """The probabilities of a switch, of an end at a goal, and of an end anywhere else."""
+        return np.array([expit(parameters[r][0]) if r in parameters else _RATES[r] for r in _RATES])
+
+    def policy(self, parameters: Parameters) -> Policy | None:
+        """The policy, or None if a cycle pays or z is beyond the range of float64."""
+        habit, sources = self.habits(parameters), self.graph.sources
+        if "step cost" not in parameters:
+            chances = habit[:, None]
+        elif (planned := self._plan(parameters, habit)) is None:
+            return None
+        else:
+            chances = planned[0]
+        if "lapse" in parameters:
+            lapse = expit(parameters["lapse"][0])
+            lapsed = lapse * self._passive[:, None] * self.tasks.active[sources]
+            chances = (1 - lapse) * chances + lapsed
+
+        def gradient(by_policy: Floats) -> Parameters:
+            found = {}
+            if "lapse" in parameters:
+                by_lapses = by_policy * lapsed / (chances + 1e-300)
+                found["lapse"] = np.array([by_lapses.sum() - lapse * by_policy.sum()])
+                by_policy = by_policy - by_lapses
+            by_weight = by_policy[:, 0]
+            if "step cost" in parameters and planned:
+                by_weight = planned[1](by_policy)
+                found |= self._by_motives(parameters, by_weight)
+            if habit is not self._passive:
+                by_logit = by_weight - habit * np.bincount(sources, by_weight)[sources]
+                found["turning back"] = np.array([by_logit @ self.graph.back])
+                found |= {b: np.bincount(context, by_logit) for b, context in self.contexts.items()}
+            return found
+
+        return Policy(chances, gradient)
+
+    def _plan(
+        self, parameters: Parameters, habit: Floats
+    ) -> tuple[Floats, Callable[[Floats], Floats]] | None:
+        """The optimal policies, and the map from ∂L/∂log policy to ∂L/∂log weights."""
+        gain = parameters.get("offset", 0.0) - np.exp(parameters["step cost"]) * self._cost
+        if "rewards" in parameters:  # Their mean is the step cost's to explain.
+            gain += (parameters["rewards"] - parameters["rewards"].mean())[self._entered]
         if "features" in parameters:
-            reward = reward + self._features @ parameters["features"]
-        cost = np.exp(parameters["step cost"]) * world.cost[graph.move] / self._unit
-        return logits - cost + reward[graph.state[graph.targets]], np.exp(logits), cost
-
-    def _filter(
-        self, parameters: Parameters, steps: Steps, policy: Floats
-    ) -> tuple[filtering.Filtered, Floats, Floats]:
-        active = self._policies.active.astype(float)
-        draws = active * softmax(parameters.get("goals", np.zeros(1)))
-        draws /= draws.sum(axis=1, keepdims=True).clip(1e-300)
-        rates = np.array(
-            [expit(parameters[r][0]) if r in parameters else _RATES[r] for r in _RATES]
+            gain += (self.arena.columns @ parameters["features"])[self._entered]
+        weights, pattern = (
+            habit * np.exp(np.minimum(gain, 200)),
+            self.arena.pattern(self.model.history),
         )
-        ends, policy = (self.graph.sources, self.graph.targets), np.ascontiguousarray(policy)
-        return filtering.follow(steps, *ends, policy, active, draws, rates), draws, rates
+        factors = green.factor(pattern, self.graph.indptr, self.graph.targets, weights)
+        if factors.diverges >= 0:
+            return None
+        given = (self.tasks, factors, weights)
+        if not (solved := policies.solve(*given)).in_range:
+            return None
+        return solved.policy, lambda by_policy: policies.gradient(*given, solved, by_policy)
 
-    def _information(self, parameters: Parameters, steps: Steps) -> Floats:
-        """A rough Fisher information of each parameter, by which the search scales its axes."""
-        graph, repeats = self.graph, np.repeat(steps.repeats, np.diff(steps.bounds))
-        made = np.bincount(steps.moves, repeats, len(graph.move))
-        varied = made * (1 - made / np.bincount(graph.sources, made).clip(1)[graph.sources])
-        draws = steps.repeats.sum() + 0.02 * made.sum() * ("switch" in parameters)
-        entered = np.bincount(graph.state[graph.targets], made, len(self.world))
-        rough = {
-            "step cost": np.array([0.1 * made.sum()]),
-            "switch": np.array([draws]),
-            "finish": np.array([steps.repeats.sum() / 4]),
-            "cut": np.array([steps.repeats.sum() / 2]),
-            "goals": draws * softmax(parameters.get("goals", np.zeros(1))),
-            "features": entered @ self._features**2,
-            "turning back": np.array([varied @ graph.back]),
-            "rewards": entered,
-        } | {block: np.bincount(context, varied) for block, context in self._contexts.items()}
-        return np.concatenate([rough[block] for block in self.sizes])
+    def _by_motives(self, parameters: Parameters, by_weight: Floats) -> Parameters:
+        found = {"step cost": -np.exp(parameters["step cost"]) * (by_weight @ self._cost)}
+        if "features" in parameters or "rewards" in parameters:
+            by_reward = np.bincount(self._entered, by_weight, len(self.world))
+            found["features"], found["offset"] = (
+                by_reward @ self.arena.columns,
+                by_reward.sum(keepdims=True),
+            )
+            found["rewards"] = by_reward - found["offset"] / len(by_reward)
+        return found
+
+
+@jit(fastmath=True)
+def _softmax_rows(logits: Floats, indptr: Ints) -> Floats:
+    shares = np.empty(len(logits))
+    for row in range(len(indptr) - 1):
+        peak, total = -1e300, 0.0
+        for move in range(indptr[row], indptr[row + 1]):
+            peak = max(peak, logits[move])
+        for move in range(indptr[row], indptr[row + 1]):
+            shares[move] = np.exp(logits[move] - peak)
+            total += shares[move]
+        for move in range(indptr[row], indptr[row + 1]):
+            shares[move] /= total
+    return shares

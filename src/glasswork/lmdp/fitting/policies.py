@@ -4,106 +4,148 @@ With M the weights of the moves and G = (I − M)⁻¹, the task that ends in th
 z = G[:, S]·G[S, S]⁻¹·1. One more task, "anywhere", may end at any state, and has z = G·1.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.linalg import SuperLU, splu
 
 from glasswork.core.jit import jit
 from glasswork.lmdp.fitting.histories import Histories
-from glasswork.lmdp.numerics.arrays import Floats, Ints, Mask
-from glasswork.lmdp.worlds.world import reaching
-
-_SMALLEST = 1e-280
-
-
-class Policies:
-    """Solves the tasks of `goals`, each a set of states, and then the task "anywhere"."""
-
-    def __init__(self, graph: Histories, goals: Sequence[Ints]) -> None:
-        self.graph, size, count = graph, len(graph.state), len(graph.move)
-        self._leaving = sparse.csr_array((np.ones(count), np.arange(count), graph.indptr))
-        self._entering = sparse.csr_array(
-            (np.ones(count), (graph.targets, np.arange(count))), (size, count)
-        )
-        ends = [np.flatnonzero(np.isin(graph.state, goal)) for goal in goals]
-        self._boundary = np.unique(np.concatenate([np.empty(0, int), *ends]))
-        self._groups = []  # Goals with equally many nodes are solved together.
-        for width in sorted(set(map(len, ends))):
-            tasks = np.array([k for k, nodes in enumerate(ends) if len(nodes) == width])
-            self._groups.append((tasks[:, None], np.array([ends[k] for k in tasks])))
-        links = self._leaving @ self._entering.T
-        self.active: Mask = np.ones((size, len(ends) + 1), bool)
-        """Whether each task has a move to make at each node."""
-        for k, nodes in enumerate(ends):
-            self.active[:, k] = reaching(links, nodes)
-            self.active[nodes, k] = False
-        self.active[:, -1] = np.diff(graph.indptr) > 0
-
-    def solve(self, log_weights: Floats) -> tuple[Floats, Callable[[Floats], Floats]] | None:
-        """The (moves, tasks) policies, and the map from ∂L/∂log u to ∂L/∂log weights.
-
-        It is None if the weights allow a paying cycle, or put z beyond the range of float64.
-        """
-        graph, weights = self.graph, np.exp(log_weights.clip(max=200))
-        size = len(graph.state)
-        matrix = sparse.csr_array((weights, graph.targets, graph.indptr), (size, size))
-        try:  # Without pivoting, the factors of an M-matrix keep each z's relative accuracy.
-            factors = splu((sparse.eye_array(size) - matrix).tocsc(), "MMD_AT_PLUS_A", 0.0)
-        except RuntimeError:
-            return None
-        anywhere = factors.solve(np.ones(size))
-        if not 0 < anywhere.min() <= anywhere.max() < 1e10:
-            return None
-        green = _inverse_columns(factors, self._boundary)
-        shares, blocks = np.zeros((len(self._boundary), self.active.shape[1])), []
-        for tasks, nodes in self._groups:
-            columns = self._boundary.searchsorted(nodes)
-            blocks.append(np.linalg.inv(green[nodes[:, :, None], columns[:, None, :]]))
-            shares[columns, tasks] = blocks[-1].sum(axis=2)
-        z = green @ sparse.csc_array(shares)
-        z[:, -1] = anywhere
-        terms = weights[:, None] * z[graph.targets].clip(0)
-        totals = np.where(self.active, self._leaving @ terms, np.inf)
-        if not totals.min() > _SMALLEST:
-            return None
-        policy = terms / totals[graph.sources]
-
-        def gradient(counts: Floats) -> Floats:
-            direct = counts - policy * (self._leaving @ counts)[graph.sources]
-            pull = (self._entering @ direct) / z.clip(_SMALLEST)
-            at_ends = green.T @ pull
-            for (tasks, nodes), inverse in zip(self._groups, blocks, strict=True):
-                seen = at_ends[self._boundary.searchsorted(nodes), tasks]
-                pull[nodes, tasks] -= np.einsum("kji,kj->ki", inverse, seen)
-            adjoint = factors.solve(pull, "T") * self.active
-            return np.asarray((direct + adjoint[graph.sources] * terms).sum(axis=1))
-
-        return policy, gradient
+from glasswork.lmdp.numerics import green
+from glasswork.lmdp.numerics.arrays import Floats, Ints
+from glasswork.lmdp.numerics.green import SMALLEST, Green
 
 
-def _inverse_columns(factors: SuperLU, columns: Ints) -> Floats:
-    """Some columns of the factored matrix's inverse. SuperLU's own solve is slow for many."""
-    x = np.zeros((factors.shape[0], len(columns)))
-    x[factors.perm_r[columns], np.arange(len(columns))] = 1.0
-    order = np.arange(len(x))
-    for part, pivots in ((factors.L, order), (factors.U, order[::-1].copy())):
-        _substitute(part.indptr, part.indices, part.data, part.diagonal(), pivots, x)
-    return x[factors.perm_c]
+class Tasks(NamedTuple):
+    """Goal k is the nodes from `ends[bounds[k]]` to before `ends[bounds[k + 1]]`."""
+
+    sources: Ints
+    targets: Ints
+    ends: Ints
+    bounds: Ints
+    active: Floats  # (nodes, tasks): 1 where the task has a move to make, and otherwise 0.
 
 
-@jit(fastmath=True)
-def _substitute(
-    indptr: Ints, rows: Ints, values: Floats, diagonal: Floats, pivots: Ints, x: Floats
-) -> None:
-    """Solve in place with a triangular matrix in compressed columns, for all columns of x."""
-    for pivot in pivots:
-        known, scale = x[pivot], 1.0 / diagonal[pivot]
-        for k in range(len(known)):
-            known[k] *= scale
-        for entry in range(indptr[pivot], indptr[pivot + 1]):
-            if rows[entry] != pivot:
-                later, value = x[rows[entry]], values[entry]
-                for k in range(len(known)):
-                    later[k] -= value * known[k]
+class Solved(NamedTuple):
+    """The (moves, tasks) policies, and what their gradient needs."""
+
+    policy: Floats
+    z: Floats
+    columns: Floats  # G[:, ends], and then G·1.
+    inverses: Floats  # Each goal's G[S, S]⁻¹, one below another.
+    in_range: bool  # Whether every z that matters is within the range of float64.
+
+
+def tasks(graph: Histories, goals: Sequence[Ints]) -> Tasks:
+    """The tasks of `goals`, each a set of states, and then the task "anywhere"."""
+    ends = [np.flatnonzero((graph.state[:, None] == goal).any(axis=1)) for goal in goals]
+    entering = np.argsort(graph.targets)
+    starts = np.searchsorted(graph.targets[entering], np.arange(len(graph.state) + 1))
+    columns = [_upstream(starts, graph.sources[entering], nodes) for nodes in ends]
+    active = np.stack([*columns, 1.0 * (np.diff(graph.indptr) > 0)], axis=1)
+    nodes, bounds = np.concatenate([np.empty(0, int), *ends]), np.cumsum([0, *map(len, ends)])
+    return Tasks(graph.sources, graph.targets, nodes, bounds, active)
+
+
+@jit()
+def _upstream(starts: Ints, sources: Ints, ends: Ints) -> Floats:
+    """1 for each other node that can reach `ends`. The moves are grouped by their targets."""
+    found, waiting = np.zeros(len(starts) - 1), [np.int64(node) for node in ends]
+    while waiting:
+        node = waiting.pop()
+        for source in sources[starts[node] : starts[node + 1]]:
+            if not found[source]:
+                found[source] = 1.0
+                waiting.append(np.int64(source))
+    for end in ends:
+        found[end] = 0.0
+    return found
+
+
+@jit(fastmath={"contract", "reassoc"}, error_model="numpy")
+def solve(tasks: Tasks, factors: Green, weights: Floats) -> Solved:
+    """Every task's policy under the moves' weights, of which `factors` are the factors."""
+    (sources, targets, ends, bounds, active), (size, count) = tasks, tasks.active.shape
+    columns, z = np.zeros((size, len(ends) + 1)), np.zeros((size, count))
+    for column, end in enumerate(ends):
+        columns[end, column] = 1.0
+    columns[:, -1] = 1.0
+    green.multiply(factors, columns)
+    widest = 0
+    for k in range(count - 1):
+        widest = max(widest, bounds[k + 1] - bounds[k])
+    inverses = np.zeros((len(ends), widest))
+    for k in range(count - 1):
+        first, width = bounds[k], bounds[k + 1] - bounds[k]
+        for a in range(width):
+            for b in range(width):
+                inverses[first + a, b] = columns[ends[first + a], first + b]
+        _invert(inverses[first : first + width])
+        for column in range(first, first + width):
+            share = inverses[column].sum()
+            for node in range(size):
+                z[node, k] += share * columns[node, column]
+    policy, totals, in_range = np.empty((len(weights), count)), np.zeros((size, count)), True
+    for node in range(size):
+        z[node, -1] = columns[node, -1]
+        in_range &= z[node, -1] < 1e10
+    for move, weight in enumerate(weights):
+        for k in range(count):
+            policy[move, k] = weight * max(z[targets[move], k], 0.0)
+            totals[sources[move], k] += policy[move, k]
+    for node in range(size):
+        for k in range(count):
+            in_range &= totals[node, k] > SMALLEST or not active[node, k]
+            totals[node, k] = active[node, k] / max(totals[node, k], SMALLEST)
+    for move, source in enumerate(sources):
+        for k in range(count):
+            policy[move, k] *= totals[source, k]
+    return Solved(policy, z, columns, inverses, in_range)
+
+
+@jit(error_model="numpy")
+def _invert(matrix: Floats) -> None:
+    """Invert the leading square in place. The inverse of an M-matrix needs no pivoting."""
+    for i in range(len(matrix)):
+        scale, matrix[i, i] = 1.0 / matrix[i, i], 1.0
+        for j in range(len(matrix)):
+            matrix[i, j] *= scale
+        for row in range(len(matrix)):
+            if row != i:
+                via, matrix[row, i] = matrix[row, i], 0.0
+                for j in range(len(matrix)):
+                    matrix[row, j] -= via * matrix[i, j]
+
+
+@jit(fastmath=True, error_model="numpy")
+def gradient(
+    tasks: Tasks, factors: Green, weights: Floats, solved: Solved, by_policy: Floats
+) -> Floats:
+    """∂L/∂log weights, from the (moves, tasks) matrix ∂L/∂log policy."""
+    (sources, targets, ends, bounds, active), (size, count) = tasks, tasks.active.shape
+    policy, z, columns, inverses, _ = solved
+    visits, pull, found = np.zeros((size, count)), np.zeros((size, count)), np.zeros(len(weights))
+    for move, source in enumerate(sources):
+        for k in range(count):
+            visits[source, k] += by_policy[move, k]
+    for move, source in enumerate(sources):
+        for k in range(count):
+            direct = by_policy[move, k] - policy[move, k] * visits[source, k]
+            found[move] += direct
+            pull[targets[move], k] += direct
+    seen = np.zeros(len(ends))
+    for node in range(size):
+        for k in range(count):
+            pull[node, k] /= max(z[node, k], SMALLEST)
+        for k in range(count - 1):
+            for column in range(bounds[k], bounds[k + 1]):
+                seen[column] += columns[node, column] * pull[node, k]
+    for k in range(count - 1):  # z is fixed at the goal, so nothing may pull there.
+        for column in range(bounds[k], bounds[k + 1]):
+            for a in range(bounds[k + 1] - bounds[k]):
+                pull[ends[bounds[k] + a], k] -= inverses[column, a] * seen[column]
+    green.multiply_transposed(factors, pull)
+    for move, source in enumerate(sources):
+        for k in range(count):
+            found[move] += active[source, k] * pull[source, k] * z[targets[move], k] * weights[move]
+    return found

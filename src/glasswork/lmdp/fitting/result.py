@@ -6,38 +6,34 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
-import numpy as np
 
-from glasswork.core.errors import quote
 from glasswork.core.results import Summary
 from glasswork.core.runs import Run, plain
-from glasswork.lmdp.fitting.models import Agent, Model, Parameters
-from glasswork.lmdp.numerics.arrays import Floats
+from glasswork.lmdp.fitting import groups, stored, wording
+from glasswork.lmdp.fitting.estimates import Estimate
+from glasswork.lmdp.fitting.groups import Unit
+from glasswork.lmdp.fitting.models import Agent
+from glasswork.lmdp.numerics.arrays import Floats, Ints
 from glasswork.lmdp.worlds import storage
-from glasswork.lmdp.worlds.paths import Observed, as_paths
-from glasswork.lmdp.worlds.results import Columns, Tabular, as_columns, listing
+from glasswork.lmdp.worlds.paths import Observed, Paths, as_paths
+from glasswork.lmdp.worlds.results import Columns, Tabular, as_columns, from_records
 from glasswork.lmdp.worlds.world import World
 
-_ESTIMATE = ("kind", "name", "estimate", "low", "high")
 _RANKED = ("goal", "reward")
-_SCORES = (
-    "Scores are log-likelihoods a step. A standard error is that of the difference from the chosen "
-    "model, which is the simplest that is within one of the best."
-)
 
 
 @attrs.frozen(eq=False, repr=False)
 class Fit(Tabular):
     """Models of behaviour beside baselines, and the estimates of the best. `fit` makes one.
 
-    The tables of `columns` are "models" and "estimates", "habits" if the model has any, and
-    "subjects" if each was fitted alone.
+    The tables of `columns` are "models" and "estimates"; and "habits", "subjects" and "contrasts"
+    where there are any.
 
     Examples:
-        >>> line = lmdp.maze("A..S..B")
-        >>> found = lmdp.fit(line, lmdp.solve(line, "B").sample("S", 30), terms=["goals"])
+        >>> room = lmdp.maze("S...\\n....\\n...B")
+        >>> found = lmdp.fit(room, lmdp.solve(room, "B").sample("S", 60), terms=["goals"])
         >>> found.columns()["name"][:2], found.ranking()[0]
-        (['random walk', 'Markov, order 1'], '6,0')
+        (['random walk', 'Markov, order 1'], '3,2')
     """
 
     KIND = "lmdp.fit"
@@ -46,15 +42,16 @@ class Fit(Tabular):
     """For each model: its name, baseline, parameters, cross_validated, standard_error, held_out
     and converged. The scores are log-likelihoods a step."""
     chosen: str
-    """The name of the model that cross-validation chose. It may be a baseline."""
+    """The name of the model that was chosen. It may be a baseline."""
     _agent: Agent
-    _parameters: Parameters
-    _intervals: Floats
+    _x: Floats  # The parameters that predict best.
+    _estimates: Sequence[Estimate]
     _facts: Mapping[str, Any]
     _notes: Sequence[str]
     settings: Mapping[str, Any]
-    subjects: Mapping[str, Fit] = attrs.Factory(dict)
-    """Each subject's own fit, if the paths were given by subject."""
+    _paths: Paths | None
+    _candidates: Mapping[str, Ints] | None  # The goals that were named.
+    _units: Mapping[Unit, Fit] = attrs.Factory(dict)
 
     def __repr__(self) -> str:
         return f"<Fit of {len(self.models)} models, of which {self.chosen!r} is chosen>"
@@ -66,7 +63,7 @@ class Fit(Tabular):
 
     @property
     def model(self) -> str:
-        """The model that has the `estimates`: the chosen one, or else the best of the others."""
+        """The model that has the `estimates`: that of `terms`, or else the best that holds up."""
         return self._agent.model.name
 
     @property
@@ -76,25 +73,37 @@ class Fit(Tabular):
 
     @property
     def converged(self) -> bool:
-        """Whether every fit of `model` converged, in cross-validation and in the bootstrap too."""
-        return bool(self._facts["converged"]) and all(f.converged for f in self.subjects.values())
+        """Whether every fit of `model` converged, in cross-validation too."""
+        return bool(self._facts["converged"]) and all(f.converged for f in self._units.values())
 
     @property
     def estimates(self) -> list[dict[str, Any]]:
-        """For each parameter: its kind, name and estimate, and its 95% interval from low to high.
+        """For each parameter: its kind, name, estimate, low, high, standard_error and identified.
 
-        The kinds are "step cost", "switch", "turning back", "feature", "no goal", "goal" and
-        "reward". Without a bootstrap, low and high are None.
+        The kinds are "step cost", "switch", "lapse", "turning back", "offset", "feature", "no
+        goal", "goal", "tendency" and "reward". The 95% interval, from low to high, is None without
+        a bootstrap, or if the paths do not identify the parameter. With several subjects, these are
+        the means of their population.
         """
-        values = self._agent.estimates(self._parameters)
-        ends = self._intervals.tolist() or [(None, None)] * len(values)
-        rows: list[Any] = [
-            (*key, value, *end) for (key, value), end in zip(values.items(), ends, strict=True)
-        ]
-        rows = rows[0 if self._agent.model.motivated else 1 :]  # Nothing then shows the step cost.
-        kinds = [row[0] for row in rows]
-        rows.sort(key=lambda row: (kinds.index(row[0]), -row[2] * (row[0] in _RANKED)))
-        return [dict(zip(_ESTIMATE, row, strict=True)) for row in rows]
+        kinds = [*dict.fromkeys(row.kind for row in self._estimates)]
+
+        def place(row: Estimate) -> tuple[int, bool, float]:
+            return kinds.index(row.kind), not row.identified, -row.estimate * (row.kind in _RANKED)
+
+        return [row._asdict() for row in sorted(self._estimates, key=place)]
+
+    @property
+    def subjects(self) -> dict[str, Fit]:
+        """The fit of `model` to each subject alone. With conditions, names are like "m1/drug"."""
+        return {unit.name: each for unit, each in self._units.items()}
+
+    @property
+    def contrasts(self) -> list[dict[str, Any]]:
+        """For each pair of conditions and each parameter: condition, against, kind, name,
+        difference, its 95% interval from low to high, and the two-sided p-value."""
+        if not self.settings["bootstrap"]:
+            return []
+        return [*groups.contrasts({unit: each._estimates for unit, each in self._units.items()})]
 
     def ranking(self) -> list[str]:
         """The goals from most to least wanted. In a model without goals, the rewarded states."""
@@ -117,40 +126,25 @@ class Fit(Tabular):
             True
         """
         steps = self._agent.steps(as_paths(self.world, paths))
-        return float(self._agent.evaluate(self._parameters, steps)[0].sum())
+        return float(self._agent.evaluate(self._x, steps).scores.sum())
 
     def fields(self) -> dict[str, Any]:
         found = {"models": self.models, "estimates": self.estimates, "ranking": self.ranking()}
         subjects = {name: each.fields() for name, each in self.subjects.items()}
-        more = {"notes": self._notes} | ({"subjects": subjects} if subjects else {})
+        more = {"subjects": subjects, "contrasts": self.contrasts}
+        more = {name: value for name, value in more.items() if value} | {"notes": self._notes}
         return dict(plain(self._metrics() | found | more))
 
     def summary(self) -> Summary:
-        facts = {name: self._facts[name] for name in ("paths", "steps")} | {"chosen": self.chosen}
-        intervals = ", with 95% bootstrap intervals" * bool(len(self._intervals))
-        tables = self._tables()
-        tables["models"].pop("converged")
-        listings = [
-            listing("Models", _shown(tables["models"]), 40),
-            listing(f"Estimates of {self.model}{intervals}", _shown(tables["estimates"])),
-        ]
-        if self.subjects:
-            rows = [(n, f.chosen, next(iter(f.ranking()), None)) for n, f in self.subjects.items()]
-            header = ["subject", "chosen", "most wanted"]
-            listings.append(listing("Each subject alone", as_columns(header, rows), 100))
-        failures = self._failures() + [
-            f"Subject {quote(name)}: {failure}"
-            for name, each in self.subjects.items()
-            for failure in each._failures()
-        ]
-        return Summary("Fitted behaviour", facts, "", listings, [_SCORES, *self._notes], failures)
+        return wording.summary(self.fields(), self.world, [*self._units])
 
     def to_run(self) -> Run:
-        stored = [
-            each._stored(f"fit{k}_") for k, each in enumerate([self, *self.subjects.values()])
+        parts = [
+            stored.store(attrs.asdict(each, recurse=False), f"fit{k}_")
+            for k, each in enumerate([self, *self._units.values()])
         ]
-        data = {"fits": [about for about, _ in stored], "subjects": [*self.subjects]}
-        arrays = {name: array for _, part in stored for name, array in part.items()}
+        data = {"fits": [about for about, _ in parts], "units": [*self._units]}
+        arrays = {name: array for _, part in parts for name, array in part.items()}
         seed, metrics = self.settings["seed"], self._metrics()
         run = Run(self.KIND, self.settings, seed, metrics, data, arrays, self._exports())
         return storage.with_world(run, self.world)
@@ -158,40 +152,10 @@ class Fit(Tabular):
     @classmethod
     def from_run(cls, run: Run) -> Fit:
         world = storage.stored_world(run)
-        pooled, *others = (cls._restored(run, world, k) for k in range(len(run.data["fits"])))
-        return attrs.evolve(pooled, subjects=dict(zip(run.data["subjects"], others, strict=True)))
-
-    def _stored(self, prefix: str) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        agent = self._agent
-        about = {
-            "models": self.models,
-            "chosen": self.chosen,
-            "terms": sorted(agent.model.terms),
-            "history": agent.model.history,
-            "goals": [(name, states.tolist()) for name, states in agent.goals.items()],
-            "features": [*agent.features],
-            "facts": self._facts,
-            "notes": self._notes,
-        }
-        features = np.reshape([*agent.features.values()], (-1, len(self.world)))
-        arrays = self._parameters | {"intervals": self._intervals, "feature values": features}
-        return about, {prefix + name: array for name, array in arrays.items()}
-
-    @classmethod
-    def _restored(cls, run: Run, world: World, k: int) -> Fit:
-        about, prefix = run.data["fits"][k], f"fit{k}_"
-        goals = {name: np.array(states) for name, states in about["goals"]}
-        features = dict(zip(about["features"], run.arrays[f"{prefix}feature values"], strict=True))
-        agent = Agent(world, Model(frozenset(about["terms"]), about["history"]), goals, features)
-        parameters = {block: run.arrays[prefix + block] for block in agent.sizes}
-        found = (
-            agent,
-            parameters,
-            run.arrays[f"{prefix}intervals"],
-            about["facts"],
-            about["notes"],
+        pooled, *others = (
+            cls(**stored.restore(run, world, k)) for k in range(len(run.data["fits"]))
         )
-        return cls(about["models"], about["chosen"], *found, run.settings)
+        return attrs.evolve(pooled, units=dict(zip(stored.units(run), others, strict=True)))
 
     def _row(self, name: str) -> Mapping[str, Any]:
         return next(row for row in self.models if row["name"] == name)
@@ -201,24 +165,11 @@ class Fit(Tabular):
         verdict = {"chosen": self.chosen, "baseline_wins": self.baseline_wins, "model": self.model}
         return {**self._facts, "converged": self.converged, **verdict, **scores}
 
-    def _failures(self) -> list[str]:
-        failures = []
-        if self.baseline_wins:
-            failures.append(
-                f"A baseline wins: no model with goals or rewards predicts these paths clearly "
-                f'better than "{self.chosen}". The estimates are no evidence of what is wanted.'
-            )
-        if not self._facts["converged"]:
-            failures.append(
-                f'The fit of "{self.model}" has not converged, so its figures may be off. Try '
-                "fewer terms or candidate goals."
-            )
-        return failures
-
     def _tables(self) -> dict[str, Columns]:
+        rows = (row.values() for row in self.estimates)
         tables = {
-            "models": as_columns([*self.models[0]], ([*row.values()] for row in self.models)),
-            "estimates": as_columns(_ESTIMATE, ([*row.values()] for row in self.estimates)),
+            "models": from_records(self.models),
+            "estimates": as_columns(Estimate._fields, map(list, rows)),
         }
         if "habits" in self._agent.model.terms:
             graph, names = self._agent.graph, list(self.world.states)
@@ -227,22 +178,12 @@ class Fit(Tabular):
                 "history": [" → ".join(str(names[x]) for x in walk[:-1]) for walk in walks],
                 "from": [names[walk[-1]] for walk in walks],
                 "to": [names[state] for state in graph.state[graph.targets]],
-                "probability": self._agent.habits(self._parameters).tolist(),
+                "probability": self._agent.habits(self._agent.split(self._x)).tolist(),
             }
-        if self.subjects:
-            rows = (
-                (name, each.chosen, each.model, *row.values())
-                for name, each in self.subjects.items()
-                for row in each.estimates
-            )
-            tables["subjects"] = as_columns(["subject", "chosen", "model", *_ESTIMATE], rows)
-        return tables
-
-
-def _shown(table: Columns) -> Columns:
-    """The columns that have values, with numbers cut to four digits."""
-    return {
-        name: [float(f"{value:.4g}") if isinstance(value, float) else value for value in column]
-        for name, column in table.items()
-        if any(value is not None for value in column) or not column
-    }
+        subjects = [
+            {**unit._asdict(), "chosen": each.chosen, "model": each.model, **row}
+            for unit, each in self._units.items()
+            for row in each.estimates
+        ]
+        more = {"subjects": subjects, "contrasts": self.contrasts}
+        return tables | {name: from_records(rows) for name, rows in more.items() if rows}

@@ -1,19 +1,23 @@
 """Cross-validation over whole paths, and a stepwise search for the terms that it supports."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from glasswork.core.progress import Progress
-from glasswork.lmdp.fitting import histories
-from glasswork.lmdp.fitting.models import Agent, Model, Optimum, Parameters
+from glasswork.core.progress import Progress, silent
+from glasswork.lmdp.fitting import baselines, histories, posterior
+from glasswork.lmdp.fitting.arena import Arena
+from glasswork.lmdp.fitting.models import Agent, Model, Parameters
+from glasswork.lmdp.fitting.posterior import Optimum
 from glasswork.lmdp.numerics.arrays import Floats, Ints, Mask
 from glasswork.lmdp.worlds.paths import Paths
 
 KEPT_GOALS = 15
 _SCREENED_GOALS, _TOLERANCE = 256, 1e-5  # The tolerance is a log-likelihood a step.
-_TYPICAL_MODELS = 14  # For the progress bar.
+_TYPICAL_MODELS = 16  # For the progress bar.
+Key = TypeVar("Key")
 
 
 class Scored(NamedTuple):
@@ -28,176 +32,220 @@ class Scored(NamedTuple):
         return float(differences.sum()), float(differences.std(ddof=1) * len(differences) ** 0.5)
 
     def beats(self, other: "Scored") -> bool:
-        """Whether it is better by more than one standard error."""
+        """Whether it is better by more than one standard error, and by more than one nat."""
         gain, error = self.gain(other)
-        return gain > error
+        return gain > max(error, 1.0)
 
 
-def simplest(scored: Mapping[str, Scored]) -> str:
-    """The model with the fewest parameters, among those that the best does not beat."""
-    best = max(scored.values(), key=lambda each: each.scores.sum())
-    close = (name for name, each in scored.items() if not best.beats(each))
-    return min(close, key=lambda name: (scored[name].parameters, -scored[name].scores.sum()))
+class Trial(NamedTuple):
+    """A model's cross-validation, and its fit to all the paths."""
+
+    scored: Scored
+    stops: Floats  # How much better it predicts where each left-out path stops than one rate does.
+    agent: Agent
+    optimum: Optimum
+    folds: list[Parameters]
+    converged: bool
+
+
+def highest(scored: Mapping[Key, Scored]) -> Key:
+    """The model with the highest score."""
+    return max(scored, key=lambda key: scored[key].scores.sum())
+
+
+def simplest(scored: Mapping[Key, Scored]) -> Key:
+    """The model with the fewest parameters, among those that the highest does not beat."""
+    best = scored[highest(scored)]
+    close = (key for key, each in scored.items() if not best.beats(each))
+    return min(close, key=lambda key: (scored[key].parameters, -scored[key].scores.sum()))
 
 
 def tolerance(paths: Paths) -> float:
     """The gain in log-likelihood below which a fit to these paths has converged."""
-    return max(0.01, _TOLERANCE * len(paths.visited))
+    return max(0.05, _TOLERANCE * len(paths.visited))
 
 
 class Search:
-    """Fits each model once without each fold, and once to all the paths.
+    """Fits each model once to all the paths, and once without each fold.
 
     Args:
+        arena: The world and its features.
         paths: The paths.
         folds: The fold of each path.
         goals: The candidate goals. Without them, each fit picks its own from its own paths.
-        features: A value for each state, by name.
+        history: The most earlier states that a habit may depend on.
         progress: Called before each fit.
     """
 
     def __init__(
         self,
+        arena: Arena,
         paths: Paths,
         folds: Ints,
         goals: Mapping[str, Ints] | None,
-        features: Mapping[str, Floats],
-        progress: Progress,
+        history: int,
+        progress: Progress = silent,
     ) -> None:
-        self.paths, self.features, self.progress = paths, features, progress
-        self.training: list[Mask] = [folds != fold for fold in range(folds.max() + 2)]
-        self.scored: dict[Model, Scored] = {}
-        self.fitted: dict[Model, tuple[Agent, Optimum]] = {}
-        self.converged: dict[Model, bool] = {}
-        self._too_long, self._screened = set[int](), not goals
-        self._goals = dict.fromkeys(range(len(self.training)), goals) if goals else {}
-        self._starts: dict[Model | None, list[Parameters]] = {None: [{}] * len(self.training)}
+        self.arena, self.paths, self.folds, self.goals = arena, paths, folds, goals
+        self.history, self.progress = history, progress
+        self.training: list[Mask] = [folds != fold for fold in range(folds.max() + 1)]
+        self.trials: dict[Model, Trial] = {}
+        self.too_long = set[int]()
         self._best: Model | None = None
 
-    def run(self, terms: Sequence[str] | None, history: int) -> None:
-        """Score the model with these terms, or without them a series of models."""
-        if terms is None:
-            self._stepwise(history)
-            return
-        model = Model(frozenset(terms) - {"history"}, int("history" in terms))
-        self._consider(model)
-        self._lengthen(model.terms, history if {"habits", "history"} <= {*terms} else 0)
+    @cached_property
+    def chains(self) -> dict[str, Scored]:
+        """The random walk and the Markov chains."""
+        folds = [baselines.chains(self.paths, each, self.history + 1) for each in self.training]
+        scores = np.array([[scores for scores, _ in fold] for fold in folds])
+        left_out = scores[self.folds, :, np.arange(len(self.paths))].T
+        return {baselines.name(k): Scored(left_out[k], n) for k, (_, n) in enumerate(folds[0])}
 
-    def notes(self, model: Model) -> list[str]:
-        """What a reader of this model's estimates should know about the search."""
-        notes = [
-            f"A history of {length} was not tried: it would pass {histories.MAX_MOVES:,} moves."
-            for length in sorted(self._too_long)
-        ]
-        if stopped := [each.name for each, converged in self.converged.items() if not converged]:
-            notes.append(f"These had not converged, and may be underrated: {'; '.join(stopped)}.")
-        if {"rewards", "habits"} <= model.terms:
-            notes.append(
-                "Rewards, habits and the step cost can stand in for each other, so their estimates "
-                "rest partly on their priors, and their intervals are too narrow."
+    def scored(self, *, motivated: bool) -> dict[str, Scored]:
+        """The models so far that have goals or rewards; or else all the baselines."""
+        own = {m.name: t.scored for m, t in self.trials.items() if m.motivated == motivated}
+        return own if motivated else self.chains | own
+
+    @cached_property
+    def aimless(self) -> Model:
+        """Try the models without goals or rewards, and give the one that scores highest."""
+        for terms in ({"tendencies"}, {"habits"}, {"tendencies", "habits"}):
+            self._consider(Model(frozenset(terms)))
+        self._lengthen(frozenset({"tendencies", "habits"}), 0)
+        self._best = None
+        return highest({m: t.scored for m, t in self.trials.items() if not m.motivated})
+
+    def contender(self, terms: Iterable[str] | None) -> Model:
+        """Try the baselines, and then the model with these terms or else a series of models."""
+        aimless = self.aimless
+        return self._named(terms) if terms else self._stepwise(aimless)
+
+    def lead(self, model: Model) -> tuple[float, float]:
+        """How far a model is above the best baseline, and the standard error of that.
+
+        A walker who only drifts can step much as one with a goal does, but does not stop there.
+        So the stops count too, where goals need no tendencies or habits to explain the steps.
+        """
+        own, plain = self.score(model), self.scored(motivated=False)
+        best, bare = plain[highest(plain)], not model.terms & {"tendencies", "habits"}
+        if bare and not model.history and own.beats(plain["random walk"]) and not best.beats(own):
+            stopping = own._replace(scores=own.scores + self.trials[model].stops)
+            return stopping.gain(best) if stopping.beats(own) else own.gain(best)
+        return own.gain(best)
+
+    def score(self, model: Model) -> Scored:
+        """Cross-validate a model. Each fit starts from the best model's fit to the same paths."""
+        if model not in self.trials:
+            self.progress(min(len(self.trials) / _TYPICAL_MODELS, 1.0), model.name)
+            close, near = tolerance(self.paths), self._best and self.trials[self._best]
+            goals = self._candidates if "goals" in model.terms else [{}] * (len(self.training) + 1)
+            agent = Agent(self.arena, model, goals[-1])
+            steps = agent.steps(self.paths)
+            start = (near.agent.split(near.optimum.x), near.optimum.widths) if near else ({}, {})
+            whole = last = posterior.learn(agent, steps, *start, close)
+            scores, folds, converged = np.zeros(len(self.paths)), [], whole.converged
+            stops, lengths = np.zeros(len(self.paths)), np.diff(steps.bounds)
+            for fold, training in enumerate(self.training):
+                same = goals[fold].keys() == goals[-1].keys()
+                own = agent if same else Agent(self.arena, model, goals[fold])
+                seen, first = (
+                    steps._replace(repeats=1.0 * training),
+                    near.folds[fold] if near else {},
+                )
+                last = posterior.maximise(own, seen, first, whole.widths, close, last.pairs)
+                left_out = own.evaluate(last.x, steps._replace(repeats=1.0 * ~training))
+                rate = training.sum() / (lengths[training].sum() + 1)
+                scores += left_out.scores
+                stops += left_out.stops - ~training * (
+                    (lengths - 1) * np.log1p(-rate) + np.log(rate)
+                )
+                folds.append(own.split(last.x))
+                converged &= last.converged
+            scored = Scored(scores, agent.size)
+            self.trials[model] = Trial(
+                scored, stops * bool(agent.goals), agent, whole, folds, converged
             )
-        if self._screened and "goals" in model.terms:
-            notes.append(
-                f"The candidate goals are up to {KEPT_GOALS} states that the paths suggest. The "
-                "weights and their intervals take that list, and the model, as given."
-            )
-        return notes
+        return self.trials[model].scored
 
-    def _stepwise(self, history: int) -> None:
-        """Add each term that gains more than a standard error; then try each with and without.
+    def _named(self, terms: Iterable[str]) -> Model:
+        """Try the model with these terms, and longer histories if it has habits and a history."""
+        terms = frozenset(terms)
+        self._consider(model := Model(terms - {"history"}, int("history" in terms)))
+        if {"habits", "history"} <= terms:
+            self._lengthen(model.terms, 1)
+        return self._current
 
-        Long histories are slow to fit, so they come last.
+    def _stepwise(self, aimless: Model) -> Model:
+        """The simplest model with goals or rewards that no other beats.
+
+        Each term is added if it gains more than a standard error, and then tried with and without.
         """
         self._consider(Model(frozenset({"goals"})))
-        terms = ["switching", *["features"] * bool(self.features), "rewards"]
-        for term in terms:
+        motives = ["switching", *["features"] * bool(self.arena.features), "rewards"]
+        for term in ["tendencies", *motives, "lapse", "habits"]:
             self._toggle(term)
-        if self._allows(min(history, 1)):
+        if "tendencies" in self._current.terms and self._allows(1):
             self._consider(self._current._replace(history=1))
-        self._toggle("habits")
-        self._lengthen(self._current.terms | {"habits"}, min(history, 1))
-        for term in [*terms[::-1], "goals", "habits"]:
+        behind = not self.score(self._current).beats(self.score(aimless))
+        if behind or "habits" in self._current.terms:  # All that the best baseline has, and more.
+            self._consider(Model(self._current.terms | aimless.terms, aimless.history))
+        for term in ["tendencies", *motives[::-1], "goals"]:
             self._toggle(term)
-        self._consider(self._current._replace(history=0))
-        self._lengthen(self._current.terms | {"habits"}, history)
-        self._consider(self._current._replace(terms=self._current.terms & {"habits"}))
-
-    def _lengthen(self, terms: frozenset[str], history: int) -> None:
-        """Try these terms with ever longer histories, until one gains nothing."""
-        for length in range(1, history + 1):
-            if not self._allows(length):
-                return
-            self._consider(model := Model(terms, length))
-            shorter = self.scored.get(Model(terms, length - 1))
-            if length > 1 and shorter and not self.scored[model].beats(shorter):
-                return
-
-    def _score(self, model: Model) -> Scored:
-        """Cross-validate a model. Each fit starts from the best model's fit to the same paths."""
-        if model not in self.scored:
-            scores, found = np.zeros(len(self.paths)), list[Optimum]()
-            for fold, training in enumerate(self.training):
-                done = (len(self.scored) + fold / len(self.training)) / _TYPICAL_MODELS
-                self.progress(min(done, 1.0), model.name)
-                goals = self._candidates(fold) if "goals" in model.terms else {}
-                agent = Agent(self.paths.world, model, goals, self.features)
-                steps, start = agent.steps(self.paths), self._starts[self._best][fold]
-                seen, unseen = (
-                    steps._replace(repeats=m.astype(float)) for m in (training, ~training)
-                )
-                curvature = found[-1].pairs if found else ()  # It only speeds the search up.
-                found.append(agent.fit(seen, start, tolerance(self.paths), curvature))
-                scores += agent.evaluate(found[-1].parameters, unseen)[0]
-            self._starts[model] = [each.parameters for each in found]
-            self.scored[model] = Scored(scores, sum(agent.sizes.values()))
-            self.fitted[model] = agent, found[-1]
-            self.converged[model] = all(each.converged for each in found)
-        return self.scored[model]
+        return simplest({m: t.scored for m, t in self.trials.items() if m.motivated})
 
     @property
     def _current(self) -> Model:
         return self._best or Model(frozenset())
 
+    def _lengthen(self, terms: frozenset[str], length: int) -> None:
+        """Try these terms with ever longer histories, until one gains nothing."""
+        while self._allows(length := length + 1):
+            self._consider(longer := Model(terms, length))
+            if not self.score(longer).beats(self.score(Model(terms, length - 1))):
+                return
+
     def _allows(self, length: int) -> bool:
+        if length > self.history:
+            return False
         if histories.count_moves(self.paths.world, length) > histories.MAX_MOVES:
-            self._too_long.add(length)
-        return length > 0 and length not in self._too_long
+            self.too_long.add(length)
+        return length not in self.too_long
 
     def _toggle(self, term: str) -> None:
         terms, history = self._current.terms ^ {term}, self._current.history
         if "switching" in terms:
             terms = terms - {"switching"} if term == "goals" else terms | {"goals"}
-        self._consider(Model(terms, history if "habits" in terms else min(history, 1)))
+        if (model := Model(terms, history if "habits" in terms else min(history, 1))).motivated:
+            self._consider(model)
 
     def _consider(self, model: Model) -> None:
         """Move to a larger model if it beats the best, and to a smaller one unless it is beaten."""
-        if not (model.terms or model.history):
-            return
-        new = self._score(model)
+        new = self.score(model)
         if self._best is not None:
-            old = self.scored[self._best]
+            old = self.score(self._best)
             if not (new.beats(old) if new.parameters > old.parameters else not old.beats(new)):
                 return
         self._best = model
 
-    def _candidates(self, fold: int) -> Mapping[str, Ints]:
-        if fold not in self._goals:
-            self._goals[fold] = _screen(self.paths.subset(np.flatnonzero(self.training[fold])))
-        return self._goals[fold]
+    @cached_property
+    def _candidates(self) -> list[Mapping[str, Ints]]:
+        """The candidate goals without each fold, and then with all the paths."""
+        parts = [*map(np.flatnonzero, self.training), np.arange(len(self.paths))]
+        return [self.goals or _screen(self.arena, self.paths.subset(part)) for part in parts]
 
 
-def _screen(paths: Paths) -> dict[str, Ints]:
+def _screen(arena: Arena, paths: Paths) -> dict[str, Ints]:
     """The states with most weight as switching goals, among the most ended at and entered."""
     world = paths.world
     visits = np.bincount(paths.visited[paths.departures + 1], minlength=len(world))
     ends = np.bincount(paths.visited[paths.bounds[1:] - 1], minlength=len(world))
-    ranked = np.lexsort((-visits, -ends))[: min(_SCREENED_GOALS, np.count_nonzero(visits))]
+    ranked = np.lexsort((-visits, -ends))[:_SCREENED_GOALS]
 
     def named(states: Iterable[int]) -> dict[str, Ints]:
         return {str(world.states.name(state)): np.array([state]) for state in states}
 
     if len(ranked) > KEPT_GOALS:
-        agent = Agent(world, Model(frozenset({"goals", "switching"})), named(ranked), {})
-        weights = agent.fit(agent.steps(paths), {}, 10 * tolerance(paths)).parameters["goals"]
-        ranked = ranked[np.argsort(-weights[:-1], stable=True)[:KEPT_GOALS]]
+        agent = Agent(arena, Model(frozenset({"goals", "switching"})), named(ranked))
+        found = posterior.maximise(agent, agent.steps(paths), {}, {}, 10 * tolerance(paths))
+        ranked = ranked[np.argsort(-agent.split(found.x)["goals"][:-1], stable=True)[:KEPT_GOALS]]
     return named(np.sort(ranked))

@@ -6,6 +6,8 @@ Three models, each with a log-likelihood that compares with the others':
 - "blend": every path follows the one plan z = Σ w_k·z_k. This is the same as drawing task k with
   probability proportional to w_k·z_k(start).
 - "changing": the task is drawn anew when its goal is reached, and otherwise at a constant rate.
+
+Where a path stops is evidence too, and each path is also weighed against a walker with no goal.
 """
 
 from __future__ import annotations
@@ -16,7 +18,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import attrs
 import numpy as np
-from scipy.special import logsumexp
+from scipy.special import expit, logsumexp
 
 from glasswork.core.errors import InputError
 from glasswork.core.progress import Progress, silent
@@ -28,7 +30,15 @@ from glasswork.lmdp.numerics.arrays import Floats, log
 from glasswork.lmdp.planning.composition import Basis, Weights
 from glasswork.lmdp.worlds import storage
 from glasswork.lmdp.worlds.paths import Observed, Paths, as_paths
-from glasswork.lmdp.worlds.results import Columns, Tabular, as_columns, beside, in_words, listing
+from glasswork.lmdp.worlds.results import (
+    Columns,
+    Tabular,
+    as_columns,
+    beside,
+    in_words,
+    listing,
+    rounded,
+)
 
 if TYPE_CHECKING:
     from jaxtyping import Float
@@ -60,6 +70,8 @@ class Desires(Tabular):
     converged: bool = True
     held_out: float | None = None
     """The `score` of the paths that `lmdp goals --held-out` named."""
+    step_cost: float | None = None
+    """What `calibrate_goals` multiplied the world's costs by."""
 
     def __repr__(self) -> str:
         return f"<Desires, {self.model}, of {self.paths!r}>"
@@ -71,7 +83,10 @@ class Desires(Tabular):
 
     @property
     def posteriors(self) -> list[Float[np.ndarray, "visited tasks"]]:
-        """For each path, the posterior over the tasks on reaching each of its states."""
+        """For each path, the posterior over the tasks on reaching each of its states.
+
+        It takes for granted that the path has a goal. The last row knows that it stopped there.
+        """
         return np.split(self._followed[0], self.paths.bounds[1:-1])
 
     @property
@@ -82,7 +97,25 @@ class Desires(Tabular):
     @property
     def log_likelihoods(self) -> Float[np.ndarray, " paths"]:
         """The log probability of each path's steps, given its start."""
-        return np.add.reduceat(self._followed[1], self.paths.bounds[:-1])
+        steps = self._followed[1].copy()
+        steps[self.paths.bounds[1:] - 1] = 0.0
+        return np.add.reduceat(steps, self.paths.bounds[:-1])
+
+    @cached_property
+    def aimless(self) -> Float[np.ndarray, " paths"]:
+        """For each path, the posterior of a passive walk, whose prior is that of one more task.
+
+        It is 1 for a path that never moves.
+        """
+        first, stray = self.paths.bounds[:-1], np.zeros(len(self.paths.visited))
+        stray[self.paths.departures] = np.log(self.paths.world.passive.data[self.paths.moves])
+        odds = np.add.reduceat(stray - self._followed[1], first) - np.log(len(self.basis))
+        return np.where(np.diff(self.paths.bounds) > 1, expit(odds), 1.0)
+
+    @property
+    def explained(self) -> bool:
+        """Whether the goals explain most paths better than a passive walk does."""
+        return bool(self.aimless[np.diff(self.paths.bounds) > 1].mean() <= 0.5)
 
     @property
     def log_likelihood(self) -> float:
@@ -92,7 +125,8 @@ class Desires(Tabular):
     @property
     def shares(self) -> Float[np.ndarray, " tasks"]:
         """The share of all steps that went to each task, in hindsight."""
-        return self._followed[2][self.paths.departures + 1].mean(axis=0)
+        steps = self._followed[2][self.paths.departures + 1].sum(axis=0)
+        return steps / max(steps.sum(), 1e-300)
 
     def ranking(self) -> list[str]:
         """The tasks from most to least wanted: by weight if fitted, and otherwise by share."""
@@ -121,34 +155,46 @@ class Desires(Tabular):
             "model": self.model,
             "paths": len(self.paths),
             "steps": len(self.paths.departures),
+            "explained": self.explained,
+            "aimless_paths": int((self.aimless > 0.5).sum()),
             "log_likelihood": self.log_likelihood,
             **({} if self.held_out is None else {"held_out_log_likelihood": self.held_out}),
             **({"switch": self.switch} if self.model == "changing" else {}),
+            **({} if self.step_cost is None else {"step_cost": self.step_cost}),
             **({"converged": self.converged} if self.fitted else {}),
         }
 
     def fields(self) -> dict[str, Any]:
         more = {
             "tasks": self.basis.names,
-            "ranking": self.ranking(),
+            "ranking": self.ranking() if self.explained else [],
             "weights": self.weights,
             "shares": self.shares,
             "posteriors": dict(zip(self.paths.episodes, self.posteriors, strict=True)),
+            "aimless": dict(zip(self.paths.episodes, self.aimless, strict=True)),
         }
         return dict(plain(self.report() | more))
 
     def summary(self) -> Summary:
         tables = self._tables()
-        listings = [
-            listing("Goals", tables["goals"], 15),
-            listing("Each path's most probable goal at its end", tables["episodes"]),
-        ]
+        listings = [listing("Goals", rounded(tables["goals"]), 15)] * self.explained
+        listings.append(listing("Each path's most probable goal", rounded(tables["episodes"])))
         failures = ["The fit has not converged; its weights may be off."] * (not self.converged)
-        facts = in_words(self.report())
-        return Summary("Inferred goals", facts, listings=listings, failures=failures)
+        facts, notes = in_words(self.report()), []
+        if facts.pop("explained"):
+            facts = {"most wanted": self.ranking()[0]} | facts
+        else:
+            failures.append(
+                "No goal explains these paths: at this step cost, most are likelier from a walker "
+                "who has none. `lmdp fit` tries other costs and other goals."
+            )
+        if len(self.paths) > len(listings[-1].rows):
+            notes.append(f"All {len(self.paths):,} paths are in episodes.csv, and in --json.")
+        notes += [f"{reason[0].upper()}{reason[1:]}." for reason in self._impossible()]
+        return Summary("Inferred goals", facts, "", listings, notes, failures)
 
     def to_run(self) -> Run:
-        names = ("model", "switch", "fitted", "converged")
+        names = ("model", "switch", "fitted", "converged", "step_cost")
         return storage.extended(
             storage.with_paths(Basis.to_run(self.basis), self.paths),
             Desires.KIND,
@@ -175,21 +221,27 @@ class Desires(Tabular):
 
     @cached_property
     def _followed(self) -> tuple[Floats, Floats, Floats]:
-        """The posterior, the log probability of the step that leaves, and hindsight."""
+        """The posterior, the log probability of the next step or of the stop, and hindsight."""
+        stops = evidence.stopping(self._evidence, final=not self.switch)
         if self.switch > 0:
-            return evidence.follow_changing(self._evidence, self.weights, self.switch)[:3]
+            return evidence.follow_changing(self._evidence, stops, self.weights, self.switch)[:3]
         posterior, chance = evidence.follow_fixed(
             self._evidence, self.log_weights + self._offsets()
         )
-        ends = np.repeat(self.paths.bounds[1:] - 1, np.diff(self.paths.bounds))
-        return posterior, chance, posterior[ends]
+        ends = self.paths.bounds[1:] - 1
+        joint = np.nan_to_num(posterior[ends]) * np.exp(stops)
+        total = joint.sum(axis=1) + 1e-300
+        posterior, chance[ends] = np.nan_to_num(posterior), np.log(total)
+        posterior[ends] = joint / total[:, None]
+        return posterior, chance, posterior[np.repeat(ends, np.diff(self.paths.bounds))]
 
     def _tables(self) -> dict[str, Columns]:
-        last = self._followed[0][self.paths.bounds[1:] - 1]
+        last = self._followed[0][self.paths.bounds[1:] - 1] * (1 - self.aimless[:, None])
+        last, names = np.column_stack([last, self.aimless]), [*self.basis.names, "no goal"]
         episodes = {
             "episode": list(self.paths.episodes),
             "log_likelihood": self.log_likelihoods.tolist(),
-            "goal": [self.basis.names[k] for k in last.argmax(axis=1)],
+            "goal": [names[k] for k in last.argmax(axis=1)],
             "posterior": last.max(axis=1).tolist(),
         }
         return {
@@ -206,14 +258,14 @@ class Desires(Tabular):
             offsets -= self.basis.cost_to_go[self.paths.visited[first]]
         return offsets
 
-    def _explained(self) -> Desires:
+    def _impossible(self) -> Iterator[str]:
+        """Why no task could have taken the first such step, if there is one."""
         for at in np.flatnonzero(np.isneginf(self._followed[1]))[:1]:
-            raise InputError(
+            yield (
                 f"no task explains {self.paths.describe_step(at)}: each has ended by then, or "
                 "cannot reach its goal that way. If paths pass through other tasks' goals, do not "
                 "share the boundary; if they go on after their own, let goals change"
             )
-        return self
 
     def _ranks(self) -> list[int]:
         return np.argsort(-(self.log_weights if self.fitted else self.shares), stable=True).tolist()
@@ -254,7 +306,7 @@ def infer_goals(
     logs = np.zeros(len(basis)) if prior is None else log(basis._weights("prior", prior))
     model: GoalModel = "changing" if switch else "fixed"
     observed = as_paths(basis.world, paths)
-    return Desires(basis, observed, model, logs - logsumexp(logs), float(switch))._explained()
+    return Desires(basis, observed, model, logs - logsumexp(logs), float(switch))
 
 
 def fit_goals(
@@ -262,7 +314,8 @@ def fit_goals(
 ) -> Desires:
     """Maximum-likelihood task weights over many paths; for "changing", also the switch rate.
 
-    One path always gives all weight to one task, so use `infer_goals` for few paths.
+    One path always gives all weight to one task, so use `infer_goals` for few paths. Paths that no
+    task could take are left out.
 
     Args:
         basis: The candidate goals.
@@ -284,9 +337,12 @@ def fit_goals(
     if model == "blend":
         basis.world._need_linear('the model "blend"')
     even = infer_goals(basis, paths, switch=0.1 * (model == "changing"))
+    possible = np.flatnonzero(np.isfinite(even.log_likelihoods))
+    if not len(possible):
+        return attrs.evolve(even, model=model)
+    usable = attrs.evolve(even, paths=even.paths.subset(possible), model=model)
     if model == "changing":
-        prior, switch, converged = evidence.fit_changing(even._evidence, progress)
+        prior, switch, converged = evidence.fit_changing(usable._evidence, progress)
         return Desires(basis, even.paths, model, log(prior), switch, True, converged)
-    even = attrs.evolve(even, model=model)
-    log_weights, converged = evidence.fit_fixed(even._evidence, even._offsets())
+    log_weights, converged = evidence.fit_fixed(usable._evidence, usable._offsets())
     return Desires(basis, even.paths, model, log_weights, 0.0, True, converged)

@@ -42,6 +42,27 @@ def weigh(plans: Basis | Sequence[Plan], paths: Paths) -> Evidence:
     return Evidence(paths.bounds, log_step, active)
 
 
+def stopping(evidence: Evidence, *, final: bool) -> Floats:
+    """For each path and task, how much likelier the path is to stop there than a stray one: a log.
+
+    A task that is over stops the path for certain if goals are `final`, and otherwise as often as
+    paths stop where some task is over. Any other path was cut off. The chance of that, after so
+    many steps, is read from the paths that are then where no task is over. So an end is strong
+    evidence if paths are complete, and none if all were cut at one length.
+    """
+    bounds, _, active = evidence
+    age = np.arange(len(active)) - np.repeat(bounds[:-1], np.diff(bounds))
+    last, started = np.isin(np.arange(len(active)), bounds[1:] - 1), age > 0
+    arrived = started & (np.roll(active, 1, axis=0) & ~active).any(axis=1)
+    open_, ends = started & ~arrived, bounds[1:] - 1
+    overall = ((last & open_).sum() + 0.5) / (open_.sum() + 1)
+    cut = ((np.bincount(age, last & open_) + overall) / (np.bincount(age, open_) + 1))[age[ends]]
+    finish = 1.0 if final else ((last & arrived).sum() + overall) / (arrived.sum() + 1)
+    return np.log(
+        np.where(active[ends], cut[:, None], np.maximum(finish, cut)[:, None]) / cut[:, None]
+    )
+
+
 @jit()
 def _normalise(logs: Floats) -> float:
     """Shift logs to sum to one, and return the log of their sum."""
@@ -80,7 +101,7 @@ class Changes(NamedTuple):
     """What the forward and backward passes find when goals may change."""
 
     posterior: Floats  # Of the goal behind the step that arrived, given the steps so far.
-    log_chance: Floats
+    log_chance: Floats  # At a path's end, that of stopping there.
     hindsight: Floats  # The same, given the whole path.
     drawn: Floats  # How often each task was drawn,
     offered: Floats  # and how often it could have been, per unit of prior.
@@ -89,11 +110,11 @@ class Changes(NamedTuple):
 
 
 @jit(error_model="numpy")
-def follow_changing(evidence: Evidence, prior: Floats, switch: float) -> Changes:
+def follow_changing(evidence: Evidence, stops: Floats, prior: Floats, switch: float) -> Changes:
     """The forward-backward algorithm for a goal that is drawn anew with probability `switch`.
 
     A goal is also drawn at the start, and whenever the old one is reached or out of reach. Draws
-    follow the prior over the tasks that are active at that state.
+    follow the prior over the tasks that are active at that state. `stops` is from `stopping`.
     """
     bounds, log_step, active = evidence
     count = len(prior)
@@ -132,7 +153,14 @@ def follow_changing(evidence: Evidence, prior: Floats, switch: float) -> Changes
     drawn, offered = np.zeros((2, count))
     switches, occasions = 0.0, 0.0
     for path in range(len(bounds) - 1):
-        future = np.ones(count)
+        last, future = bounds[path + 1] - 1, np.exp(stops[path])
+        ending = 1e-300
+        for k in range(count):
+            ending += posterior[last, k] * future[k]
+        log_chance[last] = math.log(ending)
+        for k in range(count):
+            future[k] = future[k] / ending if ending > 1e-300 else 0.0
+            posterior[last, k] = hindsight[last, k] = posterior[last, k] * future[k]
         for at in range(bounds[path + 1] - 2, bounds[path] - 1, -1):
             fresh = 0.0
             for k in range(count):
@@ -155,8 +183,9 @@ def fit_changing(evidence: Evidence, progress: Progress) -> tuple[Floats, float,
     """The prior and the switch rate by expectation maximisation, and whether they settled."""
     count = evidence.log_step.shape[1]
     prior, switch, before = np.full(count, 1 / count), 0.1, -np.inf
+    stops = stopping(evidence, final=False)
     for turn in range(_ROUNDS):
-        found = follow_changing(evidence, prior, switch)
+        found = follow_changing(evidence, stops, prior, switch)
         score = found.log_chance.mean()
         progress(turn / _ROUNDS, f"log-likelihood {score:.6f} a step")
         if not score > before + _SETTLED:
@@ -177,6 +206,7 @@ def fit_fixed(evidence: Evidence, offsets: Floats) -> tuple[Floats, bool]:
     """
     moved = np.diff(evidence.bounds) > 1
     whole = np.add.reduceat(evidence.log_step, evidence.bounds[:-1]) + offsets
+    whole += stopping(evidence, final=True)
     whole, offsets = whole[moved], offsets[moved]
     whole -= (whole - np.nan_to_num(offsets, neginf=0.0)).max(axis=1, keepdims=True)
 

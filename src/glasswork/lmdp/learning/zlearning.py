@@ -17,7 +17,7 @@ from scipy import sparse
 from glasswork.core.errors import GlassworkError, InputError, check_limit, quote
 from glasswork.core.progress import Progress, silent
 from glasswork.core.results import Listing, Summary
-from glasswork.core.runs import Run
+from glasswork.core.runs import Run, plain
 from glasswork.lmdp.learning import experience, updates
 from glasswork.lmdp.numerics import wide
 from glasswork.lmdp.numerics.arrays import Floats, Ints, check_count, log, real_array
@@ -49,6 +49,7 @@ class Learned(Basis):
     visits: Int[np.ndarray, " states"]
     """How often each state was left."""
     settings: Mapping[str, Any]
+    _errors: Floats | None = attrs.field(default=None, kw_only=True)  # From `lmdp learn --check`.
 
     def errors(self) -> Float[np.ndarray, " tasks"]:
         """For each task, the largest |learned − exact| cost-to-go; inf while any is unlearned."""
@@ -66,23 +67,30 @@ class Learned(Basis):
             "tasks": len(self),
             "steps": self.settings["steps"],
         }
+        if self._errors is not None:
+            facts["largest error in a cost-to-go"] = float(self._errors.max())
         listing = Listing("Tasks", ["task", "states with an estimate", "residual"], rows)
         behind = any(residual == np.inf for *_, residual in rows)
         notes = ["An infinite residual means that some states have no estimate yet."] * behind
         return Summary("Learned basis", facts, listings=[listing], notes=notes)
 
     def fields(self) -> dict[str, Any]:
-        return super().fields() | {"steps": self.settings["steps"]}
+        found = super().fields() | {"steps": self.settings["steps"]}
+        if self._errors is not None:
+            found |= plain({"errors": self._errors, "largest_error": self._errors.max()})
+        return found
 
     def to_run(self) -> Run:
         run = attrs.evolve(super().to_run(), seed=self.settings["seed"])
-        return storage.extended(
-            run, Learned.KIND, settings=self.settings, arrays={"visits": self.visits}
+        arrays = {"visits": self.visits} | (
+            {} if self._errors is None else {"errors": self._errors}
         )
+        return storage.extended(run, Learned.KIND, settings=self.settings, arrays=arrays)
 
     @classmethod
     def from_run(cls, run: Run, **more: Any) -> Basis:
-        return super().from_run(run, visits=run.arrays["visits"], settings=run.settings)
+        own = {"visits": run.arrays["visits"], "errors": run.arrays.get("errors")}
+        return super().from_run(run, **own, settings=run.settings)
 
     def _repair(self, task: Task, z: wide.Wides) -> wide.Wides:
         return z  # A learner has no exact solution to fall back on.

@@ -12,12 +12,21 @@ from glasswork.core.headers import Names, is_amount, key
 from glasswork.core.table import Table
 from glasswork.lmdp.numerics.arrays import Floats
 
+_ERROR = re.compile(r"#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!)")
+_WITH_UNIT = re.compile(r"[-+−]?\d[\d.,:]*\s*[^\W\d]{0,10}\.?(/\w+)?")
+
 
 def labels(table: Table, *columns: int) -> list[list[str]]:
     """Columns that introduce names. A near twin of another name, used once, is taken for a slip."""
     cells = [table.texts(column) for column in columns]
     counts, spellings = Counter(name for column in cells for name in column), dict[str, str]()
     for name, count in counts.most_common():
+        if _ERROR.fullmatch(name):
+            row = next(column.index(name) for column in cells if name in column)
+            raise InputError(
+                f"{table.where(row)}: {quote(name)} is a spreadsheet's error, and no name; mend "
+                "the formula and save the table again"
+            )
         plain = unicodedata.normalize("NFKC", name)
         twin = spellings.setdefault(plain.casefold().rstrip(".") if len(plain) > 2 else plain, name)
         if twin != name and count == 1:
@@ -36,10 +45,18 @@ def labels(table: Table, *columns: int) -> list[list[str]]:
 def groups(table: Table, *columns: int) -> dict[str, list[int]]:
     """The rows for each combination of names in these columns, as in "A/1"."""
     found: dict[str, list[int]] = {}
+    for names, rows in split(table, columns).items():
+        found.setdefault("/".join(names), []).extend(rows)
+    return found
+
+
+def split(table: Table, columns: Sequence[int]) -> dict[tuple[str, ...], list[int]]:
+    """The rows for each combination of names in these columns."""
+    found: dict[tuple[str, ...], list[int]] = {}
     for row, *names in zip(
         range(len(table.rows)), *(labels(table, c)[0] for c in columns), strict=True
     ):
-        found.setdefault("/".join(names), []).append(row)
+        found.setdefault(tuple(names), []).append(row)
     return found
 
 
@@ -53,19 +70,25 @@ def numbers(
 ) -> Floats:
     """The `optional` columns, where an absent one holds the default. This reports the reading.
 
-    A default is refused while a column of numbers that could replace it is left out.
+    A default is refused while a column of amounts that could replace it is left out. Any could
+    replace that of the last column, which matters most.
     """
     found = {names[0]: table.find(*names) for names in optional}
     absent = [role for role, column in found.items() if column is None]
     for column in spare_columns(table, [*used.values(), *found.values()]) if absent else ():
         roles = [role for role in absent if role in key(table.header[column])]
-        amounts = 2 * sum(is_amount(row[column]) for row in table.rows) > len(table.rows)
-        if amounts and not table.is_index(column) and (roles or len(absent) == len(found)):
+        cells = [row[column] for row in table.rows]
+        bare, united = (
+            2 * sum(map(bool, map(f, cells))) > len(cells)
+            for f in (is_amount, _WITH_UNIT.fullmatch)
+        )
+        if (bare or united) and not table.is_index(column) and (roles or optional[-1][0] in absent):
             name = quote(table.header[column] or column + 1)
             choices = " or ".join(f"--columns {role}={name}" for role in roles or absent)
             raise InputError(
                 f"{table.source}: there is no column {' or '.join(roles or absent)}, but "
-                f"{name} holds numbers; use it with {choices}, or pass --ignore {name}"
+                f"{name} holds numbers; {'remove their units and ' * (not bare)}use it with "
+                f"{choices}, or pass --ignore {name}"
             )
     values = np.full((len(table.rows), len(found)), float(default))
     present = {k: column for k, column in enumerate(found.values()) if column is not None}

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from numbers import Real
 from os import PathLike
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from scipy import sparse
 
-from glasswork.core.errors import InputError, quote
+from glasswork.core.errors import InputError, check_limit, quote
 from glasswork.core.reading import TableOptions
 from glasswork.core.tables import Source, Table, read_table
 from glasswork.lmdp.numerics.arrays import Floats, Ints, Mask, log, log_sum_rows, real_array
@@ -16,6 +17,7 @@ from glasswork.lmdp.worlds import columns
 from glasswork.lmdp.worlds.states import Name, Named
 from glasswork.lmdp.worlds.world import MAX_MAGNITUDE, ROW_TOLERANCE, World
 
+MAX_FEATURES = 100
 _FROM, _TO = ("from", "source"), ("to", "target")
 _WEIGHT, _PROBABILITY = ("weight", "weights"), ("probability", "prob", "p")
 _YES, _NO = ("yes", "y", "true", "1", "x", "chance"), ("no", "n", "false", "0", "choice")
@@ -57,7 +59,8 @@ def graph(
 
     Args:
         edges: Rows (from, to), (from, to, weight) or (from, to, weight, cost); a pandas data frame
-            with such columns; or a NetworkX graph, whose edges may have a weight and a cost.
+            with such columns; or a NetworkX graph, whose edges may have a cost, and then a weight.
+            `read_world` takes graphs with other attributes, or with a weight alone.
         step_cost: The cost of a step.
         undirected: Whether each edge goes both ways, as an undirected graph's always do.
         chance: The states whose moves the agent cannot influence. A table's column "chance", or a
@@ -83,21 +86,64 @@ def gather(source: Any, options: TableOptions) -> Edges:
     if isinstance(source, str | PathLike) or hasattr(source, "to_csv"):
         return _from_table(read_table(source, [_FROM, _TO], **options))
     network = hasattr(source, "is_directed")
-    roles = [options.get("columns", {}).get(role, role) for role in ("weight", "cost")]
-    rows = []
-    for number, edge in enumerate(source.edges(data=True) if network else source):
-        row = tuple(edge) if isinstance(edge, Iterable) and not isinstance(edge, str) else ()
+    given = [*(source.edges(data=True) if network else source)]
+    rows = [tuple(e) if isinstance(e, Iterable) and not isinstance(e, str) else () for e in given]
+    roles = _roles(
+        [row[2] for row in rows if len(row) == 3 and isinstance(row[2], Mapping)], options
+    )
+    for number, (edge, row) in enumerate(zip(given, rows, strict=True)):
         if len(row) == 3 and isinstance(row[2], Mapping):
-            row = (*row[:2], *(row[2].get(role, 1.0) for role in roles))
+            rows[number] = (*row[:2], *(row[2].get(role, 1.0) for role in roles))
         if not 2 <= len(row) <= 4:
             raise InputError(f"edge {number}: {quote(edge)} is not (from, to[, weight[, cost]])")
-        rows.append(row)
     numbers = real_array("weights and costs", [(*row[2:], 1.0, 1.0)[:2] for row in rows])
     edges = Edges([row[:2] for row in rows], numbers)
     if not network:
         return edges
     chance = [node for node, marked in source.nodes(data="chance") if marked]
     return edges._replace(states=source.nodes, undirected=not source.is_directed(), chance=chance)
+
+
+def read_features(
+    source: Source, names: Sequence[str], undirected: bool, options: TableOptions
+) -> tuple[World, Floats]:
+    """The world of an edge table, and the (moves, names) matrix of some of its columns."""
+    check_limit("the number of features", len(names), MAX_FEATURES)
+    table = read_table(source, [_FROM, _TO], **options)
+    used, features = [table.column(*_FROM), table.column(*_TO)], [*map(table.named, names)]
+    if len({*used, *features}) < len(names) + 2:
+        raise InputError("name each feature once, and not the columns from and to")
+    ends = [*zip(*columns.labels(table, *used), strict=True)]
+    world = connect(Edges(ends, np.ones((len(ends), 2))), step_cost=1.0, undirected=undirected)
+    index = {name: k for k, name in enumerate(world.states)}
+    pairs, rows = np.array([(index[a], index[b]) for a, b in ends]), np.arange(len(ends))
+    if undirected:
+        back = pairs[:, 0] != pairs[:, 1]
+        pairs, rows = np.vstack([pairs, pairs[back, ::-1]]), np.append(rows, rows[back])
+    first = np.unique(world.find_moves(*pairs.T), return_index=True)[1]
+    for row in np.delete(rows, first)[:1]:
+        raise InputError(
+            f"{table.where(row)}: there is another edge from {quote(ends[row][0])} to "
+            f"{quote(ends[row][1])}, and trips do not say which they took; put a state on one"
+        )
+    values = table.numbers(features)[rows[first]]
+    table.report({"from": used[0], "to": used[1], "feature": features})
+    return world, values
+
+
+def _roles(attributes: Sequence[Mapping[Any, Any]], options: TableOptions) -> list[Any]:
+    """The attributes that hold the weight and the cost. A possible distance must be named."""
+    chosen, ignored = options.get("columns", {}), options.get("ignore", ())
+    taken = {*chosen.values(), *([ignored] if isinstance(ignored, str) else ignored)}
+    roles = [chosen.get(role, None if role in taken else role) for role in ("weight", "cost")]
+    numeric = {name: None for each in attributes for name, v in each.items() if isinstance(v, Real)}
+    for name in (name for name in numeric if name not in taken and roles[1] not in numeric):
+        raise InputError(
+            f"the edges have no cost, but they have the number {quote(name)}. Say what it is: "
+            f"read_world(graph, columns={{'cost': {name!r}}}) takes it for a distance; "
+            f"the role 'weight' is a passive probability; and ignore=[{name!r}] leaves it out"
+        )
+    return roles
 
 
 def _from_table(table: Table) -> Edges:

@@ -1,5 +1,6 @@
 """Worlds on a grid: ASCII mazes and MovingAI maps. x is the column, and 0,0 is top left."""
 
+import math
 import re
 import textwrap
 from collections.abc import Mapping, Sequence
@@ -66,6 +67,10 @@ class Cells(States):
     def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         return {"kind": "cells", "marks": self.marks}, {"free": self.free}
 
+    def _label(self, index: int) -> str:
+        letters = [letter for letter, cells in self.marks.items() if index in cells]
+        return f"{letters[0]} ({self.name(index)})" if letters else self.name(index)
+
     def _cell(self, state: State) -> tuple[int, int] | None:
         """The (row, column) that a state names, if that is on the grid."""
         text = ",".join(map(str, state)) if isinstance(state, tuple) else str(state)
@@ -125,15 +130,26 @@ def maze(
     if header := _MAP_HEADER.match(text):
         cells, water = _read_map(text, header)
     else:
-        cells = _read_maze(text)
-        water = np.zeros_like(cells.free)
+        cells, water = _read_maze(text), None
     if not len(cells):
         raise InputError("the grid has no free cell")
     if real_array("the step cost", step_cost).ndim:
         raise InputError("the step cost of a grid is one number")
-    diagonal = (moves or (8 if header else 4)) == 8
-    steps = _STRAIGHT + _DIAGONAL * diagonal + [(0, 0)] * stay
-    ends = _destinations(cells, water, steps)
+    return grid_world(cells, moves or (8 if header else 4), water, step_cost, slip, stay, discount)
+
+
+def grid_world(
+    cells: Cells,
+    moves: int,
+    water: Mask | None = None,
+    step_cost: float = 1.0,
+    slip: float = 0.0,
+    stay: bool = False,
+    discount: float = 1.0,
+) -> World:
+    """The world of some cells, as `maze` describes it."""
+    steps = _STRAIGHT + _DIAGONAL * (moves == 8) + [(0, 0)] * stay
+    ends = _destinations(cells, np.zeros_like(cells.free) if water is None else water, steps)
     costs = step_cost * np.hypot(*np.array(steps).T).clip(1)
     if slip:
         return _slippery(cells, steps, ends, costs, slip, discount)
@@ -164,7 +180,7 @@ def _read_map(text: str, header: re.Match[str]) -> tuple[Cells, Mask]:
 
 def _read_maze(text: str) -> Cells:
     unknown = f"[^A-Za-z{re.escape(_WALLS + _FLOORS)}]"
-    lines = textwrap.dedent(text.replace("\xa0", " ")).split("\n")
+    lines = _without_spacing(textwrap.dedent(text.replace("\xa0", " ")).split("\n"))
     grid = _characters(lines, 1, unknown, "a wall (#), floor (. or a space) or a letter")
     free = ~np.isin(grid, list(_WALLS))
     floor, letters = grid[free], sorted(set(re.findall("[A-Za-z]", text)))
@@ -176,6 +192,23 @@ def _read_maze(text: str) -> Cells:
                 "and mark floor with another letter"
             )
     return Cells(free, marks)
+
+
+def _without_spacing(lines: list[str]) -> list[str]:
+    """Close up a maze that has spaces between its cells, as in "# . A #"."""
+    rows = [line.rstrip() for line in lines if line.strip()]
+    if not rows or any(row[1:2].strip() for row in rows):
+        return lines
+    stride = math.gcd(*(mark.start() for row in rows for mark in re.finditer(r"\S", row)))
+    if stride > 1 and not any(" " in row[::stride] for row in rows):
+        drawn = len(rows) > 1 or not rows[0][::stride].isalpha()
+        return [line[::stride] for line in lines] if drawn else lines
+    if stride == 2 and len(rows) > 1 and any("#" in row for row in rows):
+        raise InputError(
+            "every second column is empty, which could be floor or only spacing; write the floor "
+            "as . and not as spaces"
+        )
+    return lines
 
 
 def _characters(lines: Sequence[str], first_row: int, unknown: str, expected: str) -> np.ndarray:

@@ -143,7 +143,7 @@ def as_paths(world: World, observed: Observed) -> Paths:
     if isinstance(observed, Paths) and observed.world.states is world.states:
         return checked(attrs.evolve(observed, world=world))
     if isinstance(observed, Frame):
-        return from_visits(world, read_visits(observed, world, {})[""])
+        return from_visits(world, read_visits(observed, world, {})[()])
     visited, bounds = [], [0]
     for number, path in enumerate(observed):
         if isinstance(path, str) or not isinstance(path, Iterable):

@@ -53,6 +53,20 @@ def as_columns(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Colum
     return beside({}, header, list(zip(*rows, strict=True)) or [()] * len(header))
 
 
+def from_records(records: Sequence[Mapping[str, Any]]) -> Columns:
+    """Mappings with the same keys as columns."""
+    return {name: [record[name] for record in records] for name in (records[0] if records else ())}
+
+
+def rounded(table: Columns) -> Columns:
+    """The columns that have values, with numbers cut to four digits."""
+    return {
+        name: [float(f"{value:.4g}") if isinstance(value, float) else value for value in column]
+        for name, column in table.items()
+        if any(value is not None for value in column) or not column
+    }
+
+
 def beside(table: Columns, names: Iterable[str], values: Iterable[Any]) -> Columns:
     """A table with more columns. A user's name that is taken already gets an underscore."""
     table = dict(table)

@@ -143,6 +143,10 @@ class States:
         """JSON and arrays from which `storage` rebuilds this."""
         return {"kind": "numbered", "count": len(self)}, {}
 
+    def _label(self, index: int) -> str:
+        """What tables and plots call a state."""
+        return str(self.name(index))
+
     def _position(self, state: object) -> int | None:
         if isinstance(state, bool) or not isinstance(state, int | np.integer):
             return None

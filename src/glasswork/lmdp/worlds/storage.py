@@ -10,6 +10,7 @@ from scipy import sparse
 from glasswork.core.runs import Run
 from glasswork.lmdp.numerics.wide import Wides
 from glasswork.lmdp.worlds.actions import WithActions
+from glasswork.lmdp.worlds.floors import Floor
 from glasswork.lmdp.worlds.grids import Cells
 from glasswork.lmdp.worlds.paths import Paths
 from glasswork.lmdp.worlds.states import Named, States
@@ -51,6 +52,8 @@ def _stored_states(about: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -
             return Named(about["names"])
         case "cells":
             return Cells(arrays["free"], about["marks"])
+        case "floor":
+            return Floor(tuple(about["shape"]), tuple(about["first"]), about["size"])
         case "towers":
             return Towers(about["discs"])
         case "actions":

@@ -54,7 +54,9 @@ def as_task(world: World, goal: Goal) -> Task:
                 f"±{MAX_MAGNITUDE:g}, or -inf to forbid the state"
             )
     if world.discount == 1 and all(reward == -np.inf for _, reward in pairs):
-        raise InputError("a task needs at least one goal state with a finite reward")
+        raise InputError(
+            "a task needs at least one goal state with a finite reward, or else a discount below 1"
+        )
     groups = [_members(world, part) for part, _ in pairs]
     states = np.concatenate([np.empty(0, int), *groups])
     rewards = np.repeat([float(reward) for _, reward in pairs], [len(group) for group in groups])

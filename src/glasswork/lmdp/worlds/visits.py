@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from glasswork.core.errors import InputError, quote
+from glasswork.core.headers import Names
 from glasswork.core.reading import TableOptions
 from glasswork.core.tables import Source, Table, read_table
 from glasswork.lmdp.numerics.arrays import Ints
-from glasswork.lmdp.worlds.columns import groups, spare_columns
+from glasswork.lmdp.worlds.columns import groups, spare_columns, split
 from glasswork.lmdp.worlds.grids import Cells
 from glasswork.lmdp.worlds.world import World
 
@@ -32,13 +33,43 @@ def read_visits(
     episode: str | Sequence[str] = "episode",
     state: str = "state",
     only: Mapping[str, object] | None = None,
-    by: str | None = None,
-) -> dict[str, Visits]:
-    """The visits for each name in the column `by`, or else all of them under the name ""."""
+    by: Sequence[str] = (),
+) -> dict[tuple[str, ...], Visits]:
+    """The visits for each combination of names in the columns `by`."""
     *outer, episode = episode.split(",") if isinstance(episode, str) else episode
-    chosen = {role: name for role, name in (("episode", episode), ("state", state)) if name != role}
+    required = [("episode", "step"), ("state", "x")]
+    table, filters = read_rows(
+        source, required, options, {"episode": episode, "state": state}, only
+    )
+    single = len(table.header) == 2 and table.find("episode") is None  # Just steps and states.
+    names = [] if single else [*map(table.named, outer), table.column("episode")]
+    places = place_columns(table, world)
+    sets = [table.column(name) if name == "task" else table.named(name) for name in by]
+    states, found = states_in(table, world, places), {}
+    for name, rows in split(table, sets).items():
+        part = table.select(rows)
+        found[name] = Visits(part, states[rows], groups(part, *names))
+        _check_order(found[name])
+        for column in spare_columns(table, [*names, *places, *sets, *filters]):
+            _check_unmixed(
+                found[name], world, column, [*outer, table.title(names[-1])] if names else []
+            )
+    used = {"episode": names, "state": places, "filter": filters} | dict(zip(by, sets, strict=True))
+    table.report(used, ["all rows are one path"] * single)
+    return found
+
+
+def read_rows(
+    source: Source,
+    required: Sequence[Names],
+    options: TableOptions,
+    roles: Mapping[str, str],
+    only: Mapping[str, object] | None,
+) -> tuple[Table, list[int]]:
+    """The rows of a table that have the values in `only`, and the columns of those values."""
+    chosen = {role: name for role, name in roles.items() if name != role}
     options = options | {"columns": {**options.get("columns", {}), **chosen}}
-    table = read_table(source, [("episode", "step"), ("state", "x")], **options)
+    table = read_table(source, required, **options)
     filters = {table.named(name): str(value) for name, value in (only or {}).items()}
     for column, value in filters.items():
         table = table.select(
@@ -48,22 +79,7 @@ def read_visits(
             raise InputError(
                 f"{table.source}: no row has {quote(value)} in {quote(table.title(column))}"
             )
-    single = len(table.header) == 2 and table.find("episode") is None  # Just steps and states.
-    names = [] if single else [*map(table.named, outer), table.column("episode")]
-    places = place_columns(table, world)
-    sets = [] if by is None else [table.column(by) if by == "task" else table.named(by)]
-    states, found = states_in(table, world, places), {}
-    for name, rows in groups(table, *sets).items():
-        part = table.select(rows)
-        found[name] = Visits(part, states[rows], groups(part, *names))
-        _check_order(found[name])
-        for column in spare_columns(table, [*names, *places, *sets, *filters]):
-            _check_unmixed(
-                found[name], world, column, [*outer, table.title(names[-1])] if names else []
-            )
-    used = {"episode": names, "state": places, "filter": [*filters], by or "group": sets}
-    table.report(used, ["all rows are one path"] * single)
-    return found
+    return table, [*filters]
 
 
 def place_columns(table: Table, world: World) -> list[int]:
@@ -82,7 +98,8 @@ def states_in(table: Table, world: World, columns: Sequence[int]) -> Ints:
             try:
                 positions[name] = world.index(whole if world.states.find(name) is None else name)
             except InputError as error:
-                raise InputError(f"{table.where(row)}: {error}") from None
+                hint = ". For positions in metres or pixels, give --cell-size" * (len(columns) > 1)
+                raise InputError(f"{table.where(row)}: {error}{hint}") from None
     return np.array([positions[name] for name in names], np.int32)
 
 

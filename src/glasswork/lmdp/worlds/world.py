@@ -44,7 +44,8 @@ class Unbounded(InputError):
     def __init__(self, states: States, state: int) -> None:
         super().__init__(
             "no finite solution exists: negative costs make it pay to circle through the state "
-            f"{quote(states.name(state))} for ever"
+            f"{quote(states.name(state))} for ever. For rewards without end, give a "
+            "discount below 1 (--discount)"
         )
         self.state = state
 
@@ -267,6 +268,12 @@ class World:
         other = World(self.matrix(probabilities), self.matrix(self.cost), names=self.states)
         if not self._swept:
             other._pattern = self._pattern
+        return other
+
+    def _scaled(self, factor: float) -> World:
+        """The same linear world with every cost multiplied."""
+        other = World(self.passive, self.matrix(factor * self.cost), names=self.states)
+        other._pattern = self._pattern
         return other
 
     @cached_property

@@ -4,7 +4,7 @@ from matplotlib.figure import Figure
 
 from glasswork import lmdp
 from glasswork.core.results import Result
-from glasswork.report.lmdp import fits, inference, minds, plans, subtasks
+from glasswork.report.lmdp import checks, fits, inference, minds, plans, subtasks
 from glasswork.report.lmdp.inference import draw_posterior
 from glasswork.report.lmdp.plans import draw_plan
 
@@ -31,12 +31,16 @@ def figures(result: Result) -> dict[str, Figure]:
         case lmdp.Basis():
             return {"cost_to_go": plans.basis_figure(result)}
         case lmdp.Desires():
-            return {"posterior": inference.posteriors(result), "goals": inference.ranking(result)}
+            return inference.goal_figures(result)
         case lmdp.Physics():
             return {"physics": inference.physics(result)}
         case lmdp.Fit():
-            drawn = {"models": fits.models(result)}
-            return drawn | ({"estimates": fits.estimates(result)} if result.estimates else {})
+            return fits.figures(result)
+        case lmdp.Recovery():
+            drawn = {"parameters": checks.recovered(result)} if len(result.truth) else {}
+            return drawn | {"models": checks.winners(result)}
+        case lmdp.RouteChoice():
+            return {"estimates": checks.coefficients(result), "flows": checks.flows(result)}
         case lmdp.Beliefs():
             return {"beliefs": minds.beliefs(result)}
         case lmdp.Hierarchy():

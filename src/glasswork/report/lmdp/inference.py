@@ -1,12 +1,47 @@
 """Plots of inferred goals and inferred passive dynamics."""
 
+from collections import Counter
+
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from glasswork import lmdp
-from glasswork.report.canvas import short
-from glasswork.report.lmdp.layout import LABELLED, bars, by_step, panels
+from glasswork.report.canvas import canvas, short
+from glasswork.report.lmdp.layout import LABELLED, bars, by_step, colour, key, panels
+from glasswork.report.lmdp.maps import draw_goal, draw_map, has_places, map_size, places, spacing
+
+
+def goal_figures(desires: lmdp.Desires) -> dict[str, Figure]:
+    """The map, if states have places; and the posteriors, if goals explain the paths."""
+    drawn = {"map": tracks(desires)} if has_places(desires.paths.world) else {}
+    if desires.explained:
+        drawn |= {"posterior": posteriors(desires), "goals": ranking(desires)}
+    return drawn
+
+
+def tracks(desires: lmdp.Desires) -> Figure:
+    """The paths on the map, each in the colour of its most probable goal."""
+    paths, names, goals = desires.paths, desires.basis.names, desires.columns("episodes")["goal"]
+    counts, (x, y) = Counter(goals), places(paths.world)
+    aside = np.random.default_rng(0).uniform(-0.3, 0.3, (len(paths), 1, 2)) * spacing(paths.world)
+    lines = np.split(np.column_stack([x, y])[paths.visited], paths.bounds[1:-1])
+    with canvas(size=map_size(paths.world)) as (figure, axes):
+        draw_map(axes, paths.world)
+        for name, count in counts.most_common(LABELLED):
+            tint = colour(names.index(name)) if name in names else "#999999"
+            own = [lines[k] + aside[k] for k, goal in enumerate(goals) if goal == name]
+            opacity = min(0.9, 0.15 + 3 / len(paths) ** 0.5)
+            axes.add_collection(LineCollection(own, colors=tint, linewidths=0.9, alpha=opacity))
+            axes.plot([], [], color=tint, label=f"{short(name, 20)}: {count:,}")
+        for k, name in enumerate(names):
+            if counts[name] or len(names) <= LABELLED:
+                draw_goal(
+                    axes, paths.world, desires.basis[k].goals, counts[name] / len(paths), colour(k)
+                )
+        key(figure, "paths by their most probable goal")
+    return figure
 
 
 def draw_posterior(axes: Axes, desires: lmdp.Desires, episode: int) -> None:

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import cycle
+from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -39,11 +41,19 @@ def key(figure: Figure, title: str | None = None) -> None:
         figure.legend(entries.values(), entries, loc="outside lower center", ncols=4, title=title)
 
 
-def by_step(axes: Axes, values: np.ndarray, names: Sequence[str], label: str) -> None:
-    """A line for each of the highest columns of a (steps, names) array."""
+def colour(number: int) -> Any:
+    """The colour of the thing with this number, which is the same in every panel."""
+    colours = [*COLOURS, *colormaps["tab20b"](np.arange(20) * 9 % 20)]
+    return colours[number % len(colours)]
+
+
+def by_step(
+    axes: Axes, values: np.ndarray, names: Sequence[str], label: str, first: int = 0
+) -> None:
+    """A line for each of the highest columns of a (steps, names) array, in colours from `first`."""
     leading = np.sort(np.argsort(-values.mean(axis=0))[: len(COLOURS)])
     for k, dashes in zip(leading, cycle(["-", "--", ":"]), strict=False):  # Lines may coincide.
-        axes.plot(values[:, k], dashes, label=short(names[k]))
+        axes.plot(values[:, k], dashes, color=colour(first + k), label=short(names[k]))
     axes.set(xlabel="step", ylabel=label)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     title = f"{len(leading)} of {len(names)}" if len(leading) < len(names) else None

@@ -18,10 +18,14 @@ def beliefs(found: lmdp.Beliefs) -> Figure:
     with canvas(shown, 3, (12.0, 0.5 + 2.4 * shown), squeeze=False) as (figure, grid):
         for k, (left, middle, right) in enumerate(grid):
             draw_map(left, paths.world)
-            draw_route(left, paths.world, paths.visited[slice(*paths.bounds[k : k + 2])], "path")
+            draw_route(
+                left, paths.world, paths.visited[slice(*paths.bounds[k : k + 2])], "path", "black"
+            )
             left.set_title(f"episode {short(paths.episodes[k])}; the dot is its start")
             by_step(middle, found.desires[k], found.things, "desire, as a reward")
-            by_step(right, found.initial_beliefs[k], found.worlds, "initial belief")
+            by_step(
+                right, found.initial_beliefs[k], found.worlds, "initial belief", len(found.things)
+            )
             right.set_ylim(-0.03, 1.03)
         if shown < len(paths):
             figure.suptitle(f"the first {shown} of {len(paths):,} paths")

@@ -1,0 +1,101 @@
+"""From the estimates of subjects to those of their population, and contrasts between conditions.
+
+Each subject counts once, as a draw from the population, so the intervals are Student's.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import Any, NamedTuple
+
+from scipy.special import stdtr, stdtrit
+
+from glasswork.lmdp.fitting.estimates import SHARES, Estimate
+
+
+class Unit(NamedTuple):
+    """Whose paths these are, and under which condition. Either may be unnamed."""
+
+    subject: str | None = None
+    condition: str | None = None
+
+    @property
+    def name(self) -> str:
+        """As in "m1/drug"."""
+        return "/".join(part for part in self if part is not None)
+
+
+class _Mean(NamedTuple):
+    """The mean of one parameter over subjects."""
+
+    value: float
+    deviations: dict[str | None, float]  # By subject. Their squares sum to the mean's variance.
+    floor: float  # The variance that the subjects' own errors give.
+    identified: bool
+
+
+def population(fits: Mapping[Unit, Sequence[Estimate]], intervals: bool) -> list[Estimate]:
+    """The mean over subjects of each parameter. A subject's value is its mean over conditions."""
+    found = []
+    for rows in zip(*fits.values(), strict=True):
+        (kind, name, *_), mean = rows[0], _mean(dict(zip(fits, rows, strict=True)))
+        if not (mean.identified and intervals):
+            found.append(Estimate(kind, name, mean.value, identified=mean.identified))
+            continue
+        error = max(_variance(mean), mean.floor) ** 0.5
+        reach = float(stdtrit(len(mean.deviations) - 1, 0.975)) * error
+        low, high = mean.value - reach, mean.value + reach
+        if kind in (*SHARES, "step cost"):
+            low = max(low, 0.0) if any(row.low for row in rows) else 0.0
+        if kind in SHARES:
+            high = min(high, 1.0) if any(row.high != 1 for row in rows) else 1.0
+        found.append(Estimate(kind, name, mean.value, low, high, error))
+    return found
+
+
+def contrasts(fits: Mapping[Unit, Sequence[Estimate]]) -> Iterator[dict[str, Any]]:
+    """For each pair of conditions and each parameter, the later one's mean less the earlier's."""
+    conditions = dict.fromkeys(unit.condition for unit in fits)
+    for first, second in combinations(conditions, 2):
+        for rows in zip(*fits.values(), strict=True):
+            own = dict(zip(fits, rows, strict=True))
+            a, b = (_mean({u: own[u] for u in own if u.condition == c}) for c in (first, second))
+            row = {
+                "condition": second,
+                "against": first,
+                "kind": rows[0].kind,
+                "name": rows[0].name,
+            }
+            yield row | {"difference": b.value - a.value} | _test(a, b)
+
+
+def _test(a: _Mean, b: _Mean) -> dict[str, float | None]:
+    """A paired t-test where subjects are in both conditions, and Welch's where they are not."""
+    subjects, counts = a.deviations | b.deviations, (len(a.deviations), len(b.deviations))
+    variance = sum((b.deviations.get(s, 0) - a.deviations.get(s, 0)) ** 2 for s in subjects)
+    if len(subjects) == 1:  # Only the paths vary.
+        freedom = 1e9
+    elif len(subjects) == sum(counts) and min(counts) > 1 and variance:
+        freedom = variance**2 / sum(_variance(m) ** 2 / (len(m.deviations) - 1) for m in (a, b))
+    else:
+        freedom = min(counts) - 1
+    error, difference = max(variance, a.floor + b.floor) ** 0.5, b.value - a.value
+    if not (a.identified and b.identified and freedom and error):
+        return dict.fromkeys(["low", "high", "p"])
+    reach, p = stdtrit(freedom, 0.975) * error, 2 * stdtr(freedom, -abs(difference) / error)
+    return {"low": float(difference - reach), "high": float(difference + reach), "p": float(p)}
+
+
+def _mean(rows: Mapping[Unit, Estimate]) -> _Mean:
+    """It is identified if it is in most of the rows."""
+    own: dict[str | None, list[float]] = {}
+    for unit, row in rows.items():
+        own.setdefault(unit.subject, []).append(row.estimate)
+    means = {subject: sum(values) / len(values) for subject, values in own.items()}
+    value, scale = sum(means.values()) / len(own), max(len(own) * (len(own) - 1), 1) ** 0.5
+    floor = sum((row.standard_error or 0) ** 2 for row in rows.values()) / len(rows) ** 2
+    identified = 2 * sum(row.identified for row in rows.values()) > len(rows)
+    return _Mean(value, {s: (m - value) / scale for s, m in means.items()}, floor, identified)
+
+
+def _variance(mean: _Mean) -> float:
+    return sum(deviation**2 for deviation in mean.deviations.values())

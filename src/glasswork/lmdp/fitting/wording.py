@@ -1,0 +1,122 @@
+"""A fit in words. The answer comes first, then what is wanted, and then the evidence."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from glasswork.core.errors import quote
+from glasswork.core.reading import brief
+from glasswork.core.results import Listing, Summary
+from glasswork.lmdp.fitting.groups import Unit
+from glasswork.lmdp.worlds.results import from_records, listing, rounded
+from glasswork.lmdp.worlds.world import World
+
+Fields = Mapping[str, Any]
+_STATES = 8  # The most wanted states that are listed, and the most avoided.
+_SCORES = (
+    "Scores are log-likelihoods a step. A standard error in the table of models is that of the "
+    "difference from the chosen one."
+)
+
+
+def label(world: World, row: Fields) -> str:
+    """What an estimate is called. A state goes by its letter on the map, if it has one."""
+    if row["kind"] in ("goal", "reward") and (state := world.states.find(row["name"])) is not None:
+        return (
+            world.states._label(state) if world.states.name(state) == row["name"] else row["name"]
+        )
+    return str(row["name"])
+
+
+def summary(fit: Fields, world: World, units: Sequence[Unit]) -> Summary:
+    """The summary of a fit's fields."""
+    subjects = len({unit.subject for unit in units})
+    whose = f", for the population of {subjects} subjects" * (subjects > 1 and "gain" in fit)
+    listings = [*_estimates(fit, world, whose)]
+    if contrasts := [row for row in fit.get("contrasts", ()) if row["kind"] != "reward"]:
+        rows = [row | {"name": label(world, row)} for row in contrasts]
+        listings.append(listing("Contrasts, with 95% intervals", rounded(from_records(rows)), 60))
+    if units:
+        rows = [
+            {"paths of": name, "chosen": each["chosen"], "most wanted": _most_wanted(each, world)}
+            for name, each in fit["subjects"].items()
+        ]
+        listings.append(listing("Each alone", rounded(from_records(rows)), 100))
+    models = [{"chosen": "→" * (row["name"] == fit["chosen"])} | row for row in fit["models"]]
+    table = {name: column for name, column in from_records(models).items() if name != "converged"}
+    listings.append(listing("Models", rounded(table), 40))
+    notes = [*_unidentified(fit, world), _SCORES, *fit["notes"]]
+    return Summary("Fitted behaviour", dict(_answer(fit)), "", listings, notes, [*_failures(fit)])
+
+
+def _answer(fit: Fields) -> Iterator[tuple[str, object]]:
+    rows = {row["name"]: row for row in fit["models"]}
+    chosen, chance = rows[fit["chosen"]], rows["random walk"]
+    yield "chosen", fit["chosen"]
+    gain = chosen["cross_validated"] - chance["cross_validated"]
+    yield "above chance", f"{gain:.3g} ± {chance['standard_error']:.2g} a step"
+    if "gain" in fit:
+        gain = f"{fit['gain']:+.3g} ± {fit['gain_error']:.2g} a step"
+        gain += ", counting where paths stop" * fit["stops_count"]
+        yield "best baseline", fit["best_baseline"]
+        yield "gain over it", gain + f', for "{fit["contender"]}"' * fit["baseline_wins"]
+        if nulls := fit["null_gains"]:
+            yield (
+                "gain on aimless walkers",
+                f"{max(nulls):+.3g}, the most of {len(nulls)} simulated",
+            )
+    yield "data", f"{fit['paths']:,} paths, {fit['steps']:,} steps"
+
+
+def _most_wanted(fit: Fields, world: World) -> str | None:
+    rows = (row for row in fit["estimates"] if row["kind"] in ("goal", "reward"))
+    return None if fit["baseline_wins"] else next((label(world, row) for row in rows), None)
+
+
+def _estimates(fit: Fields, world: World, whose: str) -> Iterator[Listing]:
+    rows = [
+        {"kind": row["kind"], "name": label(world, row), "estimate": row["estimate"]}
+        | {"95% interval": _interval(row)}
+        for row in fit["estimates"]
+    ]
+    if others := [row for row in rows if row["kind"] != "reward"]:
+        yield listing(f"Estimates of {fit['model']}{whose}", rounded(from_records(others)), 60)
+    pairs = zip(rows, fit["estimates"], strict=True)
+    states = [row for row, own in pairs if own["kind"] == "reward" and _clear(own)]
+    for title, sign in (("Most rewarding states", 1), ("Most avoided states", -1)):
+        found = [row for row in states[::sign] if sign * row["estimate"] > 0]
+        if found:
+            yield listing(title, rounded(from_records(found)), _STATES)
+
+
+def _clear(row: Fields) -> bool:
+    """Whether the paths identify an estimate, and its interval leaves out 0."""
+    return bool(row["identified"] and (row["low"] is None or row["low"] * row["high"] > 0))
+
+
+def _interval(row: Fields) -> str | None:
+    if not row["identified"]:
+        return "not identified"
+    return None if row["low"] is None else f"{row['low']:.3g} to {row['high']:.3g}"
+
+
+def _unidentified(fit: Fields, world: World) -> Iterator[str]:
+    rows = (row for row in fit["estimates"] if not row["identified"])
+    if names := [f"{row['kind']} {label(world, row)}".strip() for row in rows]:
+        yield f"The paths do not identify these, whose values rest on the priors: {brief(names)}."
+
+
+def _failures(fit: Fields) -> Iterator[str]:
+    if fit["baseline_wins"]:
+        cause = f'no model with any predicts them clearly better than "{fit["chosen"]}"'
+        if fit.get("null_gains"):
+            cause = "the best model with any gains as much on simulated walkers who have none"
+        yield f"A baseline wins. These paths show no goals or rewards: {cause}." + (
+            " The estimates are no evidence of what is wanted." * bool(fit["ranking"])
+        )
+    subjects = fit.get("subjects", {})
+    if not fit["converged"]:
+        names = [quote(name) for name, each in subjects.items() if not each["converged"]]
+        yield (
+            f'The fit of "{fit["model"]}" has not converged{f" for {brief(names)}" * bool(names)}, '
+            "so its figures may be off. Try fewer terms or candidate goals."
+        )

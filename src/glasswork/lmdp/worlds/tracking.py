@@ -1,0 +1,106 @@
+"""Tables from trackers, with a row for each position of each walker."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from numbers import Real
+from typing import NamedTuple
+
+import numpy as np
+
+from glasswork.core.errors import InputError, quote
+from glasswork.core.numbers import is_number
+from glasswork.core.reading import TableOptions
+from glasswork.core.table import Table
+from glasswork.core.tables import Source
+from glasswork.lmdp.numerics.arrays import Floats
+from glasswork.lmdp.worlds.columns import groups, split
+from glasswork.lmdp.worlds.floors import Floor, floor, position
+from glasswork.lmdp.worlds.paths import Paths, checked
+from glasswork.lmdp.worlds.tasks import Goals, as_tasks
+from glasswork.lmdp.worlds.tracks import Samples, arrive, trace
+from glasswork.lmdp.worlds.visits import read_rows
+from glasswork.lmdp.worlds.world import World
+
+_TRACK = ("episode", "track", "track id", "id")
+_TIME = ("time", "step", "t", "frame", "timestamp")
+
+
+class Tracking(NamedTuple):
+    """How to read tracks, as `read_tracks` describes it."""
+
+    cell_size: float
+    goals: Goals | None
+    origin: tuple[float, float] = (0.0, 0.0)
+    moves: int = 8
+    episode: str | Sequence[str] = "episode"
+    only: Mapping[str, object] | None = None
+
+    def read(
+        self, source: Source, world: World | None, options: TableOptions, by: Sequence[str] = ()
+    ) -> dict[tuple[str, ...], Paths]:
+        """The paths for each combination of names in the columns `by`."""
+        if not (isinstance(self.cell_size, Real) and 0 < self.cell_size < np.inf):
+            raise InputError(f"the cell size must be a number above 0, not {self.cell_size!r}")
+        *outer, episode = self.episode.split(",") if isinstance(self.episode, str) else self.episode
+        table, filters = read_rows(source, [["x"], ["y"]], options, {"episode": episode}, self.only)
+        places, sets = [table.column("x"), table.column("y")], [*map(table.named, by)]
+        track, time = table.find(*_TRACK), table.find(*_TIME)
+        if track is None and len({*places, *sets, *filters, *table.ignored, time} - {None}) < len(
+            table.header
+        ):
+            table.column("episode")  # One of the other columns may tell the tracks apart.
+        names = [*map(table.named, outer), *([] if track is None else [track])]
+        points, times = table.numbers(places, missing=True), _times(table, time)
+        if not len(known := points[np.isfinite(points).all(axis=1)]):
+            raise InputError(f"{table.source}: no row has a position")
+        if world is None:
+            world = floor(np.vstack([known, *_positions(self.goals)]), self.cell_size, self.moves)
+        if isinstance(world.states, Floor):
+            points = points / world.states.size - world.states.first
+        else:
+            points = (points - self.origin) / self.cell_size - 0.5
+        found = {}
+        for key, rows in split(table, sets).items():
+            part = table.select(rows)
+            paths = trace(world, Samples(part, points[rows], times[rows]), groups(part, *names))
+            if len(paths.visited) == len(paths):
+                raise InputError(
+                    f"{part.where(0)}: no track leaves its cell; try a smaller cell size"
+                )
+            if self.goals is not None:
+                paths = arrive(paths, [as_tasks(world, self.goals, shared=False).boundary])
+            found[key] = checked(paths)
+        used = {"episode": names, "position": places, "time": time, "filter": filters}
+        defaults = ["all rows are one track"] * (not names) + ["rows are in order"] * (time is None)
+        table.report(used | dict(zip(by, sets, strict=True)), defaults)
+        return found
+
+
+def _positions(goals: object) -> Iterator[tuple[float, float]]:
+    """Every position that occurs among some goals."""
+    if isinstance(goals, Mapping | list | set):
+        for part in [*goals, *(goals.values() if isinstance(goals, Mapping) else ())]:
+            yield from _positions(part)
+    elif (place := position(goals)) is not None:
+        yield place
+    elif isinstance(goals, tuple):
+        yield from _positions([*goals])
+
+
+def _times(table: Table, column: int | None) -> Floats:
+    """A column of numbers, or of ISO 8601 dates and times. Without one, the rows' order."""
+    if column is None:
+        return np.arange(len(table.rows), dtype=float)
+    if is_number(table.rows[0][column]):
+        return table.numbers([column])[:, 0]
+    times = np.empty(len(table.rows))
+    for row, text in enumerate(table.texts(column)):
+        try:
+            time = datetime.fromisoformat(text if text[2:3] != ":" else f"2000-01-01 {text}")
+        except ValueError:
+            raise InputError(
+                f"{table.where(row, column)}: {quote(text)} is neither a number nor a time such as "
+                "2024-05-17 13:45:02"
+            ) from None
+        times[row] = time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+    return times

@@ -1,0 +1,84 @@
+"""Positions over time."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from glasswork import InputError, lmdp
+
+GOALS = ["12,0", "12,8"]
+
+
+def frame(*rows):
+    return pd.DataFrame(rows, columns=["episode", "time", "x", "y"])
+
+
+def walkers(count=40):
+    random, rows = np.random.default_rng(0), []
+    for k in range(count):
+        place, end, time = 4j, 12 + 8j * (k % 4 == 0), 0
+        while abs(end - place) > 0.6:
+            place += np.exp(1j * (np.angle(end - place) + random.normal(0, 0.7)))
+            rows.append((k, time := time + 1, place.real, place.imag))
+    return frame(*rows)
+
+
+def test_skips_pauses_losses_and_gaps():
+    rows = [(0, 0), (0.4, 0.1), (0.6, -0.1), (0.3, 0), (np.nan, np.nan), (3, 0), (3, 1)]
+    rows = [("a", time, *place) for time, place in enumerate(rows)]
+    found = lmdp.read_tracks(frame(*rows[::-1], ("a", 100, 9, 9), ("a", 101, 8, 8)), 1)
+    assert found.episodes == ["a", "a (part 2)"]
+    assert [*found] == [["0,0", "1,0", "2,0", "3,0", "3,1"], ["9,9", "8,8"]]
+
+
+def test_pixels_on_a_map_go_round_its_walls():
+    maze = lmdp.maze("S#G\n...")
+    pixels = frame((1, "12:00:01", 105, 55), (1, "12:00:02", 125, 52))
+    assert lmdp.read_tracks(pixels, 10, maze, origin=(100, 50))[0] == [
+        "0,0",
+        "0,1",
+        "1,1",
+        "2,1",
+        "2,0",
+    ]
+
+
+@pytest.mark.parametrize("moves", [4, 8])
+def test_any_jump_is_filled_by_a_shortest_way(moves):
+    room, points = (
+        lmdp.maze("\n".join(["." * 9] * 9), moves=moves),
+        np.random.default_rng(0).integers(9, size=(60, 2)),
+    )
+    found = lmdp.read_tracks(frame(*((1, t, *p + 0.5) for t, p in enumerate(points))), 1, room)
+    jumps = np.abs(np.diff(points, axis=0))
+    assert len(found.moves) == (jumps.sum() if moves == 4 else jumps.max(axis=1).sum())
+
+
+def test_confidence_does_not_depend_on_the_cell_size():
+    early = []
+    for size in (0.5, 0.25):
+        found = lmdp.calibrate_goals(lmdp.read_tracks(walkers(), size, goals=GOALS), GOALS)
+        assert found.columns("episodes")["goal"] == [GOALS[k % 4 == 0] for k in range(40)]
+        seen = lmdp.read_tracks(walkers().query("time <= 4"), size, found.paths.world)
+        early.append(np.mean([p[-1].max() for p in lmdp.infer_goals(found.basis, seen).posteriors]))
+    assert 0.6 < early[0] < 0.95 and early[1] == pytest.approx(early[0], abs=0.03)
+
+
+def test_goals_are_found_where_tracks_end(cli, tmp_path):
+    walkers().to_csv(tmp_path / "tracks.csv", index=False)
+    found = cli(
+        "lmdp", "goals", tmp_path / "tracks.csv", "--cell-size", 1, "--fit", "fixed", "--json"
+    ).json
+    assert dict(zip(found["tasks"], found["weights"], strict=True)) == pytest.approx(
+        {"12,0": 0.75, "12,8": 0.25}, abs=0.01
+    )
+    options = "--cell-size 2 --terms goals --goal 12,0 --goal 12,8 --history 0 --nulls 0 --json"
+    found = cli("lmdp", "fit", tmp_path / "tracks.csv", *options.split()).json
+    assert (found["chosen"], found["ranking"]) == ("goals", GOALS)
+
+
+def test_two_walkers_under_one_name_are_refused():
+    with pytest.raises(InputError, match="two places at one time"):
+        lmdp.read_tracks(frame((1, 0, 0, 0), (1, 0, 5, 5)), 1)
+    with pytest.raises(InputError, match="no column named 'episode'"):
+        lmdp.read_tracks(walkers(2).rename(columns={"episode": "ant"}), 1)
