@@ -33,7 +33,7 @@ def recovered(found: lmdp.Recovery) -> Figure:
                 right.barh(at, row["coverage"] or 0, 0.6, color=COLOURS[2])
             name_rows(left, kind, [r["name"] for r in shown], sum(r["kind"] == kind for r in rows))
             right.axvline(0.95, color="black", lw=0.8, ls=":", label="95%")
-            right.set(xlim=(0, 1), ylim=left.get_ylim(), yticks=[], xlabel="coverage")
+            right.set(xlim=(0, 1), ylim=left.get_ylim(), yticks=[], xlabel="coverage", ylabel=" ")
         key(figure)
     return figure
 
@@ -70,7 +70,8 @@ def flows(found: lmdp.RouteChoice) -> Figure:
     """Each edge's predicted use against its observed use."""
     table = found.columns("flows")
     with canvas(size=(5.0, 4.6)) as (figure, axes):
-        axes.axline((0, 0), (1, 1), color="black", lw=0.8)
-        axes.plot(table["observed"], table["predicted"], ".", ms=4, alpha=0.4)
+        axes.axline((0, 0), (1, 1), color="black", lw=0.8, label="as predicted")
+        axes.plot(table["observed"], table["predicted"], ".", ms=4, alpha=0.4, label="an edge")
         axes.set(xlabel="observed trips on an edge", ylabel="predicted trips")
+        axes.legend()
     return figure
