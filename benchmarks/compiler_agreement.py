@@ -1,7 +1,8 @@
-"""Random programs on CPython and both engines, and damaged texts. See docs/benchmarks/compiler.md.
+"""Random programs, damaged texts and arithmetic, held to CPython. See docs/benchmarks/compiler.md.
 
 python benchmarks/compiler_agreement.py programs 0 10000
 python benchmarks/compiler_agreement.py mutants 0 10000
+python benchmarks/compiler_agreement.py float 0 100000 --engine symbolic
 """
 
 import argparse
@@ -13,6 +14,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
+from oracles.random_floats import check_operation
 from oracles.random_python import check_mutant, check_program
 
 IN_NUMPY = 250
@@ -20,26 +22,30 @@ IN_NUMPY = 250
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["programs", "mutants"])
+    parser.add_argument("what", choices=["programs", "mutants", "float", "Decimal"])
     parser.add_argument("first", type=int, help="The first seed.")
     parser.add_argument("end", type=int, help="The seed after the last.")
+    parser.add_argument("--engine", choices=["neural", "symbolic", "words"], default="neural")
     options, counts = parser.parse_args(), Counter[str]()
     gc.set_threshold(100_000)
     for seed in range(options.first, options.end):
-        if seed == options.first + IN_NUMPY:
+        if seed == options.first + IN_NUMPY and options.engine == "neural":
             import_module("glasswork.nvm.machine.kernel")  # From here on, it takes every run.
             gc.freeze()
         try:
             if options.what == "mutants":
                 counts[check_mutant(seed)] += 1
+            elif options.what != "programs":
+                check_operation(seed, options.engine, options.what, wide=options.engine != "neural" or seed % 20 == 0)
+                counts["equal"] += 1
             else:
                 counts.update(
-                    getattr(each, "name", "result").lower() for each in check_program(seed)
+                    getattr(each, "name", "result").lower() for each in check_program(seed, options.engine)
                 )
         except Exception as fault:
             counts["FAULTS"] += 1
             print(f"seed {seed}: {fault!r:.300}", flush=True)
-        if (seed + 1) % 250 == 0 or seed + 1 == options.end:
+        if (seed + 1) % max((options.end - options.first) // 20, 1) == 0 or seed + 1 == options.end:
             print(f"seeds {options.first} to {seed}: {dict(counts)}", flush=True)
     sys.exit(counts["FAULTS"] > 0)
 

@@ -4,10 +4,13 @@ import copy
 import io
 import warnings
 from contextlib import redirect_stdout
+from functools import lru_cache
 
 from glasswork import nvm
+from glasswork.nvm.compiler.execution import Executor
 from glasswork.nvm.language.failures import Status
 from glasswork.nvm.machine.gates import RunError
+from oracles import words
 
 STATUSES = {
     IndexError: Status.INDEX,
@@ -34,11 +37,16 @@ def shown(value):
     return repr(value)
 
 
+@lru_cache(maxsize=4)
+def compiled(program):
+    with warnings.catch_warnings(action="ignore"):
+        return compile(str(program), "<export>", "exec")
+
+
 def cpython(model, given):
     """What is printed and the result, or else the status of the failure."""
     namespace = {"__name__": "exported"}
-    with warnings.catch_warnings(action="ignore"):
-        exec(str(model.program), namespace)
+    exec(compiled(model.program), namespace)
     arguments = given if isinstance(given, tuple) else (given,)
     try:
         with redirect_stdout(io.StringIO()) as printed:
@@ -51,11 +59,18 @@ def cpython(model, given):
 
 
 def outcome(model, given, engine):
-    """A program of symbols or columns is run as one, and any other is called."""
+    """A program of symbols or columns is run as one, and any other is called.
+
+    The engine "words" is the oracle of that name.
+    """
+    arguments = given if isinstance(given, tuple) else (given,)
     try:
         with redirect_stdout(io.StringIO()) as printed:
-            if model.program.takes_literals:
-                result = model.function(engine)(*given if isinstance(given, tuple) else [given])
+            if engine == "words":
+                typed = Executor(model.program).typed_for(arguments).python
+                result = words.run(typed, arguments)
+            elif model.program.takes_literals:
+                result = model.function(engine)(*arguments)
             else:
                 result = model.run(given, engine)
     except RunError as error:
@@ -63,12 +78,12 @@ def outcome(model, given, engine):
     return printed.getvalue() + shown(result)
 
 
-def assert_agree(source, *inputs, digits=12):
+def assert_agree(source, *inputs, digits=12, engines=("symbolic", "neural")):
     """Both engines give what CPython does. Returns that, for each input."""
     model, outcomes = nvm.compile(source, digits=digits), []
     for given in inputs:
         outcomes.append(wanted := cpython(model, given))
-        for engine in ("symbolic", "neural"):
+        for engine in engines:
             found = outcome(model, given, engine)
             assert found == wanted, f"{engine} on {given!r}: {found!r}, not {wanted!r}\n{source}"
     return outcomes

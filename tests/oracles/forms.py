@@ -8,6 +8,8 @@ number. <int|v:T> may use a new variable v.
 ORDERED = ("int", "int", "str", "str", "pair", "list[int]", "row")
 KEYS = ("int", "int", "str", "pair", "row")
 ITEMS = ("int", "int", "int", "str", "str", "bool", "pair", "list[int]", "maybe")
+GENERAL = ("float", "mixed", "money")
+"""The types of items that only some programs have, as they make a network larger."""
 RESULTS = ("int", "bool", "str", "pair", "row", "list[int]", "list[str]", "list[list[int]]")
 VARIABLES = (*RESULTS, "int", "list[int]", "list[pair]", "maybe", "set[int]", "set[str]")
 VARIABLES += ("dict[str,int]", "dict[int,list[int]]")
@@ -25,6 +27,9 @@ LITERALS = {
     "pair": ["(1, 'a')", "(0, '')", "(1, 'b')"],
     "row": ["tuple([])", "tuple([2, 1])"],
     "maybe": ["(None if 1 else 0)", "(3 if 1 else None)"],
+    "float": _lines("0.5;;(-2.25);;0.1;;3.0;;1e3"),
+    "mixed": _lines("[1, 'a'][0];;('b' or 2);;(0 or 'c');;(True and 7)"),
+    "money": _lines("Decimal('1.50');;Decimal(3);;Decimal('-0.125')"),
 }
 
 EXPRESSIONS = {
@@ -131,6 +136,81 @@ STATEMENTS = _lines("""
     <$dict[int,list[int]]>.setdefault(<N>, []).append(<int>);;<$T> = <$dict[K,T]>[<K>]
     assert <bool> or <B> or <B>;;pass
 """)
+
+STATEMENTS += _lines("""
+    for w in [<$list[T]>]: w.extend(<T|v:T> for v in w[:3] if len(w) % 3)
+    for w in [<$list[int]>]: w += (len(w) + sum(w[-2:]) for _ in range(<N>))
+    for w in [<$list[K]>]: w.extend(filter(lambda v: v not in w, <list[K]>))
+    for w in [<$dict[str,int]>]: w.update((v, w.get(v, 0) + len(w)) for v in <str> * 2)
+    for w in [<$set[int]>]: w.update(v + len(w) for v in <list[int]>)
+    for w in [<$list[T]>] * 2: w.append(<T>)
+    <$list[T]> = <$list[T]> = <list[T]>;;<$list[list[int]]>.append(<$list[int]>)
+    <$list[int]> = (<$list[list[int]]> or [[]])[-1];;<$list[list[int]]> = [<$list[int]>] * 2
+    for w in [<$list[int]>]: <$int> = sum((w.pop() for _ in w[:2]), len(w))
+    for w in [<$list[int]>]: w[len(w) // 2 :], <$int> = [len(w), w.append(1) or 2], len(w)
+    assert <bool> or <B>, str(<$list[int]>.append(<int>))
+""")
+
+GENERAL_STATEMENTS = _lines("""
+    try: <$T> = <T> ¶except (ValueError, LookupError, ZeroDivisionError): <$T> = <T>
+    try: <$int> += <list[int]>[<N>] // <N> ¶except IndexError: pass ¶else: <$int> -= 1
+    try: <$list[int]>.append(int(<str>)) ¶except ValueError: print(<T>) ¶finally: print(<int>)
+    print(<T>, <U>, sep=<str>);;print(*<list[T]>);;<$list[int]>[noted(<N>):] = [noted(<int>)]
+    for w in <set[int]>: <$int> += w * w
+    heapq.heappush(<$list[O]>, <O>);;heapq.heapify(<$list[O]>);;bisect.insort(<$list[O]>, <O>)
+    for w in [iter(<list[T]>)]: print(next(w, None), list(zip(w, w)))
+    for w in [<$list[T]>]: print([list(g) for g in [(v for v in w), w.append(<T>) or w]])
+""")
+GENERAL_EXPRESSIONS = {
+    "float": _lines("""
+        (<float> + <float>);;(<float> - <int>);;(<int> * <float>);;(<int> / (<int> or 4))
+        (<float> / <N>);;(<float> // 0.75);;(<float> % <N>);;(-<float>);;abs(<float>);;float(<money>)
+        round(<float>, <N>);;math.sqrt(abs(<int>));;float(str(<float>));;min(<float>, math.inf)
+    """),
+    "money": _lines("""
+        (<money> + <int>);;(<money> * <money>);;(<money> / 7);;Decimal(str(<int>));;(-<money>)
+        <money>.quantize(Decimal('0.01'), ROUND_HALF_UP);;sum(<list[money]>, Decimal(0))
+    """),
+    "mixed": _lines("""
+        (<int> if <bool> else <str>);;(<bool> or <pair>);;(<mixed> * 2);;[<int>, <row>, <str>][<N> % 3]
+    """),
+    "int": _lines("""
+        round(<float>);;math.floor(<float>);;int(<money>);;math.gcd(<int>, <int>);;math.prod(<row>)
+        math.comb(5, abs(<N>));;math.isqrt(abs(<int>));;Counter(<list[K]>)[<K>];;noted(<int>)
+        sum(v for v in <list[mixed]> if type(v) is int);;reduce(operator.add, <list[int]>, <int>)
+        len(deque(<list[T]>));;bisect.bisect(sorted(<list[O]>), <O>);;first(<int>, *<list[int]>)
+    """),
+    "bool": _lines("""
+        (<float> < <int>);;(<money> >= <int>);;isinstance(<mixed>, (int, tuple));;(<mixed> == <K>)
+        (noted(<O>) < noted(<O>) <= noted(<O>));;(<T> in twice(<list[T]>))
+    """),
+    "str": _lines("""
+        str(<T>);;repr(<list[T]>);;str(<dict[K,T]>);;format(<float>, '8.2f');;format(<money>, ',.1f')
+    """),
+    "list[int]": _lines("""
+        list(itertools.accumulate(<list[int]>));;[a - b for a, b in itertools.pairwise(<row>)]
+        [len(list(g)) for _, g in itertools.groupby(<list[T]>)];;[(k0 := v + 1) * k0 for v in (3, -1)]
+        [n for _, n in Counter(<list[K]>).most_common(<N>)];;[f() for f in [lambda: v for v in <row>]]
+    """),
+    "list[T]": _lines("""
+        list(twice(<list[T]>));;list(itertools.chain(<list[T]>, <list[T]>));;[noted(<T>), noted(<T>)]
+        [v[-1] for v in itertools.combinations(<list[T]>[:3], 2)];;list(twice(map(noted, <list[T]>)))
+    """),
+    "list[O]": _lines("heapq.nsmallest(<N>, <list[O]>);;sorted(<list[O]>, key=noted)"),
+    "T": _lines("noted(<T>);;applied(lambda v: <T|v:U>, <U>);;partial(first, <T>)(<U>)"),
+}
+"""More forms, for the programs that have `HEAD`."""
+HEAD = """import bisect, heapq, itertools, math, operator
+from collections import Counter, deque
+from decimal import ROUND_HALF_UP, Decimal
+from functools import partial, reduce
+"""
+HELPERS = {
+    "noted": "def noted(v):\n    print(v)\n    return v",
+    "first": "def first(v, *others):\n    return v",
+    "applied(": "def applied(f, v):\n    return f(v)",
+    "twice(": "def twice(items):\n    for v in items:\n        yield v\n        yield v",
+}
 
 SYMBOL_EXPRESSIONS = {
     "symbol": _lines("""

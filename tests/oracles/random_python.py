@@ -6,6 +6,7 @@ from random import Random
 
 from glasswork import GlassworkError, nvm
 from glasswork.nvm.language.failures import Status
+from glasswork.nvm.language.types import SYMBOL
 from oracles import forms
 from oracles.cpython import cpython, outcome
 
@@ -23,12 +24,12 @@ class NoVariable(Exception):
 
 
 @cache
-def forms_for(kind, symbols):
+def forms_for(kind, symbols, general):
     """Each form that gives this type, with what its type variables then stand for."""
     found = []
-    for pattern, texts in [*forms.EXPRESSIONS.items(), *forms.SYMBOL_EXPRESSIONS.items()][
-        : None if symbols else len(forms.EXPRESSIONS)
-    ]:
+    tables = [forms.EXPRESSIONS, *[forms.SYMBOL_EXPRESSIONS] * symbols]
+    tables += [forms.GENERAL_EXPRESSIONS] * 2 * general
+    for pattern, texts in (entry for table in tables for entry in table.items()):
         shape = re.sub("[TOKB]", r"(?P<\g<0>>.+)", re.escape(pattern))
         if (match := re.fullmatch(shape, kind)) and (kind != "N" or pattern == "N"):
             bound = match.groupdict()
@@ -43,6 +44,7 @@ class Writer:
     def __init__(self, rng):
         self.rng, self.functions, self.count = rng, [], 0
         self.signature = rng.choice(SIGNATURES)
+        self.general = self.signature != ["list[symbol]"] and rng.random() < 0.6
         self.symbols, self.size = False, rng.choices([0, 1, 2], [12, 7, 1])[0]
 
     def name(self, letter):
@@ -50,7 +52,7 @@ class Writer:
         return f"{letter}{self.count}"
 
     def fill(self, form, scope, depth, bound=()):
-        items = (*forms.ITEMS, *["symbol"] * 4 * self.symbols)
+        items = (*forms.ITEMS, *["symbol"] * 4 * self.symbols, *forms.GENERAL * self.general)
         kinds = {c: self.rng.choice(items if c in "TU" else CLASSES[c]) for c in CLASSES}
         kinds |= dict(bound)
 
@@ -70,7 +72,7 @@ class Writer:
         rng, names = self.rng, [name for name in scope if scope[name] == kind]
         calls = [form for form, result in self.functions if result == kind]
         if depth > 0 and rng.random() < 0.85:
-            form, bound = rng.choice(forms_for(kind, self.symbols))
+            form, bound = rng.choice(forms_for(kind, self.symbols, self.general))
             try:
                 called = calls and rng.random() < 0.3
                 return self.fill(rng.choice(calls) if called else form, scope, depth - 1, bound)
@@ -136,7 +138,8 @@ class Writer:
             ]
         while True:
             try:
-                return [fill(rng.choice(forms.STATEMENTS))]
+                more = forms.GENERAL_STATEMENTS * 2 * self.general
+                return fill(rng.choice(forms.STATEMENTS + more)).split(" ¶")
             except NoVariable:
                 pass
 
@@ -204,20 +207,24 @@ def indented(lines):
 def random_program(seed):
     """A program's text, and two inputs."""
     writer = Writer(Random(seed))
-    return writer.program(), [writer.input(), writer.input()]
+    text = writer.program()
+    helpers = [helper for name, helper in forms.HELPERS.items() if name in text]
+    return "\n".join([forms.HEAD * writer.general + text, *helpers]), [writer.input(), writer.input()]
 
 
-def check_program(seed):
+def check_program(seed, engine="neural"):
     """Assert that CPython and both engines agree. Returns what they gave on each input.
 
-    CPython has no limits, so where the evaluator meets one, only the network is held to it.
+    CPython has no limits, so where the evaluator meets one, only the network is held to it. The
+    engine "words" stands in for the network, but takes no symbols.
     """
     source, inputs = random_program(seed)
     model, outcomes = nvm.compile(source), []
     for given in inputs:
         symbolic = outcome(model, given, "symbolic")
         wanted = symbolic if symbolic in LIMITS else cpython(model, given)
-        found = symbolic, outcome(model, given, "neural")
+        skipped = engine == "words" and (symbolic in LIMITS or model.program.item is SYMBOL)
+        found = symbolic, symbolic if skipped else outcome(model, given, engine)
         assert found == (wanted, wanted), f"seed {seed}, {given!r}: {found}, {wanted!r}\n{source}"
         outcomes.append(wanted)
     return outcomes

@@ -42,6 +42,7 @@ class Orders:
     def commutes(self, loop: ast.For) -> bool:
         """Whether the rounds of a loop may come in any order, if its sums are of whole numbers."""
         inside = [node for node in self._names if self._is_inside(node, loop)]
+        inside = [node for node in inside if not self._is_inside(node, loop.iter)]
         first = {node.id: node for node in sorted(inside, key=_position, reverse=True)}
         own = local_names(loop.target) | {
             name
