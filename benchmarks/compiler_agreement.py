@@ -36,11 +36,17 @@ def main() -> None:
             if options.what == "mutants":
                 counts[check_mutant(seed)] += 1
             elif options.what != "programs":
-                check_operation(seed, options.engine, options.what, wide=options.engine != "neural" or seed % 20 == 0)
+                check_operation(
+                    seed,
+                    options.engine,
+                    options.what,
+                    wide=options.engine != "neural" or seed % 20 == 0,
+                )
                 counts["equal"] += 1
             else:
                 counts.update(
-                    getattr(each, "name", "result").lower() for each in check_program(seed, options.engine)
+                    getattr(each, "name", "result").lower()
+                    for each in check_program(seed, options.engine)
                 )
         except Exception as fault:
             counts["FAULTS"] += 1

@@ -164,7 +164,8 @@ GENERAL_STATEMENTS = _lines("""
 GENERAL_EXPRESSIONS = {
     "float": _lines("""
         (<float> + <float>);;(<float> - <int>);;(<int> * <float>);;(<int> / (<int> or 4))
-        (<float> / <N>);;(<float> // 0.75);;(<float> % <N>);;(-<float>);;abs(<float>);;float(<money>)
+        (<float> / <N>);;(<float> // 0.75);;(<float> % <N>);;(-<float>);;abs(<float>)
+        float(<money>)
         round(<float>, <N>);;math.sqrt(abs(<int>));;float(str(<float>));;min(<float>, math.inf)
     """),
     "money": _lines("""
@@ -172,7 +173,8 @@ GENERAL_EXPRESSIONS = {
         <money>.quantize(Decimal('0.01'), ROUND_HALF_UP);;sum(<list[money]>, Decimal(0))
     """),
     "mixed": _lines("""
-        (<int> if <bool> else <str>);;(<bool> or <pair>);;(<mixed> * 2);;[<int>, <row>, <str>][<N> % 3]
+        (<int> if <bool> else <str>);;(<bool> or <pair>);;(<mixed> * 2)
+        [<int>, <row>, <str>][<N> % 3]
     """),
     "int": _lines("""
         round(<float>);;math.floor(<float>);;int(<money>);;math.gcd(<int>, <int>);;math.prod(<row>)
@@ -185,16 +187,21 @@ GENERAL_EXPRESSIONS = {
         (noted(<O>) < noted(<O>) <= noted(<O>));;(<T> in twice(<list[T]>))
     """),
     "str": _lines("""
-        str(<T>);;repr(<list[T]>);;str(<dict[K,T]>);;format(<float>, '8.2f');;format(<money>, ',.1f')
+        str(<T>);;repr(<list[T]>);;str(<dict[K,T]>);;format(<float>, '8.2f')
+        format(<money>, ',.1f')
     """),
     "list[int]": _lines("""
         list(itertools.accumulate(<list[int]>));;[a - b for a, b in itertools.pairwise(<row>)]
-        [len(list(g)) for _, g in itertools.groupby(<list[T]>)];;[(k0 := v + 1) * k0 for v in (3, -1)]
-        [n for _, n in Counter(<list[K]>).most_common(<N>)];;[f() for f in [lambda: v for v in <row>]]
+        [len(list(g)) for _, g in itertools.groupby(<list[T]>)]
+        [(k0 := v + 1) * k0 for v in (3, -1)]
+        [n for _, n in Counter(<list[K]>).most_common(<N>)]
+        [f() for f in [lambda: v for v in <row>]]
     """),
     "list[T]": _lines("""
-        list(twice(<list[T]>));;list(itertools.chain(<list[T]>, <list[T]>));;[noted(<T>), noted(<T>)]
-        [v[-1] for v in itertools.combinations(<list[T]>[:3], 2)];;list(twice(map(noted, <list[T]>)))
+        list(twice(<list[T]>));;list(itertools.chain(<list[T]>, <list[T]>))
+        [noted(<T>), noted(<T>)]
+        [v[-1] for v in itertools.combinations(<list[T]>[:3], 2)]
+        list(twice(map(noted, <list[T]>)))
     """),
     "list[O]": _lines("heapq.nsmallest(<N>, <list[O]>);;sorted(<list[O]>, key=noted)"),
     "T": _lines("noted(<T>);;applied(lambda v: <T|v:U>, <U>);;partial(first, <T>)(<U>)"),

@@ -209,7 +209,10 @@ def random_program(seed):
     writer = Writer(Random(seed))
     text = writer.program()
     helpers = [helper for name, helper in forms.HELPERS.items() if name in text]
-    return "\n".join([forms.HEAD * writer.general + text, *helpers]), [writer.input(), writer.input()]
+    return "\n".join([forms.HEAD * writer.general + text, *helpers]), [
+        writer.input(),
+        writer.input(),
+    ]
 
 
 def check_program(seed, engine="neural"):

@@ -1,5 +1,7 @@
 """`glasswork nvm learn`, `run` and `export`."""
 
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -150,7 +152,8 @@ def run(
                 run = model.trace(style.given(given), engine)
                 say_listing(run.lines() if isinstance(run, SourceTrace) else run.listing())
                 say("")
-            outputs.append(output := model.output(given, engine))
+            with redirect_stdout(sys.stderr if as_json else sys.stdout):  # For a program's print.
+                outputs.append(output := model.output(given, engine))
         except GlassworkError as error:
             if not place:
                 raise

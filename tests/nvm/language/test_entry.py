@@ -2,11 +2,13 @@
 
 import inspect
 import json
+import math
+from collections import Counter
 
 import numpy as np
 import pytest
 
-from glasswork import InputError, nvm
+from glasswork import GlassworkError, InputError, nvm
 
 both = pytest.mark.parametrize("engine", ["neural", "symbolic"])
 VALUES = {
@@ -62,3 +64,96 @@ def test_the_entry_is_named_or_plain(cli, tmp_path):
     assert "pair, first" in cli("nvm", "run", file, "1").err
     outcome = cli("nvm", "run", file, "--function", "first", "[(1, 'a b')]", "--json", "--trace")
     assert json.loads(outcome.out)["outputs"] == [["(1, 'a b')"]]
+
+
+LIMIT = 10
+
+
+def clipped(value):
+    return min(math.gcd(value, 24), LIMIT)
+
+
+def test_a_function_compiles_with_all_that_it_refers_to():
+    step = 2
+
+    def total(values):
+        """An
+        indented text."""
+        return sum(clipped(v) for v in values[::step]), repr(Counter(values))
+
+    assert nvm.compile(total).function("symbolic")([12, 5, 8]) == total([12, 5, 8])
+    assert nvm.compile(lambda n: n + LIMIT).function()(1) == 11
+    with pytest.raises(InputError, match="json cannot be imported"):
+        nvm.compile(lambda text: json.loads(text))
+    with pytest.raises(InputError, match="text or a Python function"):
+        nvm.compile(len)
+
+
+SCRIPT = """import sys
+def half(n):
+    print("halving", n)
+    return [n // 2, "left"]
+def unused(): return open("f")
+print(half(4))
+if __name__ == "__main__":
+    half(int(sys.argv[1]))
+"""
+
+
+def test_a_script_runs_and_exports_without_what_was_not_checked(cli, tmp_path):
+    (file := tmp_path / "half.py").write_text(SCRIPT)
+    outcome = cli("nvm", "run", file, "--function", "half", "9", "--json", "--trace")
+    assert (json.loads(outcome.out)["outputs"], outcome.err) == ([["4", "left"]], "halving 9\n")
+    assert cli("nvm", "export", file, "--function", "half", "--to", tmp_path / "out.py").status == 0
+    assert (tmp_path / "out.py").read_text().splitlines()[2:] == SCRIPT.splitlines()[1:4]
+
+
+def test_a_line_that_changes_a_constant_is_not_left_out():
+    with pytest.raises(InputError, match="line 3: only functions and constants"):
+        nvm.compile("T = [1, 2]\ndef f(): return T\nprint(T.pop())")
+
+
+@both
+def test_equal_numbers_in_a_plain_list_are_equal(engine):
+    model = nvm.compile("def program(x: list): return x.count(x[0])")
+    assert model.run([1, 1.0, True], engine) == 3
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "out = ''\n for v in s: out += str(v)\n return out",
+        "for v in s: last = v\n return last",
+        "for v in s:\n  if v > 1: return v",
+        "n = 0\n for v in s: n += n * v\n return n",
+        "n = 0\n for v in s:\n  n += v\n  if v: break\n return n",
+        "n = 1\n for v in s:\n  n += v\n  n *= 2\n return n",
+        "out = []\n for v in s: out.append(v)\n first = out[0]\n out.sort()\n return first",
+        "out = list(s)\n other = out\n return other",
+        "for v in s: print(v)",
+    ],
+)
+def test_a_loop_that_could_show_the_order_of_a_set_is_refused(body):
+    with pytest.raises(InputError, match=r"order of a set|order could matter"):
+        nvm.compile(f"def f(s: set[int]):\n {body}")
+
+
+@both
+def test_a_tie_among_the_items_of_a_set_has_no_result(engine):
+    commonest = nvm.compile("def f(x: list[int]): return max(set(x), key=x.count)").function(engine)
+    assert commonest([1, 2, 2]) == 2
+    with pytest.raises(GlassworkError, match="cannot handle"):
+        commonest([1, 2])
+
+
+def test_a_trace_shows_mixed_values_alike_on_both_engines():
+    model = nvm.compile("def f(n):\n y = [n, 'a']\n g = (v for v in y)\n z = list(g)\n return z")
+    engines = "neural", "symbolic"
+    neural, symbolic = (model.trace(["3"], e).recording.steps[-1].variables for e in engines)
+    assert neural == symbolic == {"n": 3, "y": [3, "a"], "g": "...", "z": [3, "a"]}
+
+
+def test_deep_generators_run_out_of_memory_rather_than_stack():
+    source = "def up(n):\n yield from up(n + 1)\ndef f(n: int): return list(up(n))"
+    with pytest.raises(GlassworkError, match="out of memory"):
+        nvm.compile(source).function("symbolic")(0)

@@ -15,4 +15,6 @@ IDIOMS = re.findall(r"(?ms)^### (.*?) \| (.*?)\n(.*?)(?=^###|\Z)", TEXT)
 
 @pytest.mark.parametrize(("name", "inputs", "source"), IDIOMS, ids=[each[0] for each in IDIOMS])
 def test_both_engines_equal_cpython(name, inputs, source):
-    assert_agree(source, *ast.literal_eval(f"[{inputs}]"))
+    """The largest networks take seconds to build, so their code is run without one."""
+    engines = "symbolic", "words" if name.endswith("(large)") else "neural"
+    assert_agree(source, *ast.literal_eval(f"[{inputs}]"), engines=engines)

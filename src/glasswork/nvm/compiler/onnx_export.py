@@ -229,7 +229,7 @@ def _vocabulary(compiled: CompiledNetwork) -> Vocabulary:
         inputs = {symbol: whole_number(program, symbol) for symbol in alphabet}
     words = {(Kind.TEXT, address): text for text, address in compiled.texts.items()}
     words |= {(Kind.TRUTH, int(truth)): str(truth) for truth in (False, True)}
-    if not _is_plain(program.result):
+    if program.prints or not _is_plain(program.result):
         words |= {(Kind.TAG, tag): name for tag, name in enumerate(TAGS)}
     if not program.reads_text:
         atoms = {**program.symbol_constants, **inputs}.items()

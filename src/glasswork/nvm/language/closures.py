@@ -12,7 +12,7 @@ from typing import Any
 
 from glasswork.nvm.language.failures import Refusal
 from glasswork.nvm.language.names import built_in
-from glasswork.nvm.language.scopes import local_names, nodes_in, own_nodes
+from glasswork.nvm.language.scopes import local_names, nodes_in, own_nodes, walk
 
 _SHARED = "value"  # The key of a nonlocal variable in its dict.
 
@@ -24,7 +24,7 @@ def lifted(tree: ast.Module) -> ast.Module:
         for node in tree.body
         for each in (_lifted(node) if isinstance(node, ast.FunctionDef) else [node])
     ]
-    return ast.fix_missing_locations(tree)
+    return tree
 
 
 def _lifted(outer: ast.FunctionDef) -> Iterator[ast.FunctionDef]:
@@ -45,6 +45,8 @@ def _lifted(outer: ast.FunctionDef) -> Iterator[ast.FunctionDef]:
             if not isinstance(default, ast.Constant | ast.UnaryOp):
                 raise Refusal(default.lineno, "inside a function, a default is a number or text")
     _Lifting(outer, functions, bound).rewrite()
+    for function in (outer, *functions):
+        ast.fix_missing_locations(function)
     for function in functions:
         yield from _lifted(function)
 
@@ -70,7 +72,7 @@ class _Lifting(ast.NodeTransformer):
         called = {node.func for node in self.hidden if isinstance(node, ast.Call)}
         values = {n.id for n in self.hidden if isinstance(n, ast.Name) and n not in called}
         for function in functions:
-            parts = (part for part in ast.walk(function) if part is not function)
+            parts = (part for part in walk(function) if part is not function)
             if function.name in values or any(
                 isinstance(p, ast.Yield | ast.FunctionDef) for p in parts
             ):
@@ -137,5 +139,5 @@ class _Lifting(ast.NodeTransformer):
         return sorted(self.uses[function] & self.variables)
 
     def _free(self, function: ast.FunctionDef) -> set[str]:
-        names = (node for node in ast.walk(function) if isinstance(node, ast.Name))
+        names = (node for node in walk(function) if isinstance(node, ast.Name))
         return {name.id for name in names if name.id not in self.hidden[name]}

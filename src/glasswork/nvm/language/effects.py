@@ -4,6 +4,7 @@ import ast
 from collections.abc import Mapping
 
 from glasswork.nvm.language.names import BuiltIn
+from glasswork.nvm.language.scopes import walk
 from glasswork.nvm.language.syntax import Definition
 
 _CHANGING_METHODS = (
@@ -30,7 +31,7 @@ def may_change(code: ast.AST, module: Mapping[str, Definition]) -> bool:
     """It is False only if neither the code nor any function of `module` that it names can."""
     waiting, seen = [code], set[str]()
     while waiting:
-        for node in ast.walk(waiting.pop()):
+        for node in walk(waiting.pop()):
             if changes(node):
                 return True
             if isinstance(node, ast.Name) and node.id in module and node.id not in seen:

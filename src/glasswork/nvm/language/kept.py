@@ -10,7 +10,7 @@ from typing import Any
 
 from glasswork.nvm.language.failures import Refusal
 from glasswork.nvm.language.names import IGNORE_ORDER, KEEP_ORDER, BuiltIn, Function, built_in
-from glasswork.nvm.language.scopes import COMPREHENSIONS, local_names, names_in
+from glasswork.nvm.language.scopes import COMPREHENSIONS, local_names, names_in, walk
 
 _CONSUMERS = (
     *(*IGNORE_ORDER, *KEEP_ORDER, "list", "dict", "any", "all", "next"),
@@ -31,7 +31,7 @@ def callee_name(node: ast.Call) -> str:
 def consumed(tree: ast.AST) -> dict[ast.AST, bool]:
     """The expressions that are used up in place. True means that they may have several `for`."""
     found: dict[ast.AST, bool] = {}
-    for node in ast.walk(tree):
+    for node in walk(tree):
         match node:
             case ast.For(iter=source) | ast.YieldFrom(value=source) | ast.Starred(value=source):
                 found[source] = False
@@ -100,7 +100,7 @@ class _Rewriting(ast.NodeTransformer):
             return False
         scopes = [node] if isinstance(node, ast.Lambda) else [c.target for c in node.generators]
         own = set[str]().union(*map(local_names, scopes))
-        inside = (n for n in ast.walk(node) if isinstance(n, ast.Lambda | ast.GeneratorExp))
+        inside = (n for n in walk(node) if isinstance(n, ast.Lambda | ast.GeneratorExp))
         kept = (each for each in inside if each is not node and self._is_kept(each))
         return any(name.id in own - hidden for each in kept for name, hidden in names_in(each))
 
@@ -110,7 +110,7 @@ class _Rewriting(ast.NodeTransformer):
             if isinstance(node.value, BuiltIn):
                 return method
             return built_in("functools.partial", method, self.visit(node.value))
-        if any(isinstance(each, ast.NamedExpr) for each in ast.walk(node)):
+        if any(isinstance(each, ast.NamedExpr) for each in walk(node)):
             raise Refusal(node.lineno, ":= cannot stand in a lambda or a generator that is kept")
         if isinstance(node, ast.Lambda):
             return self._define("lambda", node, node.args, [ast.Return(node.body)])

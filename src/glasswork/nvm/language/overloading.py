@@ -157,6 +157,8 @@ def choose(
 ) -> Choice | None:
     """The first function whose annotations admit the operands of a call, None aside."""
     for function in functions:
+        if len(call.operands) > len(function.args.args):
+            continue
         try:
             operands = bind(function, call)
         except Clash:

@@ -18,6 +18,8 @@ from glasswork.nvm.language.evaluator import Evaluator, Watcher
 from glasswork.nvm.language.failures import CAUSES, Failure, Status
 from glasswork.nvm.language.folding import folded
 from glasswork.nvm.language.inference import Inference, Instance
+from glasswork.nvm.language.names import BuiltIn
+from glasswork.nvm.language.scopes import walk
 from glasswork.nvm.language.scripts import ENTRY
 from glasswork.nvm.language.sources import Parsed, parse, with_copies, with_library
 from glasswork.nvm.language.symbol_constants import as_symbols, symbol_words
@@ -144,6 +146,12 @@ class PythonProgram:
         """Whether the input is any values, rather than one list of items or a row of columns."""
         columns = self._given is None and all(kind in _COLUMNS for kind in self._declared)
         return not (self.item or (columns and self._declared))
+
+    @property
+    def prints(self) -> bool:
+        """Whether it may call `print`."""
+        nodes = (node for each in self.own.values() for node in walk(each.node))
+        return any(isinstance(node, BuiltIn) and node.id == "print" for node in nodes)
 
     @property
     def reads_text(self) -> bool:
@@ -274,7 +282,7 @@ class PythonProgram:
 
     def _check_constants(self) -> None:
         for each in self.own.values():
-            nodes = (node for node in ast.walk(each.node) if isinstance(node, ast.Constant))
+            nodes = (node for node in walk(each.node) if isinstance(node, ast.Constant))
             for line, value in (
                 *((n.lineno, n.value) for n in nodes),
                 (each.node.lineno, each.value),

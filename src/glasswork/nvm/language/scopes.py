@@ -5,6 +5,27 @@ from collections.abc import Iterator
 from typing import Any
 
 COMPREHENSIONS = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+_SCOPES = (ast.FunctionDef, ast.Lambda, ast.comprehension)
+
+
+def children(node: ast.AST) -> list[ast.AST]:
+    """Like `ast.iter_child_nodes`, but without contexts, and several times faster."""
+    found: list[ast.AST] = []
+    if type(node) is not ast.Name and type(node) is not ast.Constant:
+        for field in node._fields:
+            if type(value := getattr(node, field, None)) is list:
+                found += [each for each in value if isinstance(each, ast.AST)]
+            elif isinstance(value, ast.AST) and field != "ctx":
+                found.append(value)
+    return found
+
+
+def walk(node: ast.AST) -> list[ast.AST]:
+    """A node and all inside it, each before its children."""
+    found = [node]
+    for each in found:
+        found += children(each)
+    return found
 
 
 def own_nodes(function: ast.AST) -> Iterator[ast.AST]:
@@ -12,10 +33,8 @@ def own_nodes(function: ast.AST) -> Iterator[ast.AST]:
     waiting = [function]
     while waiting:
         yield (node := waiting.pop())
-        if node is function or not isinstance(
-            node, ast.FunctionDef | ast.Lambda | ast.comprehension
-        ):
-            waiting.extend(ast.iter_child_nodes(node))
+        if node is function or type(node) not in _SCOPES:
+            waiting += children(node)
         elif isinstance(node, ast.comprehension):
             waiting += node.ifs  # With :=, these assign in the function.
 
@@ -71,27 +90,21 @@ def defaults(function: ast.FunctionDef) -> dict[str, Any]:
     return {each.arg: node.value for each, node in pairs if isinstance(node, ast.Constant)}
 
 
-def nodes_in(
-    node: ast.AST, hidden: frozenset[str] = frozenset()
-) -> Iterator[tuple[ast.AST, frozenset[str]]]:
+def nodes_in(root: ast.AST) -> list[tuple[ast.AST, frozenset[str]]]:
     """A node and all inside it, each with the names that the scopes on the way there bind."""
-    yield node, hidden
-    children = list(ast.iter_child_nodes(node))
-    if isinstance(node, ast.FunctionDef | ast.Lambda):
-        outside = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
-        outside += getattr(node, "decorator_list", [])
-        inside = hidden | local_names(node)
-        for child in children:
-            for part in ast.iter_child_nodes(child) if child is node.args else [child]:
-                yield from nodes_in(part, hidden if part in outside else inside)
-        return
-    if isinstance(node, COMPREHENSIONS):
-        first = node.generators[0]
-        yield from nodes_in(first.iter, hidden)
-        hidden = hidden.union(*(local_names(clause.target) for clause in node.generators))
-        children = [first.target, *first.ifs, *(child for child in children if child is not first)]
-    for child in children:
-        yield from nodes_in(child, hidden)
+    found: list[tuple[ast.AST, frozenset[str]]] = [(root, frozenset())]
+    for node, hidden in found:
+        parts, inside, outside = children(node), hidden, list[Any]()
+        if isinstance(node, ast.FunctionDef | ast.Lambda):
+            outside = [*node.args.defaults, *node.args.kw_defaults]
+            outside += getattr(node, "decorator_list", [])
+            parts, inside = [*children(node.args), *parts[1:]], hidden | local_names(node)
+        elif isinstance(node, COMPREHENSIONS):
+            first = node.generators[0]
+            parts, outside = [*children(first), *(p for p in parts if p is not first)], [first.iter]
+            inside = hidden.union(*(local_names(clause.target) for clause in node.generators))
+        found += [(part, hidden if part in outside else inside) for part in parts]
+    return found
 
 
 def names_in(node: ast.AST) -> Iterator[tuple[ast.Name, frozenset[str]]]:

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from glasswork.core.errors import InputError
 from glasswork.nvm.language.effects import changes
@@ -38,7 +39,8 @@ def left_out(tree: ast.Module, entry: str) -> list[ast.stmt]:
     These are the block `if __name__ == "__main__"`, loose calls of `print` and assertions, and
     whatever only those use. Unless the entry is `program`, so is all that it does not use.
     """
-    alone = [node for node in tree.body if not _shares_a_line(node, tree.body)]
+    pairs = (pair for pair in pairwise(tree.body) if pair[0].end_lineno == pair[1].lineno)
+    alone = {*tree.body} - {node for pair in pairs for node in pair}  # Each has lines of its own.
     trials = [node for node in alone if _is_main_block(node) or _is_trial(node)]
     if entry == ENTRY and not trials:
         return []
@@ -109,9 +111,3 @@ def _is_trial(node: ast.stmt) -> bool:
         case ast.Expr(value=ast.Call(func=ast.Name(id="print" | "main"))) | ast.Assert():
             return True
     return False
-
-
-def _shares_a_line(node: ast.stmt, body: Sequence[ast.stmt]) -> bool:
-    at = body.index(node)
-    pairs = zip(body[max(at - 1, 0) : at + 1], body[max(at - 1, 0) + 1 : at + 2], strict=False)
-    return any(first.end_lineno == second.lineno for first, second in pairs)

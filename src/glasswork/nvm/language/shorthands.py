@@ -14,6 +14,7 @@ from glasswork.nvm.language.scopes import own_nodes
 _CLASSES = ("int", "bool", "float", "str", "list", "tuple", "set", "dict", "range", "Decimal")
 _CLASSES += ("Counter", "defaultdict", "OrderedDict", "deque")  # type: ignore[assignment]
 _SUBCLASSES = {"int": ("bool",), "dict": ("Counter", "defaultdict", "OrderedDict")}
+_PLAIN = (ast.Name, ast.Constant, ast.expr_context, ast.operator, ast.cmpop, ast.arg, BuiltIn)
 _CACHES = ("functools.cache", "functools.lru_cache")
 
 
@@ -21,7 +22,6 @@ def written_out(tree: ast.Module) -> bool:
     """Change a module in place. Returns whether it may then have a function as an expression."""
     tree.body = [each for node in tree.body for each in _one_at_a_time(node)]
     (shorthands := _Shorthands(tree)).visit(tree)
-    ast.fix_missing_locations(tree)
     return shorthands.has_functions
 
 
@@ -42,7 +42,7 @@ class _Shorthands(ast.NodeTransformer):
         self.consumed: dict[ast.AST, bool] | None = None
 
     def visit(self, node: ast.AST) -> Any:
-        if isinstance(node, ast.Name | ast.Constant | ast.expr_context | ast.operator | ast.arg):
+        if isinstance(node, _PLAIN):
             return node
         if isinstance(node, ast.Call) and callee_name(node) in ("map", "filter"):
             self.consumed = self.consumed or consumed(self.tree)
@@ -50,7 +50,8 @@ class _Shorthands(ast.NodeTransformer):
         self.generic_visit(node)
         if isinstance(node, ast.FunctionDef) and node.decorator_list:
             return _cached(node)
-        result = ast.copy_location(self._rewritten(node) or node, node)
+        made = self._rewritten(node)
+        result = ast.fix_missing_locations(ast.copy_location(made, node)) if made else node
         self.has_functions |= isinstance(result, ast.Lambda | ast.GeneratorExp)
         self.has_functions |= isinstance(node, ast.Attribute) and node not in self.called
         return result
@@ -91,7 +92,8 @@ class _Shorthands(ast.NodeTransformer):
                 for keyword in (each for each in keywords if each.arg == "key"):
                     if applied := self._applied(keyword.value, 1):
                         names = ast.arguments([], [ast.arg(applied[0][0])], None, [], [], None, [])
-                        keyword.value = ast.Lambda(names, applied[1])
+                        key = ast.copy_location(ast.Lambda(names, applied[1]), node)
+                        keyword.value = ast.fix_missing_locations(key)
             case _ if keywords or _has_star(given):
                 pass
             case ".fromkeys", _, ast.Attribute(value=BuiltIn(id="dict")):

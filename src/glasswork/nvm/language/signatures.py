@@ -1,6 +1,7 @@
 """The types of the entry's parameters: from its annotations, or else from a call's arguments."""
 
 import ast
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import reduce
@@ -102,12 +103,12 @@ def plain(value: Any, seen: list[int] | None = None, depth: int = 0) -> Any:
         seen.append(id(value))
     if type(value) in types.SCALARS:
         return value
-    if isinstance(value, dict):
+    if type(value) is dict:
         return dict(plain(entry, seen, depth) for entry in value.items())
     for container in _CONTAINERS:
         if isinstance(value, container):
             return container(plain(each, seen, depth + 1) for each in value)
-    raise InputError(f"{quote(value)} is not a number, text, None, a list, tuple, set or dict")
+    raise InputError(f"{quote(value)} is no number, text, None, list, tuple, set or plain dict")
 
 
 def python_signature(function: ast.FunctionDef) -> Signature:
@@ -138,13 +139,11 @@ def declared(function: ast.FunctionDef) -> list[Type]:
 def check_arguments(function: ast.FunctionDef, arguments: Sequence[Any]) -> None:
     """Refuse arguments that the annotations do not admit."""
     check_count(function, len(arguments))
-    for parameter, kind, value in zip(
-        function.args.args, declared(function), arguments, strict=True
-    ):
-        if not fits(value, kind, loosely=True) and value is not defaults(function).get(
-            parameter.arg, ...
-        ):
-            wanted = ast.unparse(parameter.annotation or ast.Name(""))
+    parameters = zip(function.args.args, declared(function), arguments, strict=True)
+    for parameter, _, value in (each for each in parameters if not fits(each[2], each[1], True)):
+        wanted = ast.unparse(parameter.annotation or ast.Name(""))
+        is_default = value is defaults(function).get(parameter.arg, ...)
+        if not is_default and not re.search("Sequence|Iterable", wanted):
             raise InputError(f"{parameter.arg} takes {wanted}, and {quote(value)} is not that")
 
 

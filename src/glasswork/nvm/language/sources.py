@@ -45,7 +45,7 @@ def parse(text: str, fold: Folder, name: str | None) -> Parsed:
     tree = syntax.parsed(text)
     entry, lines = name or scripts.entry_name(tree), re.split(r"\r\n|\r|\n", text)
     kept = text
-    if unused := scripts.left_out(tree, entry):
+    if unused := {*scripts.left_out(tree, entry)}:
         tree.body = [node for node in tree.body if node not in unused]
         gone = {line for node in unused for line in _lines(node, lines)}
         kept = "\n".join(line for k, line in enumerate(lines, 1) if k not in gone)

@@ -13,6 +13,7 @@ import attrs
 from glasswork.core.errors import check_limit, quote
 from glasswork.nvm.language.failures import Refusal, unknown
 from glasswork.nvm.language.names import BuiltIn, Function
+from glasswork.nvm.language.scopes import children
 
 MAX_CHARACTERS, MAX_NESTING, MAX_DIGITS = 2**20, 60, 400
 
@@ -102,7 +103,7 @@ def check_attributes(tree: ast.Module, methods: Collection[str]) -> None:
         if isinstance(node, ast.Attribute) and node.attr not in methods:
             raise unknown(node.lineno, "method", node.attr, [*methods])
         hint = getattr(node, "annotation", None) or getattr(node, "returns", None)
-        waiting += (child for child in ast.iter_child_nodes(node) if child is not hint)
+        waiting += (child for child in children(node) if child is not hint)
 
 
 def definitions(tree: ast.Module, text: str, fold: Folder) -> dict[str, Definition]:
@@ -208,13 +209,13 @@ def _check(node: ast.AST, line: int, depth: float, kinds: set[str]) -> None:
     if kind not in _ALLOWED:
         raise Refusal(line, f"{_CALLED.get(kind, kind.lower())} is not in the language")
     kinds.add(kind)
-    if fault := _fault(node):
+    if kind != "Name" and (fault := _fault(node)):
         raise Refusal(line, fault)
     for field, value in ast.iter_fields(node):
         for child in value if isinstance(value, list) else [value]:
             if field in ("annotation", "returns") and child:
                 _check_annotation(child, line)
-            elif isinstance(child, ast.AST):
+            elif isinstance(child, ast.AST) and field != "ctx":
                 chained = isinstance(node, ast.If) and node.orelse == [child]  # As elif is.
                 _check(child, line, depth + (0.5 if chained else 1), kinds)
 

@@ -250,10 +250,12 @@ class Lattice:
 
     def join(self, a: Type, b: Type, depth: int = 0) -> Type:
         """The narrowest type that holds both."""
+        if a is b:
+            return a
         if depth > MAX_DEPTH:
             raise Fatal("lists are nested too deeply, or a list contains itself")
         match a, b:
-            case _ if a is b or a is None or b is None:
+            case _ if a is None or b is None:
                 return a or b
             case ListType(), ListType():
                 if a.root is not b.root:
@@ -309,6 +311,8 @@ class Lattice:
 
     def of(self, value: Any, depth: int = 0) -> Type:
         """The type of a constant."""
+        if type(value) is int:
+            return INT
         if depth > MAX_DEPTH:
             raise Clash("a constant is nested too deeply")
         if type(value) not in _PLAIN and not self.general:
@@ -350,6 +354,8 @@ class Lattice:
 
 def identity(kind: Type) -> object:
     """A key that is equal for types that can never again differ."""
+    if type(kind) is Scalar:
+        return kind
     match kind:
         case ListType():
             return kind.root

@@ -35,7 +35,7 @@ _CHEAP = (
     *("len", "range", "enumerate", "zip", "reversed", "iter", "bool", "ord", "chr", "bin", "oct"),
     *("hex", "functools.partial", "functools.cmp_to_key", "class name", "same truth", "one value"),
 )
-_NUMERIC = ("abs", "int", "round", "math.floor", "math.ceil", "math.trunc", "decimal.Decimal")
+_NUMERIC = ("abs", "int", "math.floor", "math.ceil", "math.trunc", "decimal.Decimal")
 _CHEAP_METHODS = (
     *("get", "keys", "values", "items", "append", "pop", "add", "discard", "setdefault"),
     *("appendleft", "popleft", "elements"),
@@ -157,6 +157,7 @@ class Budget:
             **dict.fromkeys(_NUMERIC, lambda *given, **named: self.number(plain(*given, **named))),
             "divmod": lambda a, b: tuple(map(self.number, divmod(a, b))),
             "next": _next,
+            "round": lambda *given, **named: self.number(_round(*given, **named)),
             "pow": self._pow,
             "sum": self._sum,
             **dict.fromkeys(("str", "repr"), lambda *given: self._shown(plain, *given)),
@@ -248,6 +249,14 @@ class Budget:
             exponent //= 2
             base = self.number(base * base) % divisor if exponent else base
         return result
+
+
+def _round(number: Any, *given: Any, **named: Any) -> Any:
+    """CPython works out the whole power of ten that a whole number is rounded to."""
+    places = [*given, *named.values()]
+    if places and isinstance(number, int):
+        return round(number, max(places[0], -MAX_DIGITS - 1))
+    return round(number, *places)
 
 
 def _next(items: Iterator[Any], *default: Any) -> Any:

@@ -20,7 +20,7 @@ from glasswork.nvm.language.instructions import (
     reads,
 )
 from glasswork.nvm.language.orders import Orders
-from glasswork.nvm.language.scopes import yields
+from glasswork.nvm.language.scopes import walk, yields
 from glasswork.nvm.language.syntax import Definition, Refusal
 
 
@@ -53,7 +53,7 @@ class Statements(Calls):
         self, function: ast.FunctionDef, outer: Mapping[str, Definition], general: bool
     ) -> None:
         super().__init__(function, outer, general)
-        nodes = [*ast.walk(function)]
+        nodes = [*walk(function)]
         self._returns_value = any(isinstance(node, ast.Return) and node.value for node in nodes)
         self._yields = any(isinstance(node, ast.Yield) for node in nodes)
         targets = (node.target for node in nodes if isinstance(node, ast.NamedExpr))
