@@ -46,6 +46,7 @@ def random_model(rung, named, seed):
     logits[:, design.starts[d.HALT] + 1] += np.where(blank, 2, -5)
     possible = ~blank | (np.isin(a, (d.IS_BLANK, d.BELOW)) & (t != d.SAME))
     policy = Policy(design, logits, np.arange(len(logits)).reshape(3, -1)).generalised(possible)
+    policy = policy.renumbered()
     model = nvm.ProgramModel(PythonProgram(python(policy)), max_ticks=200)
     return FiniteModel.of(model, policy=policy, episodes=0, first_fit=None)
 
@@ -83,6 +84,7 @@ def test_a_trace_lights_the_rule_whose_gates_are_open():
     ]
     assert len(deciding) > 5
     for tick, state, rule in deciding:
+        assert tick.registers[trace.machine.index["state"]] == str(state)
         actions = rules[state - 1][rule - 1][1].split(", ")
         assert {a for a in actions if a[:4] not in ("goto", "pass")} <= {*trace.gates(tick)}
 

@@ -84,7 +84,8 @@ class Trainer:
         game = self.game(policy.design)
         policy = policy.generalised(greedy_run(game, policy.table)[1] > 0)
         policy = prune(policy, game) if policy.bits <= worth else policy
-        return Outcome(policy, tuple(np.flatnonzero(~greedy_run(game, policy.table)[0]).tolist()))
+        right, _ = greedy_run(game, policy.table)
+        return Outcome(policy.renumbered(), tuple(np.flatnonzero(~right).tolist()))
 
     def _batches(self, right: Mask) -> Ints:
         """Short inputs more often than long ones, and missed ones more often than the rest."""

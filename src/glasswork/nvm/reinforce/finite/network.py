@@ -118,14 +118,14 @@ def controller_of(
 
 def rules(policy: Policy) -> list[list[tuple[str, str, int | None]]]:
     """For each state its rules: a condition, actions, and the next state or None to halt."""
-    design, machine, order = policy.design, machine_of(policy.design), [*policy.trees]
+    design, machine = policy.design, machine_of(policy.design)
     trained, words = _trained(design), {d.STORE: "learn memory", d.HALT: "halt"}
 
     def rule(
         state: int, path: Sequence[tuple[Test, bool]], row: int
     ) -> tuple[str, str, int | None]:
         opened = policy.opened(state, row)
-        goto = None if d.HALT in opened else order.index(opened.get(d.GOTO, state))
+        goto = None if d.HALT in opened else opened.get(d.GOTO, state)
         said = words | {d.GOTO: f"goto {(goto or 0) + 1}"}
         actions = [
             said.get(group) or move_text(machine, trained[design.starts[group] + opened[group]])
@@ -138,15 +138,14 @@ def rules(policy: Policy) -> list[list[tuple[str, str, int | None]]]:
 
 
 def places(policy: Policy, machine: Machine, ticks: Sequence[Tick]) -> Iterator[tuple[int, int]]:
-    """For each tick its state and that state's rule, numbered as printed, or 0 for none yet."""
-    numbers = {str(state + 1): (k, state) for k, state in enumerate(policy.trees, 1)}
+    """For each tick its state and that state's rule, counted from 1, or 0 for none yet."""
     for tick in ticks:
         held = dict(zip(machine.index, map(str, tick.registers), strict=True))
-        number, state = numbers[held["state"]]
+        number = int(held["state"])
         if held["phase"] == DECIDE:
             passed = (
                 all(test.holds(held) == way for test, way in path)
-                for path, _ in paths(policy.trees[state])
+                for path, _ in paths(policy.trees[number - 1])
             )
             yield number, 1 + [*passed].index(True)
         else:

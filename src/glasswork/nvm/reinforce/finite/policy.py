@@ -147,6 +147,16 @@ class Policy:
         used, places = np.unique(rows, return_inverse=True)
         return attrs.evolve(self, logits=self.logits[used], rows=places.reshape(rows.shape))
 
+    def renumbered(self) -> Self:
+        """Only the states that can be reached, in the order in which they are."""
+        order, gotos = [*self.trees], self.design.gates(d.GOTO)
+        before, going, after = np.split(self.logits, [gotos.start, gotos.stop], axis=1)
+        design, logits = (
+            attrs.evolve(self.design, states=len(order)),
+            [before, going[:, order], after],
+        )
+        return type(self)(design, np.hstack(logits), self.rows[order])
+
     def arrays(self) -> dict[str, np.ndarray]:
         """The weights by name."""
         return {"logits": self.logits, "rows": self.rows}

@@ -25,7 +25,7 @@ def python(policy: Policy, words: bool = False) -> str:
 
 class _Printer:
     def __init__(self, policy: Policy, words: bool) -> None:
-        self.policy, self.numbers = policy, {state: k for k, state in enumerate(policy.trees, 1)}
+        self.policy = policy
         tests = [test for tree in policy.trees.values() for test in forks(tree)]
         rules = [row for tree in policy.trees.values() for row in leaves(tree)]
         emitted = set(policy.choices[rules, d.EMIT].tolist())
@@ -39,7 +39,7 @@ class _Printer:
     def function(self) -> Iterator[str]:
         kind = "list[str]" if self.words else "list"
         starts = {"i": "1 % len(tape)", "j": "0", "a": "None", "memory": "{}", "state": "1"}
-        needed = {"i": True, "state": len(self.numbers) > 1}
+        needed = {"i": True, "state": len(self.policy.trees) > 1}
         needed |= {"j": "t" in self.used, "a": "a" in self.used, "memory": "m" in self.used}
         reads = {"s": "tape[i]", "t": "tape[j]", "m": "memory.get(a)"}
         yield f"def program(x: {kind}) -> {kind}:"
@@ -48,7 +48,7 @@ class _Printer:
         yield "    while True:"
         yield f"        {_assignment({q: reads[q] for q in reads if q == 's' or q in self.used})}"
         states = [
-            (f"state == {self.numbers[state]}", self._block(state, tree, {}))
+            (f"state == {state + 1}", self._block(state, tree, {}))
             for state, tree in self.policy.trees.items()
         ]
         yield from _indented(_indented(_chain(states)))
@@ -95,7 +95,7 @@ class _Printer:
         if d.MOVE in opened:
             yield f"i = (i {_STEPS[opened[d.MOVE]]} 1) % len(tape)"
         if d.GOTO in opened:
-            yield f"state = {self.numbers[opened[d.GOTO]]}"
+            yield f"state = {opened[d.GOTO] + 1}"
         if d.HALT in opened:
             yield "return out"
 
