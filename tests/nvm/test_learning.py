@@ -1,4 +1,5 @@
 import os
+from functools import reduce
 from itertools import count, product
 from random import Random
 
@@ -113,7 +114,10 @@ def test_state_merging_learns_finite_state_tasks(task):
 
 def test_the_portfolio_says_which_learner_found_the_program():
     model = nvm.learn(
-        examples(lambda w: [sum(w) % 7], 900, 12, alphabet=range(-1, 3)), time_limit=300
+        examples(
+            lambda w: [reduce(lambda s, v: (s * s + v) % 7, w, 0)], 900, 12, alphabet=range(-1, 3)
+        ),
+        time_limit=300,
     )
     assert (model.fits, model.learner) == (True, "merging")
 

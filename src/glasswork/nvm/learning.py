@@ -38,14 +38,14 @@ LEARNERS = {
     "merging": Entrant(f"{_FOLDER}.automata.learner:learn", joins=0.05),
     "grammar": Entrant(f"{_FOLDER}.grammar.learner:learn", joins=0.05),
     "arithmetic": Entrant(f"{_FOLDER}.arithmetic.learner:learn", joins=0.05),
-    "search": Entrant(f"{_FOLDER}.annealing.learner:learn", joins=1.5, share=0.5),
+    "search": Entrant(f"{_FOLDER}.annealing.learner:learn"),
 }
 """The portfolio. A new learner needs only a line here."""
 
 TRAINERS = ("reinforce", "ppo", "tuned")
 """These give a trained controller rather than a program, and run only when asked for."""
 REWARDS = ("graded", "all-or-nothing")
-_ON_ANY_MACHINE = "search"
+_ON_ANY_MACHINE = "search"  # It gives states and rules, and runs only when asked for.
 Using = str | Callable[..., Any] | Iterable[str | Callable[..., Any]]
 
 
@@ -135,7 +135,9 @@ def learn(
         options = {"machine": machine, "seed": seed, "time_limit": time_limit, "progress": progress}
         return fit(examples.pairs, learner=learner, style=examples.style, start=start, **options)
 
-    names = list(LEARNERS) if learner == "auto" else [learner]
+    names = (
+        [name for name in LEARNERS if name != _ON_ANY_MACHINE] if learner == "auto" else [learner]
+    )
     if machine:
         _check_sizes(machine, examples)
         names = [_ON_ANY_MACHINE] if learner == "auto" else names

@@ -48,6 +48,15 @@ def input_for(arguments: Arguments, style: Style) -> Side:
     return tuple(map(str, argument if isinstance(argument, list) else [argument]))
 
 
+def arguments_for(given: Side, style: Style, task: Task) -> Arguments:
+    """The inverse of `input_for`. A symbol that is not of the task's type stays text."""
+    if not style.symbols:
+        return given
+    texts = task.types[0].item == SYMBOL and any(isinstance(s, str) for s in task.inputs[-1][0])
+    values = [*given] if texts else [*map(_input_meanings({*given})[0].__getitem__, given)]
+    return (values,) if task.types[0].item else tuple(values)
+
+
 def _input_meanings(symbols: set[str]) -> tuple[Meanings, Type]:
     numbers = {symbol: whole(symbol) for symbol in symbols}
     if None not in numbers.values():

@@ -17,23 +17,18 @@ from glasswork.nvm.synthesis.trust import ENOUGH_BITS, OVERWHELMING, listing_bit
 _UNHURRIED = 10.0  # Under a shorter time limit than this, the learners join in sooner.
 _LARGE_BITS = 400  # If the evidence for so large a program is overwhelming, no formula will do.
 _PATIENCE = 4.0  # Seconds of work that go into looking for a shorter fit, at most.
+_BRIEF = 2.5  # Seconds of work after which the typed search has tried the shortest terms.
 _READING_BITS = 0.5
-
-
-def patience_for(found: Found) -> float:
-    """Seconds of work that should go into looking for a shorter fit than this."""
-    return min(0.002 * 2 ** min(found.cost / 4, 50), _PATIENCE)
 
 
 class Entrant(NamedTuple):
     """A `Learner` as "module:name", which is imported when its first turn comes.
 
-    It `joins` once the others have each worked so many seconds, and then gets its `share` of turns.
+    It `joins` once the others have each worked so many seconds.
     """
 
     path: str
     joins: float = 0.0
-    share: float = 1.0
 
 
 class Candidate(NamedTuple):
@@ -109,7 +104,7 @@ class Portfolio:
                 self._running[name, reading] = learner(self.requests[reading])
             for report in self._running[name, reading]:
                 if isinstance(report, Work):
-                    self._worked[name] += report.seconds / self.entrants[name].share
+                    self._worked[name] += report.seconds
                     self._readings[name][reading] += report.seconds
                     self._total += report.seconds
                     return
@@ -123,20 +118,21 @@ class Portfolio:
             del self._worked[name]
 
     def _take(self, candidate: Candidate) -> None:
-        """A fit that saves many bits ends the search soon, and one that saves none does not."""
+        """A fit that saves many bits ends the search soon, and any other does so later."""
         self.candidates.append(candidate)
         found, request = candidate.found, self.requests[candidate.reading]
         if found.cut or len(found.misses) > request.errors:
             return
         if candidate.reading not in self._listings:
             self._listings[candidate.reading] = listing_bits(request)
-        patience = patience_for(found)
-        saved = self._listings[candidate.reading] - found.cost
-        if saved >= max(2 * ENOUGH_BITS, found.cost) and not (found.misses or found.doubt):
-            settled = found.cost >= _LARGE_BITS and saved >= OVERWHELMING * found.cost
-            patience = 0 if settled else min(patience, 0.02 + self._total / 4)
-        elif saved < 0 and patience == _PATIENCE:
-            return
+        listing = self._listings[candidate.reading]
+        saved, patience = listing - found.cost, 0.02 + self._total / 4
+        if found.cost >= _LARGE_BITS and saved >= OVERWHELMING * found.cost and not found.doubt:
+            patience = 0
+        elif found.misses or found.doubt or saved < 2 * ENOUGH_BITS + found.cost:
+            patience = min(0.002 * 2 ** min(found.cost / 4, 50), _PATIENCE)
+        if not found.answer and saved < 2 * ENOUGH_BITS + 3 * found.cost:
+            patience = max(patience, _BRIEF - self._total)
         self._stop_at = min(self._stop_at, self._total + patience)
 
     def _status(self) -> str:

@@ -1,141 +1,177 @@
-"""How far to trust a fit: by the bits that it saves, and by whether its close rivals agree with it.
+"""The one judge of doubt: by the bits that a fit saves, and by whether its rivals agree with it.
 
-Rivals are compared on inputs like the examples: their symbols drawn afresh, shuffled or spliced, at
-their lengths. A rival's weight halves with every bit that it is longer.
+A rival is another program that fits. Its weight halves with every 1.5 bits that it is longer.
 """
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
+from functools import partial
+from itertools import groupby
 from operator import itemgetter
-from random import Random
+from typing import Any, NamedTuple
 
 from glasswork.core.errors import GlassworkError
 from glasswork.nvm.compiler.execution import Executor
-from glasswork.nvm.examples.pairs import Word
+from glasswork.nvm.examples.style import Side, Style
+from glasswork.nvm.results.checking import output_of
 from glasswork.nvm.results.evidence import Question, Verdict
-from glasswork.nvm.synthesis.found import Found
+from glasswork.nvm.synthesis.found import Found, Rival
 from glasswork.nvm.synthesis.learner import Request
+from glasswork.nvm.synthesis.probes import probes
+from glasswork.nvm.terms.task import atoms, size_of
 
 ENOUGH_BITS = 12
 """A difference in size that is unlikely to be chance."""
 OVERWHELMING = 10
 """A program this many times shorter than the outputs needs no further search."""
-_BITS_PER_HALVING, _MOST_RIVALS, _CLOSE_BITS = 1, 12, 12
-_MARGIN = 5  # With a quarter of its own size, what a program must save to be trusted.
-_PROBES, _LONGEST_PROBE, _MOST_UNLABELLED = 48, 30, 500
-_MOST_DOUBT = 0.05  # The rivals' share of the weight where they disagree, on the average probe.
+_MOST_PROGRAMS, _MOST_RIVALS, _CLOSE_BITS = 8, 40, 12
+_BITS_PER_HALVING = 1.5
+_MARGIN, _SHORT_BITS, _RUN_BITS = 5, 32, 3
+_OFTEN = 0.4  # A rival that differs on this share of the probes has its whole weight against.
+_MOST_DOUBT = 0.12  # The share of all the weight that may be against a program that is trusted.
+_MORE = "more examples are needed"
+
+
+class _Dissent(NamedTuple):
+    """A rival, its weight, and its answers where they differ, by the number of the probe."""
+
+    rival: Rival
+    weight: float
+    answers: dict[int, Side]
 
 
 def listing_bits(request: Request) -> float:
     """The bits that it takes to list the outputs, for someone who has the inputs."""
-    if request.style.plain and not request.style.text:
-        return sum(3.0 * len(repr(result)) for _, (result,) in request.pairs)
-    outputs = Counter(map(itemgetter(1), request.pairs))
-    total = len(request.pairs)
-    if 1 < len(outputs) <= total / 4:
-        return sum(count * math.log2(total / count) for count in outputs.values())
-    pairs = [("".join(a), b[0]) for a, b in request.pairs] if request.style.text else request.pairs
-    alphabet = math.log2(max(len({s for pair in pairs for side in pair for s in side}), 2))
-    bits = total * math.log2(len({len(wanted) for _, wanted in pairs}))
+    pairs: Any = request.pairs
+    outputs = Counter(map(repr if request.style.plain else tuple, map(itemgetter(1), pairs)))
+    if 1 < len(outputs) <= len(pairs) / 4:
+        return sum(count * math.log2(len(pairs) / count) for count in outputs.values())
+    if not request.style.symbols:
+        pairs = [
+            ([*atoms(given, words=False)], [*atoms(wanted, words=False)]) for given, wanted in pairs
+        ]
+    alphabet = math.log2(max(len({atom for pair in pairs for side in pair for atom in side}), 2))
+    bits = len(pairs) * math.log2(len({len(wanted) for _, wanted in pairs}))
     for given, wanted in pairs:
         seen = set(given)
         copied = min(math.log2(len(seen) + 1), alphabet)
-        bits += sum(copied if symbol in seen else alphabet for symbol in wanted)
+        runs = [
+            (_atom_bits(a, copied if a in seen else 0, alphabet), len([*run]))
+            for a, run in groupby(wanted)
+        ]
+        bits += sum(min(each * count, each + _RUN_BITS) for each, count in runs)
     return bits
+
+
+def _atom_bits(atom: Any, copied: float, alphabet: float) -> float:
+    digits = len(str(atom)) if isinstance(atom, int) or str(atom).isdecimal() else 0
+    return copied or max(alphabet, 3.0 * digits - 1)
+
+
+def saves_enough(bits: float, listing: float) -> bool:
+    """Whether a program is so much shorter than the outputs that it cannot just memorise them."""
+    return listing - bits >= _MARGIN + bits / 4 + min(
+        max(bits - _SHORT_BITS, 0) / 2, 3 * ENOUGH_BITS
+    )
 
 
 def judge(
     fits: Sequence[Found], request: Request, out_of_time: bool = False
 ) -> tuple[Verdict, Question | None]:
     """The verdict on the first of some fits, which come cheapest first, and an open question."""
-    best = fits[0]
-    close = [each for each in fits[1:] if each.cost <= best.cost + _CLOSE_BITS]
-    rivals = [*{each.program: each for each in close if each.program != best.program}.values()]
-    rivals = rivals[:_MOST_RIVALS]
-    doubts = _doubts(best, rivals, request)
-    doubt = sum(share for share, _ in doubts) / max(len(doubts), 1)
-    asked = [(share, question) for share, question in doubts if question]
-    question = (
-        min(asked, key=lambda pair: (-round(pair[0], 2), len(pair[1].input)))[1] if asked else None
-    )
+    best, listing, style = fits[0], listing_bits(request), request.style
+    rivals = _rivals(fits, style)
+    inputs = probes(request) if rivals or request.unlabelled else []
+    answers = [*map(_as_rival(best, style).answer, inputs)]
+    dissents = _dissents(best, rivals, inputs, answers)
+    answered = max(sum(answer is not None for answer in answers), 1)
+    against = sum(each.weight * min(len(each.answers) / answered / _OFTEN, 1) for each in dissents)
+    doubt = against / (1 + sum(each.weight for each in dissents))
+    question = _question(style, dissents, inputs, answers)
+    failed = [k for k, answer in enumerate(answers) if answer is None] if request.unlabelled else []
 
-    listing = listing_bits(request)
-    sizes = f"it takes {best.cost:,.0f} bits, and listing the outputs takes {listing:,.0f}"
-    against, parted = [], f"{len(asked)} of {len(doubts)} inputs like the examples"
-    if listing - best.cost < _MARGIN + best.cost / 4:
-        against.append(f"it may only memorise the examples, as {sizes}")
+    reasons = []
     if doubt > _MOST_DOUBT:
-        against.append(f"it has no result, or a close rival has another, on {parted}")
-    if out_of_time and listing < OVERWHELMING * best.cost:
-        against.append("time ran out while a shorter program might still have been found")
-    if best.doubt:
-        against.append(best.doubt)
-    if against:
-        return Verdict("low", against, best.cost, listing), question
-    rivalry = "no rival nearly as short was found"
-    if rivals:
-        rivalry = (
-            f"close rivals differ on only {parted}" if asked else "its close rivals agree with it"
+        reasons.append("another program that is about as short fits too, and gives other answers")
+    if len(failed) > 0.05 * len(inputs):
+        reasons.append(
+            f"it has no result for {len(failed)} of {len(inputs)} inputs that it is meant for"
         )
-    return Verdict("high", [sizes, rivalry], best.cost, listing), question
+        question = Question.of(style, inputs[failed[0]], None)
+    if not saves_enough(best.cost, listing):
+        reasons.append(f"it may only memorise the examples, or fit them by chance, so {_MORE}")
+    if out_of_time and best.cut and listing < OVERWHELMING * best.cost:
+        reasons.append("time ran out while a shorter program might still have been found")
+    if best.doubt:
+        reasons.append(best.doubt)
+    if reasons:
+        if not (question or best.question or any(_MORE in reason for reason in reasons)):
+            reasons.append(_MORE)
+        return Verdict("low", reasons, best.cost, listing), question
+    rivalry = "the others that fit give the same answers" if rivals else "no other as short fits"
+    if dissents:
+        rivalry = "the others that fit are longer, or nearly always give the same answers"
+    reasons = ["it is far too short to fit so many examples by chance", rivalry]
+    return Verdict(
+        "high", reasons, best.cost, listing
+    ), question if doubt > _MOST_DOUBT / 2 else None
 
 
-def probes(request: Request) -> list[Word]:
-    """Inputs like the examples' own, but none of those."""
-    if request.style.plain and not request.style.text:
-        return []
-    known = {given for given, _ in request.pairs}
-    if request.style.text and not request.unlabelled:
-        from glasswork.nvm.synthesis.text.variations import variations
-
-        return variations([given for given, _ in request.pairs])
-    if request.unlabelled:
-        stride = 1 + len(request.unlabelled) // _MOST_UNLABELLED
-        return [word for word in dict.fromkeys(request.unlabelled[::stride]) if word not in known]
-    inputs = [given for given, _ in request.pairs if given]
-    inputs = [word for word in inputs if len(word) <= _LONGEST_PROBE] or inputs[:1]
-    drawn = islice(_variations(inputs, Random(0)), 4 * _PROBES) if inputs else ()
-    return [word for word in dict.fromkeys(drawn) if word not in known][:_PROBES]
+def _rivals(fits: Sequence[Found], style: Style) -> list[Rival]:
+    best = fits[0]
+    close = {each.program: each for each in reversed(fits) if each.cost <= best.cost + _CLOSE_BITS}
+    others = sorted(
+        (each for each in close.values() if each.program != best.program), key=lambda f: f.cost
+    )
+    rivals = [_as_rival(each, style) for each in others[:_MOST_PROGRAMS]]
+    rivals += [rival for each in fits if each.program in close for rival in each.rivals]
+    rivals = [rival for rival in rivals if rival.bits <= best.cost + _CLOSE_BITS]
+    return sorted(rivals, key=lambda rival: rival.bits)[:_MOST_RIVALS]
 
 
-def _variations(inputs: Sequence[Word], rng: Random) -> Iterator[Word]:
-    symbols = [symbol for word in inputs for symbol in word]
-    while True:
-        word, other = rng.choice(inputs), rng.choice(inputs)
-        place = rng.randrange(len(word))
-        yield tuple(rng.sample(word, len(word)))
-        yield (*word[:place], rng.choice(symbols), *word[place + 1 :])
-        yield word[:place] + other[place:]
-        yield tuple(rng.choices(symbols, k=len(word)))
+def _as_rival(found: Found, style: Style) -> Rival:
+    answer = found.answer or partial(_answer, Executor(found.program), style)
+    return Rival(found.cost, answer, found.program.__str__)
 
 
-def _doubts(
-    best: Found, rivals: Sequence[Found], request: Request
-) -> list[tuple[float, Question | None]]:
-    """For each probe, the share of the weight against the best program's answer."""
-    own, others = Executor(best.program), [Executor(rival.program) for rival in rivals]
-    weights = [2 ** ((best.cost - rival.cost) / _BITS_PER_HALVING) for rival in rivals]
-    doubts: list[tuple[float, Question | None]] = []
-    for word in probes(request) if rivals or request.unlabelled else ():
-        answer, answers = _answer(own, word), [_answer(other, word) for other in others]
-        against = [k for k, other in enumerate(answers) if other not in (None, answer)]
-        if against:
-            share = sum(weights[k] for k in against) / (1 + sum(weights))
-            rival = str(rivals[against[0]].program)
-            question = Question.of(request.style, word, answer, answers[against[0]], rival)
-            doubts.append((share, question))
-        elif answer is None and request.unlabelled:  # A made-up input may just be ill-formed.
-            doubts.append((1, Question.of(request.style, word, None)))
-        elif answer is not None:
-            doubts.append((0, None))
-    return doubts
-
-
-def _answer(executor: Executor, word: Word) -> Word | None:
-    executor.max_ticks = 100_000 + 1_000 * len(word) ** 2
+def _answer(executor: Executor, style: Style, given: Side) -> Side | None:
+    executor.max_ticks = 100_000 + 1_000 * (len(given) if style.symbols else size_of(given)) ** 2
     try:
-        return tuple(executor.output(word))
+        return tuple(output_of(executor, style)(given, "symbolic"))
     except GlassworkError:
         return None
+
+
+def _dissents(
+    best: Found, rivals: Sequence[Rival], inputs: Sequence[Side], answers: Sequence[Side | None]
+) -> list[_Dissent]:
+    """Of rivals that give the same answers as each other, only the cheapest counts."""
+    found: dict[str, _Dissent] = {}
+    for rival in rivals:
+        asked = ((k, rival.answer(inputs[k])) for k, own in enumerate(answers) if own is not None)
+        differing = {k: other for k, other in asked if other is not None and other != answers[k]}
+        if differing:
+            weight = 2 ** min((best.cost - rival.bits) / _BITS_PER_HALVING, 0)
+            found.setdefault(repr(differing), _Dissent(rival, weight, differing))
+    return [*found.values()]
+
+
+def _question(
+    style: Style,
+    dissents: Sequence[_Dissent],
+    inputs: Sequence[Side],
+    answers: Sequence[Side | None],
+) -> Question | None:
+    """The shortest of the inputs on which most weight is against the program."""
+    if not dissents:
+        return None
+    total = sum(each.weight for each in dissents)
+
+    def rank(k: int) -> tuple[float, int]:
+        share = sum(each.weight for each in dissents if k in each.answers) / total
+        return -round(share, 1), len(repr(inputs[k]))
+
+    k = min(sorted({k for each in dissents for k in each.answers}), key=rank)
+    first = next(each for each in dissents if k in each.answers)
+    return Question.of(style, inputs[k], answers[k], first.answers[k], first.rival.text())

@@ -11,12 +11,12 @@ import attrs
 
 from glasswork.nvm.terms.operations import numbers, sequences, strings
 from glasswork.nvm.terms.primitive import BINDERS, Primitive
-from glasswork.nvm.terms.term import Call, Constant, Term
+from glasswork.nvm.terms.term import Call, Constant, Term, variables
 
 VARIABLE_BITS = 2
 SHARED_BITS = 4
 """For a call that the term has made before, since a variable can hold its result."""
-_ROUND = (10, 100, 1000)
+_TIE_BITS, _UNUSED_BITS = 1 / 64, 3
 
 
 @cache
@@ -82,7 +82,19 @@ class Library:
         seen.add(term)
         arguments = zip(term.primitive.names, term.arguments, strict=True)
         priced = (argument for name, argument in arguments if name not in BINDERS)
-        return term.primitive.bits + sum(self._bits(argument, seen) for argument in priced)
+        return (
+            _idle_bits(term)
+            + term.primitive.bits
+            + sum(self._bits(argument, seen) for argument in priced)
+        )
+
+
+def _idle_bits(term: Call) -> float:
+    """Of terms with the same price the smaller is better, and so is one that uses its variables."""
+    if term.primitive.names[:1] != BINDERS[:1]:
+        return _TIE_BITS
+    unused = variables(term.arguments[0]).difference(*map(variables, term.arguments[2:]))
+    return _TIE_BITS + _UNUSED_BITS * len(unused) * term.primitive.code.startswith("[body")
 
 
 def _plain_bits(value: Any) -> float:
@@ -93,9 +105,9 @@ def _plain_bits(value: Any) -> float:
             return 4
         if -1 <= value <= 10:
             return 6
-        return (
-            10 if value in _ROUND or value == -2 else 5 + 1.2 * log2(abs(value)) + 4 * (value < 0)
-        )
+        if value == -2 or (value >= 100 and len(str(value).rstrip("0")) == 1):
+            return 8 + log2(int(str(value)[0]) + len(str(value)) - 3) * 0.7 if value > 0 else 10
+        return 5 + 1.2 * log2(abs(value)) + 4 * (value < 0)
     if isinstance(value, str):
         return 4 if value in ("", " ") else 4 + sum(5 if c.isalnum() else 3 for c in value)
     return 4 + 3.4 * len(str(value))

@@ -81,6 +81,12 @@ class Primitive:
         return annotated(self._header.returns or ast.Name("T"))
 
     @cached_property
+    def calls(self) -> set[str]:
+        """The names that its definition uses, besides its parameters."""
+        nodes = ast.walk(ast.parse(self.code))
+        return {node.id for node in nodes if isinstance(node, ast.Name)} - set(self.names)
+
+    @cached_property
     def function(self) -> Callable[..., Any]:
         """Its definition, as a function of its arguments."""
         return self.runner or self.compiled(self.code)
@@ -116,7 +122,7 @@ class Primitive:
 @cache
 def namespace() -> dict[str, Any]:
     """What definitions may call: the language's library, and a few standard functions."""
-    found: dict[str, Any] = {}
+    found: dict[str, Any] = {"nan": float("nan")}
     for module in iter_modules(library.__path__):
         found |= vars(import_module(f"{library.__name__}.{module.name}"))
     for module_name, names in IMPORTS.items():

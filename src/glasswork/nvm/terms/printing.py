@@ -12,8 +12,8 @@ from itertools import count
 from glasswork.nvm.terms.evaluation import expression
 from glasswork.nvm.terms.layout import spaced, wrapped
 from glasswork.nvm.terms.operations.forms import IF, LOOP
-from glasswork.nvm.terms.operations.numbers import AND, OR
-from glasswork.nvm.terms.operations.sequences import JOIN, WRAP
+from glasswork.nvm.terms.operations.numbers import AND, MULTIPLY, OR
+from glasswork.nvm.terms.operations.sequences import JOIN, RANGE, UP_TO, WRAP
 from glasswork.nvm.terms.primitive import IMPORTS, Primitive
 from glasswork.nvm.terms.term import (
     Call,
@@ -36,24 +36,39 @@ _OTHER_NAMES = {"v": "wu", "c": "d", "i": "jk", "k": "jm", "a": "pu", "b": "qw",
 def source(term: Term, names: Sequence[str], types: Sequence[Type], result: Type | None) -> str:
     """The text of a function called `program`, after its imports and the functions it needs."""
     calls = [each.primitive for each in subterms(term) if isinstance(each, Call)]
-    called = {name for each in calls for name in _called_by(each)}
+    called = {name for each in calls for name in each.calls}
+    own = {name for each in calls if each.definition for name in each.calls}
     printer = _Printer(names, called)
-    body = list(printer.returning(term, _INDENT))
+    body = list(printer.returning(_in_order(term, names), _INDENT))
     parameters = (f"{printer.name(Variable(n))}: {t}" for n, t in zip(names, types, strict=True))
     header = f"def program({', '.join(parameters)}){f' -> {result}' if result else ''}:"
     imports = [
         f"from {module} import {', '.join(used)}"
         for module, offered in IMPORTS.items()
-        if (used := [name for name in offered if name in called])
+        if (used := [name for name in offered if name in called - own])
     ]
     definitions = dict.fromkeys(each.definition.strip() for each in calls)
     sections = ["\n".join(imports), *definitions, *printer.helpers, "\n".join([header, *body])]
     return "\n\n\n".join(filter(None, sections))
 
 
-def _called_by(primitive: Primitive) -> set[str]:
-    names = (node.id for node in ast.walk(ast.parse(primitive.code)) if isinstance(node, ast.Name))
-    return set(names) - set(primitive.names)
+def _in_order(term: Term, names: Sequence[str]) -> Term:
+    """Where the order of two arguments is free, a loop's variable is first, a constant last."""
+    if not isinstance(term, Call):
+        return term
+
+    def rank(argument: Term) -> tuple[int, int, int]:
+        order = [*names, "best", "current", "result", "previous", "a", "b", "c", "v"]
+        ranks = (
+            (v.depth == 0, v.depth > 0, order.index(v.name) if v.name in order else len(order))
+            for v in free_variables(argument)
+        )
+        return min(ranks, default=(-1 if term.primitive is MULTIPLY else 2, 0, 0))
+
+    arguments = [_in_order(each, names) for each in term.arguments]
+    if term.primitive.symmetric and term.primitive not in (AND, OR):
+        arguments.sort(key=rank)
+    return Call(term.primitive, tuple(arguments))
 
 
 class _Printer:
@@ -118,6 +133,8 @@ class _Printer:
         item, items, running, start, step, _ = loop.arguments
         names, starts, steps = (_members(each, running) for each in (running, start, step))
         yield from self._statement(f"{self._list(names)} = ", starts, indent)
+        if is_call(items, UP_TO) and not variables(item) & variables(step):
+            items = Call(RANGE, items.arguments)  # type: ignore[union-attr]
         over = tidied(f"[0 for _ in {self._code(items)}]")[len("[0 for _ in ") : -1]
         target = self._list(_members(item, item))
         if isinstance(item, Variable) and item not in variables(step):

@@ -64,13 +64,14 @@ def free_variables(term: Term) -> set[Variable]:
     """Those that no loop within the term binds."""
     if not isinstance(term, Call):
         return variables(term)
-    free, bound = set[Variable](), set[Variable]()
+    inner, bound, outer = set[Variable](), set[Variable](), set[Variable]()
     for name, argument in zip(term.primitive.names, term.arguments, strict=True):
-        (bound if name in BINDERS else free).update(free_variables(argument))
-    return free - bound
+        found = bound if name in BINDERS else outer if name in ("items", "start") else inner
+        found.update(free_variables(argument))
+    return outer | (inner - bound)
 
 
-def substituted(term: Term, new: Mapping[Term, Term]) -> Term:
+def substituted(term: Term, new: Mapping[Any, Term]) -> Term:
     """A term with others in place of some of its subterms, wherever those occur."""
     if term in new:
         return new[term]

@@ -45,6 +45,30 @@ def _iterable(node: ast.expr) -> ast.expr:
     return node
 
 
+def _bounds(cut: ast.Slice) -> tuple[int | None, int | None]:
+    return _number(cut.lower) if cut.lower else 0, _number(cut.upper)
+
+
+def _merged(start: int, stop: int | None, lower: int | None, upper: int | None, ends: bool) -> str:
+    """The bounds of `x[start:stop][lower:upper]`, where `start` is not negative."""
+    if lower is None or lower < 0 or (ends and not upper):
+        return ""
+    if stop and upper and (stop > 0 or upper > 0):
+        return ""
+    last = stop if not upper else upper + (start if upper > 0 else stop or 0)
+    return f"{start + lower or ''}:{last or ''}"
+
+
+def _shifted_letter(code: ast.expr, size: ast.expr, base: int) -> ast.expr:
+    """`chr(code % size + base)`, with the code counted from the first letter."""
+    shift, first, count = base, f"ord({chr(base)!r})", _number(size) or 1
+    match code:
+        case ast.BinOp(rest, ast.Add() | ast.Sub() as op, ast.Constant(int(amount))):
+            code, shift = rest, _FOLDED[type(op)](base, amount)
+    moved = f" + {shift % count}" * bool(shift % count)
+    return _parsed(f"chr((({ast.unparse(code)}) - {first}{moved}) % {count} + {first})")
+
+
 class _Tidier(ast.NodeTransformer):
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
         self.generic_visit(node)
@@ -84,9 +108,15 @@ class _Tidier(ast.NodeTransformer):
         if kind is ast.Add and left is not None:
             return self.visit_BinOp(ast.BinOp(node.right, node.op, node.left))
         if right is not None and right < 0 and kind in _FOLDED:
-            other = ast.Sub() if kind is ast.Add else ast.Add()
-            return ast.BinOp(node.left, other, ast.Constant(-right))
+            opposite = ast.Sub() if kind is ast.Add else ast.Add()
+            return ast.BinOp(node.left, opposite, ast.Constant(-right))
         match node:
+            case ast.BinOp(
+                ast.BinOp(base, ast.Pow(), ast.Constant(int(n))), ast.Mult(), other
+            ) | ast.BinOp(other, ast.Mult(), ast.BinOp(base, ast.Pow(), ast.Constant(int(n)))) if (
+                _same(base, other)
+            ):
+                return ast.BinOp(base, ast.Pow(), ast.Constant(n + 1))
             case ast.BinOp(ast.List(elts=first), ast.Add(), ast.List(elts=second)):
                 return ast.List([*first, *second])
             case ast.BinOp(
@@ -109,6 +139,25 @@ class _Tidier(ast.NodeTransformer):
                     bounds[k] = ast.UnaryOp(ast.USub(), back)
         return ast.Slice(None if _number(bounds[0]) == 0 else bounds[0], bounds[1], node.step)
 
+    def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
+        """A slice of a slice is one slice, if all the bounds are constants that allow it."""
+        self.generic_visit(node)
+        match node:
+            case ast.Subscript(ast.Subscript(whole, ast.Slice(step=None) as outer), inner):
+                start, stop = _bounds(outer)
+                if start is None or start < 0 or (outer.upper and not stop):
+                    return node
+                if (index := _number(inner)) is not None:
+                    if index >= 0 and not stop:
+                        return ast.Subscript(whole, ast.Constant(start + index))
+                    if index < 0 and stop and stop < 0 and not start:
+                        return ast.Subscript(whole, _parsed(str(stop + index)))
+                elif isinstance(inner, ast.Slice) and not inner.step:
+                    merged = _merged(start, stop, *_bounds(inner), bool(inner.upper))
+                    if merged:
+                        return _parsed(f"({ast.unparse(whole)})[{merged}]")
+        return node
+
     def visit_comprehension(self, node: ast.comprehension) -> ast.comprehension:
         self.generic_visit(node)
         node.iter = _iterable(node.iter)
@@ -128,6 +177,8 @@ class _Tidier(ast.NodeTransformer):
                 item, inner.elt
             ):
                 return ast.ListComp(v, inner.generators)
+            case ast.ListComp(v, [ast.comprehension(item, items, [])]) if _same(v, item):
+                return ast.Call(ast.Name("list"), [items], [])
             case ast.ListComp(
                 body,
                 [
@@ -155,6 +206,21 @@ class _Tidier(ast.NodeTransformer):
                     inner = each.args if isinstance(each, ast.Call) and nested else []
                     merged += inner if len(inner) > 1 else [each]
                 node.args = merged
+            case ast.Call(
+                ast.Name("next"), [ast.Call(ast.Name("iter"), [ast.ListComp() as listed]), _]
+            ):
+                node.args[0] = ast.GeneratorExp(listed.elt, listed.generators)
+            case ast.Call(
+                ast.Name("chr"),
+                [
+                    ast.BinOp(
+                        ast.BinOp(code, ast.Mod(), size), ast.Add(), ast.Constant(97 | 65 as base)
+                    )
+                ],
+            ) if _number(size):
+                return _shifted_letter(code, size, 97 if base == 97 else 65)
+            case ast.Call(ast.Name("enumerate" | "zip" | "pairwise"), arguments):
+                node.args = [*map(_iterable, arguments)]
             case ast.Call(func, [only]) if (
                 ast.unparse(func) in _CONSUMERS or getattr(func, "attr", "") == "join"
             ):

@@ -11,7 +11,7 @@ from glasswork.nvm.machine.description import general_machine
 from glasswork.nvm.rules.program import Program
 from glasswork.nvm.synthesis.found import Episode, Found
 from glasswork.nvm.synthesis.learner import GaveUp, Request, Work
-from glasswork.nvm.synthesis.trust import probes
+from glasswork.nvm.synthesis.probes import probes
 from glasswork.nvm.terms.library import VARIABLE_BITS, Library
 
 _TICKS_A_SECOND, _STARTING_SECONDS = 70e6, 0.3

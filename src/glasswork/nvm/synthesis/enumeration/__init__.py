@@ -1,1 +1,1 @@
-"""The enumerating learner: terms by cost from the input, met by inverse steps from the outputs."""
+"""The typed search: bottom-up enumeration into banks, and witness functions from the top down."""

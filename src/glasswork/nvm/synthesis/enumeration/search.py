@@ -1,125 +1,208 @@
-"""The compiled search on one sample of the examples, from cheap work to dear."""
+"""The search as a whole: rounds of growing effort, in a loop of counterexamples (CEGIS).
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import reduce
+Each round enumerates a new bank over a sample of the examples, and solves for their outputs. An
+example that the best term gets wrong joins the sample.
+"""
+
+from collections.abc import Iterator
+from itertools import combinations, islice
+from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
-from glasswork.nvm.synthesis.enumeration import conditions, folds, inverse, scans
-from glasswork.nvm.synthesis.enumeration.bank import Bank, Packed
-from glasswork.nvm.synthesis.enumeration.operations import (
-    LIST,
-    MASK,
-    NUMBER,
-    TRUTH,
-    Kind,
-    Op,
-    signatures,
+from glasswork.nvm.synthesis.enumeration.bank import Bank, Space
+from glasswork.nvm.synthesis.enumeration.blocks import CALL_SECONDS, STEP_SECONDS, Meter
+from glasswork.nvm.synthesis.enumeration.cells import Store
+from glasswork.nvm.synthesis.enumeration.constants import leaves
+from glasswork.nvm.synthesis.enumeration.goals import Goal
+from glasswork.nvm.synthesis.enumeration.sampling import MOST_EXAMPLES, first_sample
+from glasswork.nvm.synthesis.enumeration.signatures import level_of, signatures, universe
+from glasswork.nvm.synthesis.enumeration.solver import RIVAL_BITS, Solver
+from glasswork.nvm.synthesis.found import MISS_BITS
+from glasswork.nvm.terms.evaluation import as_function
+from glasswork.nvm.terms.library import Library
+from glasswork.nvm.terms.operations.forms import IF
+from glasswork.nvm.terms.operations.numbers import AND, OR
+from glasswork.nvm.terms.task import Task
+from glasswork.nvm.terms.term import (
+    Call,
+    Term,
+    Variable,
+    free_variables,
+    substituted,
+    subterms,
+    variables,
 )
-from glasswork.nvm.synthesis.enumeration.task import Task
-from glasswork.nvm.synthesis.enumeration.terms import Term, constant, make
+from glasswork.nvm.terms.types import BOOL, INT
 
-CAPACITY = 700_000
-"""Terms in all the banks together. Each takes up to some 800 bytes."""
-_FIRST_COST, _DEAREST, _FOLDS_AT, _BEYOND, _SEEDS, _SEEDED_CAPACITY = 6, 60, 9, 4, 6, 100_000
+EFFORTS = (0.012, 0.05, 0.25, 1.5, 7.0)
+"""The seconds of work that each round gives to its bank. Its goals get about twice as many."""
+_REPEATS, _ADDED, _MOST_HINTS, _MOST_SUBSETS = 8, 3, 3, 10
+_EQUIVALENTS, _MOST_VARIANTS = 12, 60
+_LONG_BITS = 40  # A longer fit may only be patching up mistakes in the examples.
+
+
+class Result(NamedTuple):
+    """A term, its price, and the examples that it misses. For a poor term those are only some."""
+
+    term: Term
+    bits: float
+    misses: tuple[int, ...]
+
+    @property
+    def cost(self) -> float:
+        """The bits for the term together with its exceptions."""
+        return self.bits + MISS_BITS * len(self.misses)
 
 
 class Search:
-    """Yields terms that may fit the sample, a list at a time. Many of the lists are empty.
+    """Looks for terms of up to `limit` bits that miss at most `errors` of a task's examples.
 
-    The caller lowers `limit`, the highest cost that is of interest, and takes the `work` done.
+    It keeps its `fits` and its `closest` miss. Its last bank was `whole` up to some level.
     """
 
-    def __init__(self, task: Task, sample: Sequence[int], capacity: int) -> None:
-        self.task, self.sample, self.capacity = task, list(sample), capacity
-        self.limit, self._work = _DEAREST, 0.0
-        self.inputs = [task.inputs[k] for k in sample]
-        self.outputs = [task.outputs[k] for k in sample]
-        self._leaves = [(leaf.cost, leaf) for leaf in task.leaves]
-        self.bank = Bank(self.inputs, self._leaves, max(map(len, self.outputs)), capacity)
-        self.steps = self._steps()
+    def __init__(
+        self,
+        task: Task,
+        library: Library,
+        meter: Meter,
+        limit: float,
+        errors: int = 0,
+        seed: int = 0,
+    ) -> None:
+        self.task, self.library, self.errors, self.whole = task, library, errors, 0
+        self.parameters = [*map(Variable, task.names)]
+        self.fits: list[Result] = []
+        self.closest: Result | None = None
+        self._meter, self._ceiling, self._rng = meter, limit, Random(seed)
+        self._types, rare = universe(task)
+        self._signatures = signatures(library.primitives, self._types, rare)
+        self._sample = first_sample(task, errors, self._rng)
+        self._constants = [*leaves(library, task, self._types)]
+        self._results: dict[Term, Result] = {}
+        self._hints: list[Term] = []
 
     @property
-    def work(self) -> float:
-        """Seconds on a typical machine."""
-        return self._work + self.bank.work
+    def limit(self) -> float:
+        """The most that a term may cost and still be of interest, if only as a rival."""
+        return min([self._ceiling, *(each.cost + RIVAL_BITS for each in self.fits)])
 
-    def _steps(self) -> Iterator[list[Term]]:
-        yield from self._deepened()
-        if self.bank.cost >= self.limit:
-            return
-        whole = self.bank
-        yield from self._beyond(range(whole.cost, whole.cost + 2))
-        for seed in list(self._seeds()):
-            capacity = min(self.capacity, _SEEDED_CAPACITY)
-            leaves = [*self._leaves, (1, seed)]
-            self._turn_to(Bank(self.inputs, leaves, max(map(len, self.outputs)), capacity))
-            yield from self._deepened(seeded=True)
-        self._turn_to(whole)
-        yield from self._beyond(range(whole.cost + 2, whole.cost + _BEYOND))
+    def run(self, effort: float) -> None:
+        """One round. After a counterexample it is done again, with less effort if it is long."""
+        for _ in range(_REPEATS):
+            sample = self._sample
+            with np.errstate(all="ignore"):
+                self._round(effort)
+            if sample == self._sample:
+                break
+            effort = min(effort, max(effort / 6, EFFORTS[1]))
 
-    def _turn_to(self, bank: Bank) -> None:
-        self._work += self.bank.work - bank.work
-        self.bank = bank
+    def rule_out(self, result: Result) -> None:
+        """Forget a fit that is of no use."""
+        self.fits.remove(result)
 
-    def _deepened(self, seeded: bool = False) -> Iterator[list[Term]]:
-        bank = self.bank
-        while not bank.full and bank.cost < self.limit:
-            for _ in bank.grow():
-                yield []
-            if bank.full or (bank.cost >= _FIRST_COST and not seeded):
-                yield self._backwards()
-            if bank.cost == _FOLDS_AT < self.limit - 4 and not (seeded or self.task.no_folds):
-                self._work += folds.SECONDS
-                yield list(folds.folds(self.inputs, self.outputs))
+    def misses(self, term: Term, most: int | None = None) -> tuple[int, ...]:
+        """The examples that a term gets wrong, or the first so many."""
+        function, task, misses = as_function(term, self.parameters), self.task, []
+        for k, (given, wanted) in enumerate(zip(task.inputs, task.outputs, strict=True)):
+            value = function(*given)
+            if value != wanted or isinstance(value, bool) != isinstance(wanted, bool):
+                misses.append(k)
+                if len(misses) == most:
+                    break
+        self._meter.seconds += 4 * STEP_SECONDS + 3 * CALL_SECONDS * k
+        return tuple(misses)
 
-    def _backwards(self) -> list[Term]:
-        bank, found = self.bank, []
-        if not self.task.truths:
-            goal = inverse.Goal(self.outputs, bank.everywhere, self.limit, bank.count)
-            found += inverse.solve(bank, goal)
-        for lists, kind, wrap in self._as_truths():
-            wanted = conditions.Wanted(lists, Packed.of(lists), self.limit, bank.count)
-            if (number := scans.find(bank.table, int(kind), *wanted.packed)) >= 0:
-                found.append(wrap(bank.term(number)))
-            found += map(wrap, conditions.paired(bank, wanted, kind))
-        return found
+    def _round(self, effort: float) -> None:
+        task = self.task.select(self._sample)
+        store = Store([*task.outputs, *(value for each in task.inputs for value in each)])
+        space = Space(self.library, self._signatures, self._types, store, self._meter)
+        typed = dict(zip(self.parameters, task.types, strict=True))
+        given = [(name, kind, 1) for name, kind in typed.items()]
+        bank = Bank(space, typed, task.inputs, [*given, *self._constants])
+        bank.deepen(effort, level_of(self.limit), 0.3 if task.result in (INT, BOOL) else 0.1)
+        self.whole = max(self.whole, bank.whole)
+        solver, found, subsets = Solver(space), list[Result](), self._subsets()
+        for columns in subsets:
+            share = 1 if len(columns) == bank.width else 2 / len(subsets)
+            limit = self.limit - MISS_BITS * (len(columns) < bank.width)
+            values = [task.outputs[k] for k in columns]
+            goal = Goal(bank, np.array(columns), values, limit, effort * share, solver, self._hints)
+            found += map(self._considered, solver.solutions(goal, RIVAL_BITS))
+        if all(each.bits > _LONG_BITS for each in self.fits):
+            self._considered(_closest(bank, task))
+        if found:
+            best = min(found, key=lambda r: r.bits + MISS_BITS * min(len(r.misses), self.errors))
+            for term in self._variants(best.term, solver, space):
+                self._considered(term)
+            self._learn_from(best)
 
-    def _as_truths(self) -> Iterator[tuple[list[list[int]], Kind, Callable[[Term], Term]]]:
-        """Truth values to look for, and the way from those to the outputs."""
-        distinct = sorted({tuple(wanted) for wanted in self.task.outputs})
-        if self.task.truths:
-            single = all(len(wanted) == 1 for wanted in distinct)
-            yield self.outputs, TRUTH if single else MASK, lambda test: test
-        elif len(distinct) == 2 and all(len(wanted) == 1 for wanted in distinct):
-            for (yes,), (no,) in (distinct, distinct[::-1]):
-                sides = constant(yes, 1), constant(no, 1)
-                lists = [[int(wanted == [yes])] for wanted in self.outputs]
-                yield lists, TRUTH, lambda test, sides=sides: make(Op.IF, test, *sides)  # type: ignore[misc]
+    def _subsets(self) -> list[list[int]]:
+        """The whole sample, and under errors, parts of it of which one is likely to have none."""
+        size, errors = len(self._sample), self.errors
+        if not errors:
+            return [[*range(size)]]
+        if size >= 5 * (errors + 1):
+            return [[*range(size)], *([*range(k, size, errors + 1)] for k in range(errors + 1))]
+        left_out = [*islice(combinations(range(size), min(errors, size // 2)), 10_000)]
+        left_out = self._rng.sample(left_out, min(len(left_out), _MOST_SUBSETS))
+        return [[k for k in range(size) if k not in out] for out in [(), *left_out]]
 
-    def _beyond(self, costs: range) -> Iterator[list[Term]]:
-        """Terms that are too many to keep are only compared with the outputs, which is quicker."""
-        bank = self.bank
-        goals = [(lists, {kind}, wrap) for lists, kind, wrap in self._as_truths()]
-        if not goals:
-            kinds = {LIST, NUMBER} if max(map(len, self.outputs)) == 1 else {LIST}
-            goals = [(self.outputs, kinds, lambda term: term)]
-        for cost in costs:
-            for lists, kinds, wrap in goals:
-                forms = [form for form in signatures() if form.result in kinds]
-                longest_first = np.argsort([-len(wanted) for wanted in lists], kind="stable")
-                for rows in bank.chunks(bank.blocks(forms, cost)):
-                    if cost > self.limit:
-                        return
-                    yield [*map(wrap, bank.matches(rows, Packed.of(lists), longest_first))]
+    def _considered(self, term: Term) -> Result:
+        """Misses are only counted for as long as the term could be of interest."""
+        if term not in self._results:
+            self._meter.spend(0)
+            fewest = len(self.closest.misses if self.closest else self.task.inputs)
+            misses = self.misses(term, max(fewest, self.errors, _ADDED) + 1)
+            result = self._results[term] = Result(term, self.library.bits(term), misses)
+            if len(misses) <= self.errors:
+                self.fits += [result] * (result.cost <= self.limit)
+            elif not self.closest or (len(misses) <= fewest and result.cost < self.closest.cost):
+                self.closest = result
+        return self._results[term]
 
-    def _seeds(self) -> Iterator[Term]:
-        """Terms that look like a step on the way, as they have the outputs' lengths or items."""
-        bank = self.bank
-        flags = inverse.relations(bank, inverse.Goal(self.outputs, bank.everywhere, 99, bank.count))
-        lists = (bank.kinds[: bank.count] == LIST) & (bank.costs[: bank.count] > 2)
-        found = [
-            np.flatnonzero(lists & (flags & relation > 0))[: _SEEDS // 2]
-            for relation in (scans.SHAPED, scans.SHUFFLED)
-        ]
-        return map(bank.term, reduce(np.union1d, found).tolist())
+    def _learn_from(self, result: Result) -> None:
+        """Its misses join the sample, and it may yet serve as one side of a branch."""
+        if len(result.misses) > self.errors and all(fit.cost > result.bits for fit in self.fits):
+            new = [k for k in result.misses if k not in self._sample]
+            self._sample = [*self._sample, *new[:_ADDED]][-MOST_EXAMPLES:]
+            if 3 * len(result.misses) < len(self.task.inputs) and result.term not in self._hints:
+                hints = [*self._hints, result.term]
+                self._hints = sorted(hints, key=lambda t: self._results[t].cost)[:_MOST_HINTS]
+
+    def _variants(self, term: Term, solver: Solver, space: Space) -> list[Term]:
+        """The term with one part replaced by another that did as well on the sample.
+
+        These are the rivals that observational equivalence would otherwise hide.
+        """
+        options = [simpler for _, simpler in prunings(term)]
+        bound = variables(term) - set(self.parameters)
+        for part in (each for each in dict.fromkeys(subterms(term)) if each not in bound):
+            others = [*solver.alternatives.get(part, ())]
+            ceiling = level_of(self.library.bits(part) + RIVAL_BITS)
+            for shelf, key in [*space.origins.get(part, {}).items()]:
+                alike = islice(shelf.equivalents(key), _EQUIVALENTS)
+                others += [build(row) for level, build, row in alike if level <= ceiling]
+            options += [substituted(term, {part: other}) for other in others if other != part]
+        self._meter.spend(STEP_SECONDS * len(options))
+        sound = (t for t in dict.fromkeys(options) if free_variables(t) <= set(self.parameters))
+        return sorted(sound, key=self.library.bits)[:_MOST_VARIANTS]
+
+
+def prunings(term: Term) -> Iterator[tuple[Term, Term]]:
+    """Each branch, `and` or `or` in a term, with the term that has only one side of it."""
+    for part in dict.fromkeys(subterms(term)):
+        if isinstance(part, Call) and part.primitive in (IF, AND, OR):
+            yield from ((part, substituted(term, {part: side})) for side in part.arguments[-2:])
+
+
+def _closest(bank: Bank, task: Task) -> Term:
+    """The bank's term that gets most outputs right."""
+    goal = Goal(bank, np.arange(bank.width), task.outputs, np.inf, 0.1, lambda _: None)
+    table, rows = goal.rows(goal.kind)
+    if not len(rows):
+        return next(iter(bank.variables))
+    return table.term(
+        int(np.argmax((rows == goal.cells) @ goal.worth - table.bits[: len(rows)] / 4))
+    )

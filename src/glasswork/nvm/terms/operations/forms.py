@@ -12,7 +12,7 @@ IF = Primitive("test, yes, no", "yes if test else no", 6)
 
 # Each of these works out `body` once for each item, in order.
 _EACH = "item, items: list[T], body: {} -> {}".format
-MAP = Primitive(_EACH("U", "list[U]"), "[body for item in items]", 0)
+MAP = Primitive(_EACH("U", "list[U]"), "[body for item in items]", 1)
 FILTER = Primitive(_EACH("bool", "list[T]"), "[item for item in items if body]", 2)
 SORT_BY = Primitive(
     _EACH("U", "list[T]"), "sorted(items, key=lambda item: body)", 6, name="ordered"
@@ -25,7 +25,7 @@ DROP_WHILE = Primitive(_EACH("bool", "list[T]"), "list(dropwhile(lambda item: bo
 SORT_DOWN_BY = Primitive(
     "item, items, body", "sorted(items, key=lambda item: body, reverse=True)", 8
 )
-MAP_SOME = Primitive("item, items, body, test", "[body for item in items if test]", 2)
+MAP_SOME = Primitive("item, items, body, test", "[body for item in items if test]", 3)
 MAP_TO_DICT = Primitive("item, items, key, body", "{key: body for item in items}", 2)
 LOOP = Primitive(
     "item, items, running, start, step, result",
@@ -37,13 +37,17 @@ LOOP = Primitive(
 
 MAX_OR = Primitive("x, default", "max(x, default=default)", 5)
 MIN_OR = Primitive("x, default", "min(x, default=default)", 5)
+FIRST_OR = Primitive("x, default", "next(iter(x), default)", 4)
+LAST_OR = Primitive("x, default", "x[-1] if x else default", 6)
+TO_LIST = Primitive("x", "list(x)", 0)
 TO_TUPLE = Primitive("x", "tuple(x)", 1)
 TO_SET = Primitive("x", "set(x)", 1)
 
 # What loops go through, besides lists.
-ENUMERATE = Primitive("x", "enumerate(x)", 1)
-NEIGHBOURS = Primitive("x: S -> list[tuple[T, T]]", "pairwise(x)", 4, item="a b")
+ENUMERATE = Primitive("x", "enumerate(x)", 2)
+NEIGHBOURS = Primitive("x: S -> list[tuple[T, T]]", "pairwise(x)", 3, item="a b")
 TRIPLES = Primitive("x: S -> list[tuple[T, T, T]]", "zip(x, x[1:], x[2:])", 8, item="a b c")
+MIRRORED = Primitive("x: S -> list[tuple[T, T]]", "zip(x, x[::-1])", 6, item="a b")
 PAIRS = Primitive("x: S -> list[tuple[T, T]]", "combinations(x, 2)", 8, item="a b")
 ZIP = Primitive("x: list[T], y: list[U] -> list[tuple[T, U]]", "zip(x, y)", 0, item="a b")
 ZIP_TEXTS = Primitive("x: str, y: str -> list[tuple[str, str]]", "zip(x, y)", 0, item="a b")

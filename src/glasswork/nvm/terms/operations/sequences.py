@@ -21,7 +21,7 @@ NEXT_OR_ZERO = Primitive(_NUMBER_AT, "x[n + 1] if n + 1 < len(x) else 0", 5, whe
 MIDDLE = Primitive(_ITEM, "x[len(x) // 2]", 8, name="middle")
 MAX = Primitive(_ITEM, "max(x)", 4, name="largest")
 MIN = Primitive(_ITEM, "min(x)", 4, name="smallest")
-MODE = Primitive("x: list[A] -> A", "max(x, key=lambda _v: x.count(_v))", 8, name="mode")
+MODE = Primitive("x: list[A] -> A", "max(x, key=lambda _v: x.count(_v))", 10, name="mode")
 
 # Counts, positions and totals.
 LENGTH = Primitive("x: S -> int", "len(x)", 4, name="length")
@@ -88,7 +88,7 @@ INSERT = Primitive("x: list[A], n: int, v: A -> list[A]", "x[:n] + [v] + x[n:]",
 ROTATE = Primitive(_LIST_AT, "rotated(x, n)", 6)
 ROTATE_RIGHT = Primitive(_LIST_AT, "rotated(x, -n)", 8)
 INTERLEAVE = Primitive("x: list[T], y: list[T] -> list[T]", "interleave(x, y)", 6)
-REPEAT = Primitive(_CUT, "x * n", 4, size="len(x) * n")
+REPEAT = Primitive(_CUT, "x * n", 3, size="len(x) * n")
 REPEAT_EACH = Primitive(_LIST_AT, "[_v for _v in x for _ in range(n)]", 6, size="len(x) * n")
 KEEP = Primitive(
     "x: list[A], y: list[bool] -> list[A]",
@@ -111,7 +111,7 @@ FROM_TO = Primitive(
     "a: int, b: int -> list[int]", "list(range(a, b + 1))", 6, size="b - a", item="k"
 )
 DIGITS = Primitive(
-    "n: int -> list[int]", "[int(_d) for _d in str(abs(n))]", 6, name="digits", item="digit"
+    "n: int -> list[int]", "[int(_d) for _d in str(abs(n))]", 7, name="digits", item="digit"
 )
 DIGITS_IN_BASE = Primitive("n: int, b: int -> list[int]", "digits_in_base(n, b)", 10, name="digits")
 DIVISORS = Primitive(
@@ -151,7 +151,7 @@ COMBINATIONS = Primitive(
     "x: list[A], n: int -> list[list[A]]",
     "[list(_chosen) for _chosen in combinations(x, n)]",
     12,
-    size="n * comb(len(x), n)",
+    size="n + n * comb(len(x), n)",
     item="chosen",
 )
 FLATTEN = Primitive("x: list[list[T]] -> list[T]", "[_v for _row in x for _v in _row]", 3)

@@ -1,0 +1,39 @@
+"""Whether every part of a term is borne out by enough examples."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from glasswork.nvm.synthesis.enumeration.search import Result, Search, prunings
+from glasswork.nvm.terms.operations.sequences import EMPTY, GET, LOOK_UP
+from glasswork.nvm.terms.term import Call, Constant, Term, is_call, substituted, subterms
+
+_BITS_PER_EXAMPLE, _MOST_ENTRIES, _RARE_SHARE = 7, 40, 0.25
+
+
+def weakest_part(search: Search, result: Result) -> str:
+    """A reason for doubt, if there is a case or an entry that exists for very few examples."""
+    for part, simpler in prunings(result.term):
+        guard = isinstance(part, Call) and is_call(part.arguments[0], EMPTY)
+        needed = len(search.misses(simpler, 12)) - len(result.misses)
+        saved = result.bits - search.library.bits(simpler)
+        if not guard and (needed <= 1 or (needed < 4 and saved > _BITS_PER_EXAMPLE * (1 + needed))):
+            return (
+                f"one of its cases rests on {'a single example' if needed <= 1 else 'few examples'}"
+            )
+    uses = Counter(
+        len(search.misses(term, 2)) - len(result.misses) for term in _entries(result.term)
+    )
+    if uses[1] > _RARE_SHARE * uses.total():
+        return f"{uses[1]} entries of its table rest on one example each"
+    return ""
+
+
+def _entries(term: Term) -> Iterator[Term]:
+    """The term without each entry of its tables, in turn."""
+    for part in subterms(term):
+        if isinstance(part, Call) and part.primitive in (GET, LOOK_UP):
+            table = part.arguments[0]
+            for key in [*table.value][:_MOST_ENTRIES] if isinstance(table, Constant) else ():
+                assert isinstance(table, Constant)
+                rest = {k: v for k, v in table.value.items() if k != key}
+                yield substituted(term, {table: Constant(rest)})

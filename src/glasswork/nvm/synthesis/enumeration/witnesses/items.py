@@ -1,0 +1,256 @@
+"""Witnesses that make each item of a list an example of its own: of a map, a test or a sort key."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, pairwise
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from glasswork.nvm.synthesis.enumeration.bank import Scope
+from glasswork.nvm.synthesis.enumeration.cells import Cells, Indices, firsts, hashes
+from glasswork.nvm.synthesis.enumeration.goals import Goal
+from glasswork.nvm.synthesis.enumeration.shelves import Table
+from glasswork.nvm.synthesis.enumeration.signatures import level_of
+from glasswork.nvm.synthesis.enumeration.witnesses.matches import has_items, rearranged
+from glasswork.nvm.terms.operations import forms, sequences
+from glasswork.nvm.terms.term import Constant, Term, Variable, call, substituted, variables
+from glasswork.nvm.terms.types import INT
+
+_MOST_DROPPED = 15  # Items that a filter drops, for each that it keeps.
+_PREVIOUS, _RESULT = "previous", "result"
+
+
+def _price(scope: Scope) -> float:
+    return 2 * scope.source.level
+
+
+def _alike_in_length(goal: Goal, most: int) -> Iterator[Scope]:
+    """Scopes with an item for each of the goal's: the usual ones, and then others of the bank's."""
+    for scope in goal.scopes(2):
+        if (scope.lengths[goal.columns] == goal.lengths)[scope.sound[goal.columns]].all():
+            yield scope
+    if most and goal.effort > 0.02 and goal.lengths.max() > 1:
+        rows = goal.related(list, lambda value, wanted: len(value) == len(wanted), 6)
+        yield from islice(goal.scopes_of(rows[:60]), most)
+
+
+def maps(goal: Goal) -> Iterator[Term]:
+    """Each of the goal's items from the item at the same place in another list."""
+    for n, scope in enumerate(_alike_in_length(goal, goal.width(2, 8))):
+        inside = scope, scope.columns(goal.columns)
+        if body := goal.solve(
+            goal.within(scope).items, _price(scope), 0.3 / (1 + n) ** 1.3, inside=inside
+        ):
+            yield scope.loop(forms.MAP, body)
+
+
+def dicts(goal: Goal) -> Iterator[Term]:
+    """A value for each key, where the keys are the items of a list or come from those."""
+    rows = goal.related(
+        list, lambda v, d: all(map(list(d).__contains__, v)) and all(k in v for k in d)
+    )
+    usual = (s for s in goal.scopes(4, 1) if len(s.source.variables) < 3)
+    for scope in islice(chain(goal.scopes_of(rows[:3]), usual), 8):
+        columns = scope.columns(goal.columns)
+        owners = np.searchsorted(goal.columns, scope.owners[columns]).tolist()
+        scope.reach(4, goal.effort / 10)
+        table, cells = goal.rows_in(scope, columns, object, 4, 0.1)
+        for row in np.flatnonzero(table.own[: len(cells)] & ~np.isnan(cells).any(axis=1))[:30]:
+            keys = goal.bank.space.store.values(cells[row])
+            if all(
+                isinstance(k, int | str | tuple) and k in goal.values[o]
+                for k, o in zip(keys, owners, strict=True)
+            ):
+                entries = [goal.values[o][k] for k, o in zip(keys, owners, strict=True)]
+                if body := goal.solve(entries, _price(scope) + 4, 0.3, inside=(scope, columns)):
+                    yield scope.loop(forms.MAP_TO_DICT, table.term(row), body)
+                break
+
+
+def _sums_to_lengths(
+    goal: Goal, scope: Scope, kind: type, share: float
+) -> tuple[Table, Indices, Cells]:
+    """The scope's different terms that add up to the lengths of the goal's values."""
+    columns = scope.columns(goal.columns)
+    scope.deepen(goal.effort * share, level_of(goal.limit - _price(scope)))
+    table, cells = goal.rows_in(scope, columns, kind, _price(scope), 1)
+    sums = cells @ (scope.owners[columns, None] == goal.columns)
+    rows = np.flatnonzero((sums == goal.lengths).all(axis=1))
+    rows = rows[(cells[rows] >= 0).all(axis=1) & (cells[rows] != 1).any(axis=1)]
+    rows = rows[firsts(hashes(cells[rows]))]
+    return table, rows, cells[rows]
+
+
+def filters(goal: Goal) -> Iterator[Term]:
+    """The items that pass a test, perhaps changed, or then rearranged."""
+
+    def roomy(scope: Scope) -> bool:
+        spare = (scope.lengths[goal.columns] - goal.lengths)[scope.sound[goal.columns]]
+        return bool(spare.min() >= 0 and 0 < spare.sum() < _MOST_DROPPED * (1 + goal.lengths.sum()))
+
+    if not goal.items:
+        return
+    given = goal.bank.scope(goal.bank.sources[0]).width if goal.bank.sources else 0
+    scopes = [s for s in goal.scopes(6) if roomy(s) and (s.width < 5 * given or s.source.level < 6)]
+    if goal.effort > 0.02:
+        rows = goal.related(list, lambda value, wanted: _places(value, wanted) is not None, 8)
+        scopes += islice(filter(roomy, goal.scopes_of(rows[:20])), goal.width(1, 4))
+    for n, scope in enumerate(scopes):
+        share = 0.2 / (1 + n)
+        if _price(scope) + 6 < goal.limit:
+            yield from _by_counts(goal.within(scope), scope, share / 3)
+            yield from _by_marks(goal.within(scope), scope, share)
+
+
+def _by_counts(goal: Goal, scope: Scope, share: float) -> Iterator[Term]:
+    """A test that passes the right number of items, and a goal for what becomes of those."""
+    table, rows, cells = _sums_to_lengths(goal, scope, bool, share)
+    columns = scope.columns(goal.columns)
+    for n, (row, kept) in enumerate(zip(rows[:12], cells > 0, strict=False)):
+        spent, effort = _price(scope) + table.bits[row], share / (1 + n) ** 2
+        if body := goal.solve(goal.items, spent, effort, inside=(scope, columns[kept])):
+            yield scope.listed(body, table.term(row))
+
+
+def _by_marks(goal: Goal, scope: Scope, share: float) -> Iterator[Term]:
+    """The items that the goal has, and a goal for the test that tells those from the others."""
+    columns = scope.columns(goal.columns)
+    inside, bounds = (scope, columns), np.append(0, scope.lengths[goal.columns].cumsum())
+    for body in [*(name for name, _ in scope.source.variables), scope.index]:
+        place = [*scope.variables].index(body)
+        flat = [scope.environments[k][place] for k in columns]
+        pairs = [*zip((flat[a:b] for a, b in pairwise(bounds)), goal.values, strict=True)]
+        if not all(item in given for given, wanted in pairs for item in wanted):
+            continue
+        places = [_places(given, wanted) for given, wanted in pairs]
+        if None not in places:
+            marks = [
+                k in (at or ())
+                for at, (given, _) in zip(places, pairs, strict=True)
+                for k in range(len(given))
+            ]
+            if test := goal.solve(marks, _price(scope) + 2, share, inside=inside):
+                yield scope.listed(body, test)
+            continue
+        marks = [item in wanted for given, wanted in pairs for item in given]
+        if not all(marks) and (test := goal.solve(marks, _price(scope) + 6, share, inside=inside)):
+            yield from rearranged(goal, scope.listed(body, test), scope.variables[body], share)
+
+
+def loose_maps(goal: Goal) -> Iterator[Term]:
+    """A map that makes all the goal's items, though in another order or among others."""
+    kinds, tried = set(map(type, goal.items)), 0
+    for scope in goal.scopes(12, 1) if len(kinds) == 1 and len(goal.items) > 6 else ():
+        if (scope.lengths[goal.columns] >= goal.lengths).all() and tried < goal.width(1, 3):
+            scope.deepen(goal.effort * 0.04, level_of(goal.limit - _price(scope)))
+            table, cells = goal.rows_in(
+                scope, np.arange(scope.width), type(goal.items[0]), _price(scope) + 4, 0.3
+            )
+            rows = np.flatnonzero(table.own[: len(cells)] & (table.bits[: len(cells)] > 4))
+            for k in goal.telling:
+                span = slice(*scope.bounds[goal.columns[k] :][:2])
+                for cell in set(goal.bank.space.store.cells(goal.values[k]).tolist()):
+                    rows = rows[(cells[rows, span] == cell).any(axis=1)]
+            for group in table.select(rows[:1]):
+                tried += 1
+                yield from rearranged(goal, scope.loop(forms.MAP, group.term(0)), group.kind, 0.05)
+
+
+def _places(whole: Sequence[Any], wanted: Sequence[Any]) -> list[int] | None:
+    """Where a list has the items of another, in their order, if it does."""
+    places = [-1]
+    try:
+        for item in wanted:
+            places.append(whole.index(item, places[-1] + 1))
+    except ValueError:
+        return None
+    return places[1:]
+
+
+def sort_keys(goal: Goal) -> Iterator[Term]:
+    """A key that never falls along the goal's items, and that leaves ties in their first order."""
+    if goal.lengths.max() < 3:
+        return
+    rows = goal.related(list, lambda v, wanted: len(v) == len(wanted) and has_items(v, wanted), 8)
+    usual = (
+        scope
+        for scope in goal.scopes(8)
+        if (scope.lengths[goal.columns] == goal.lengths).all()
+        and all(map(has_items, [scope.lists[k] for k in goal.columns], goal.values))
+    )
+    for n, scope in enumerate(chain(usual, islice(goal.scopes_of(rows[:8]), goal.width(0, 4)))):
+        order = []
+        for column, wanted in zip(goal.columns, goal.values, strict=True):
+            left: list[Any] = list(scope.lists[column])
+            for item in wanted:
+                order.append(scope.bounds[column] + (k := left.index(item)))
+                left[k] = left  # No item equals this, so the next equal one is found next.
+        places = np.array(order)
+        follows = np.flatnonzero(np.diff(scope.owners[places]) == 0)
+        stable = np.diff(places)[follows] > 0
+        scope.deepen(goal.effort * 0.15 / (1 + n), level_of(goal.limit - 8))
+        for kind in (bool, int):
+            table, cells = goal.rows_in(scope, np.arange(scope.width), kind, _price(scope) + 6, 1)
+            rises = cells[:, places[follows + 1]] - cells[:, places[follows]]
+            goal.spend(6 * rises.size, 3)
+            for form, sign in ((forms.SORT_BY, 1), (forms.SORT_DOWN_BY, -1)):
+                sorts = ((sign * rises > 0) | ((rises == 0) & stable)).all(axis=1)
+                keys = map(table.term, np.flatnonzero(sorts)[:20])
+                for key in islice((k for k in keys if scope.index not in variables(k)), 2):
+                    yield scope.loop(form, key)
+
+
+def flat_maps(goal: Goal) -> Iterator[Term]:
+    """A piece of the goal for each item, where some term gives the lengths of the pieces."""
+    options = []
+    for scope in goal.scopes(8, 1) if goal.bank.depth == 0 and goal.items else ():
+        table, rows, cells = _sums_to_lengths(goal, scope, int, 0.01)
+        for k in np.flatnonzero(cells.max(axis=1) > 1)[:2]:
+            if scope.index not in variables(size := table.term(rows[k])):
+                options.append((_price(scope) + goal.bits(size), scope, cells[k]))
+    options.sort(key=itemgetter(0))
+    for n, (_, scope, sizes) in enumerate(options[: goal.width(1, 4)]):
+        ends = np.append(0, sizes.cumsum()).astype(int).tolist()
+        pieces = [goal.items[start:stop] for start, stop in pairwise(ends)]
+        inside = scope, scope.columns(goal.columns)
+        if body := goal.solve(pieces, _price(scope) + 3, 0.25 / (1 + n), inside=inside):
+            yield call(sequences.FLATTEN, scope.loop(forms.MAP, body))
+
+
+def scans(goal: Goal) -> Iterator[Term]:
+    """Each of the goal's items from the one before it, and from the item of another list."""
+    if goal.bank.depth or goal.lengths.max() < 3 or any(type(v) is not int for v in goal.items):
+        return
+    previous, result = Variable(_PREVIOUS, 1), Variable(_RESULT, 1)
+    for plain in islice(_alike_in_length(goal, 0), 2):
+        goal = goal.within(plain)
+        columns, before = plain.columns(goal.columns), [0] * plain.width
+        for column, item in zip(columns[1:], goal.items, strict=False):
+            before[column] = item
+        scope = Scope(goal.bank, plain.source, (previous, INT, before))
+        later = np.append(False, np.diff(plain.owners[columns]) == 0)
+        step = goal.solve(
+            goal.items, _price(scope) + 10, 0.15, where=later, inside=(scope, columns)
+        )
+        if step and previous in variables(step):
+            yield from _scans(scope, step, previous, result)
+
+
+def _scans(scope: Scope, step: Term, previous: Variable, result: Variable) -> Iterator[Term]:
+    """The ways to start: with the first item, or from a usual constant."""
+
+    def appended(term: Term) -> Term:
+        return call(sequences.JOIN, result, call(sequences.WRAP, term))
+
+    items, item = scope.source.term, scope.source.pattern
+    if isinstance(item, Variable) and scope.index not in variables(step):
+        grown = appended(substituted(step, {previous: call(sequences.LAST, result)}))
+        rest, start = call(sequences.TAIL, items), call(sequences.HEAD, items)
+        yield call(forms.LOOP, item, rest, result, start, grown, result)
+    running, steps = (
+        forms.display(tuple, *p) for p in ((previous, result), (step, appended(step)))
+    )
+    for first in (0, 1):
+        start = forms.display(tuple, Constant(first), Constant([]))
+        yield scope.loop(forms.LOOP, running, start, steps, result)

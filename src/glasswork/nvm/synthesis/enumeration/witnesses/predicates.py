@@ -1,0 +1,153 @@
+"""Tests that are true in some columns: those in the bank, and those with constants solved for."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from glasswork.nvm.synthesis.enumeration.cells import Cells, Mask, firsts, hashes
+from glasswork.nvm.synthesis.enumeration.goals import Goal
+from glasswork.nvm.terms.operations import numbers, sequences
+from glasswork.nvm.terms.term import Call, Constant, Term, call
+
+_OPPOSITE = {
+    numbers.EQUAL: numbers.UNEQUAL,
+    numbers.EVEN: numbers.ODD,
+    numbers.ZERO: numbers.NONZERO,
+    numbers.DIVISIBLE: numbers.INDIVISIBLE,
+    sequences.IN: sequences.NOT_IN,
+}
+_OPPOSITE |= {b: a for a, b in _OPPOSITE.items()}
+_MIRRORED = {numbers.GREATER: numbers.AT_LEAST, numbers.AT_LEAST: numbers.GREATER}
+_LONGEST_PART, _MOST_CONTAINERS, _MOST_MEMBERS = 6, 6, 12
+
+
+class Tests(NamedTuple):
+    """Where each test `holds`, about what it costs, and how to build its term or terms."""
+
+    holds: Mask
+    bits: Any
+    terms: Callable[[Any], list[Term]]
+
+
+def negated(test: Term) -> Term:
+    """The opposite of a test."""
+    if isinstance(test, Call):
+        if test.primitive is numbers.NOT:
+            return test.arguments[0]
+        if test.primitive in _OPPOSITE:
+            return Call(_OPPOSITE[test.primitive], test.arguments)
+        if test.primitive in _MIRRORED:
+            return Call(_MIRRORED[test.primitive], test.arguments[::-1])
+    return call(numbers.NOT, test)
+
+
+def kept_tests(goal: Goal, spent: float) -> Tests:
+    """The bank's tests that never fail, and their opposites. Each is true in other columns."""
+    table, rows = goal.rows(bool, spent, 0.5)
+    sound = np.flatnonzero(~np.isnan(rows).any(axis=1))
+    truths = rows[sound] > 0
+    both = np.stack([truths, ~truths], axis=1).reshape(-1, len(goal.columns))
+    kept = firsts(hashes(both))
+    kept = kept[both[kept].any(axis=1) & ~both[kept].all(axis=1)]
+    goal.spend(4 * both.size + 20 * len(both), 3)
+
+    def terms(k: int) -> list[Term]:
+        alike = np.flatnonzero((both == both[kept[k]]).all(axis=1))[:4]
+        found = [table.term(sound[each // 2]) for each in alike]
+        return [negated(t) if each % 2 else t for each, t in zip(alike, found, strict=True)]
+
+    return Tests(both[kept], table.bits[sound[kept // 2]] + 0.5 * (kept % 2), terms)
+
+
+def fitted_tests(goal: Goal, inside: Mask) -> Iterator[Tests]:
+    """Comparisons with constants, which hold in all the columns `inside` and in few others."""
+    table, cells = goal.rows(int, 6, 0.3)
+    rows = np.flatnonzero(~np.isnan(cells).any(axis=1))
+    cells = cells[rows]
+    low, high = cells[:, inside].min(axis=1), cells[:, inside].max(axis=1)
+    above, below = cells >= low[:, None], cells <= high[:, None]
+    goal.spend(8 * cells.size, 6)
+
+    def family(holds: Mask, bits: Any, build: Callable[[Term, Cells], list[Term]]) -> Tests:
+        count = len(holds)
+        price = table.bits[rows[:count]] + bits
+        return Tests(holds, price, lambda k: build(table.term(rows[k]), cells[k]))
+
+    def size(constants: Cells) -> Cells:
+        usual = (constants % 100 == 0) | (np.abs(constants) <= 10)
+        return np.minimum(4 + 1.2 * np.log2(np.abs(constants) + 1), np.where(usual, 9, np.inf))
+
+    yield family(above, 4 + size(low), lambda t, row: _bounds(goal, t, row, inside, 1))
+    yield family(below, 4 + size(high), lambda t, row: _bounds(goal, t, row, inside, -1))
+    extra = np.where(low == high, 2, 8 + size(high))
+    yield family(above & below, extra + size(low), lambda t, row: [_between(t, row[inside])])
+    whole = cells[: 20 + len(cells) // 20].astype(np.int64)
+    gaps = whole - whole[:, inside][:, :1]
+    moduli = np.maximum(np.gcd.reduce(gaps[:, inside], axis=1), 1)
+    goal.spend(25 * gaps.size, 2)
+    bits = 6 + size(moduli) + 6 * (whole[:, inside][:, 0] % moduli > 0)
+    yield family(gaps % moduli[:, None] == 0, bits, lambda t, row: _congruent(t, row, inside))
+    if goal.effort > 3e-3:
+        yield from _shared_parts(goal, inside)
+
+
+def _bounds(goal: Goal, term: Term, row: Cells, inside: Mask, sign: int) -> list[Term]:
+    """The cheapest bounds in the gap between the columns inside and the nearest other."""
+    edge = int((sign * row)[inside].min())
+    beneath = sign * row[sign * row < edge]
+    gap = range(int(beneath.max()) if len(beneath) else edge - 1, edge + 1)
+    rounds = (edge // unit * unit for unit in (1, 5, 10, 100, 1000))
+    cuts = [n for n in dict.fromkeys([0, *gap[:2], *rounds]) if n in gap]
+    found: list[Term] = []
+    for primitive, skipped in ((numbers.GREATER, edge), (numbers.AT_LEAST, gap[0])):
+        pairs = ((term, Constant(sign * cut))[::sign] for cut in cuts if cut != skipped)
+        found += [call(primitive, *pair) for pair in pairs]
+    return sorted(found, key=goal.bits)[:4]
+
+
+def _between(term: Term, values: Cells) -> Term:
+    low, high = Constant(int(values.min())), Constant(int(values.max()))
+    return call(numbers.EQUAL, term, low) if low == high else call(numbers.BETWEEN, low, term, high)
+
+
+def _congruent(term: Term, row: Cells, inside: Mask) -> list[Term]:
+    """By the largest modulus that suits the columns inside, or by a part that does as well."""
+    gaps = (row - row[inside][0]).astype(np.int64)
+    largest, found = max(int(np.gcd.reduce(gaps[inside])), 1), list[Term]()
+    for modulus in (largest // k for k in (5, 4, 3, 2, 1) if largest % k == 0):
+        if ((gaps % modulus == 0) == (gaps % largest == 0)).all():
+            rest, by = int(row[inside][0]) % modulus, Constant(modulus)
+            remainder = call(numbers.EQUAL, call(numbers.REMAINDER, term, by), Constant(rest))
+            found.append(remainder if rest else call(numbers.DIVISIBLE, term, by))
+    return found
+
+
+def _shared_parts(goal: Goal, inside: Mask) -> Iterator[Tests]:
+    """That a text or a list has some constant in it, and that a symbol is one of a few."""
+    store, found = goal.bank.space.store, []
+    for kind in (str, list, int):
+        table, cells = goal.rows(kind, 8)
+        rows = np.flatnonzero(table.own[: len(cells)] & ~np.isnan(cells).any(axis=1))
+        for row in rows[:_MOST_CONTAINERS]:
+            values, term = store.values(cells[row]), table.term(row)
+            chosen = [value for value, kept in zip(values, inside, strict=True) if kept]
+            goal.spend(100 * len(values))
+            for part in _parts(min(chosen, key=len)) if kind is not int else ():
+                if all(part in value for value in chosen):
+                    test = call(sequences.IN, Constant(part), term)
+                    found.append(([part in value for value in values], test))
+            if kind is not list and 1 < len(members := sorted(set(chosen))) <= _MOST_MEMBERS:
+                letters = kind is str and all(len(value) == 1 for value in values)
+                test = call(sequences.IN, term, Constant("".join(members) if letters else members))
+                found.append(([value in members for value in values], test))
+    if found:
+        holds, tests = zip(*found, strict=True)
+        yield Tests(np.array(holds), np.array([*map(goal.bits, tests)]), lambda k: [tests[k]])
+
+
+def _parts(value: Any) -> list[Any]:
+    if isinstance(value, list):
+        return [item for item in value[:20] if isinstance(item, int | str)]
+    starts, sizes = range(min(len(value), 40)), range(1, _LONGEST_PART + 1)
+    return [*dict.fromkeys(value[k : k + size] for size in sizes for k in starts)]

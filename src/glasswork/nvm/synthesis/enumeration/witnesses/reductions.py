@@ -1,0 +1,196 @@
+"""Witnesses for one value from many items: a sum, an extreme, the first, and so on."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from glasswork.nvm.synthesis.enumeration.bank import Scope
+from glasswork.nvm.synthesis.enumeration.cells import Cells, Indices, firsts, hashes
+from glasswork.nvm.synthesis.enumeration.goals import Goal
+from glasswork.nvm.synthesis.enumeration.shelves import Table
+from glasswork.nvm.synthesis.enumeration.signatures import level_of
+from glasswork.nvm.synthesis.enumeration.witnesses.predicates import Tests
+from glasswork.nvm.terms.operations import forms, numbers, sequences
+from glasswork.nvm.terms.primitive import Primitive
+from glasswork.nvm.terms.term import Constant, Term, call, variables
+
+_PAIRS_PER_SECOND, _NOTHING = 2e5, np.inf
+
+
+class _Reduction(NamedTuple):
+    """`over` takes a row of values and of marks for each term. It gives inf if none is marked."""
+
+    primitive: Primitive
+    over: Callable[[Cells, Any], Cells]
+    with_default: Primitive | None = None
+
+
+def _first(values: Cells, kept: Any) -> Cells:
+    return np.where(kept.any(axis=1), values[np.arange(len(values)), kept.argmax(axis=1)], _NOTHING)
+
+
+_FIRST = _Reduction(sequences.FIRST, _first, forms.FIRST_OR)
+_LAST = _Reduction(sequences.LAST, lambda v, kept: _first(v[:, ::-1], kept[:, ::-1]), forms.LAST_OR)
+_OF_NUMBERS = (
+    _Reduction(sequences.SUM, lambda v, kept: np.where(kept, v, 0).sum(axis=1)),
+    _Reduction(sequences.MAX, lambda v, kept: np.where(kept, v, -np.inf).max(axis=1), forms.MAX_OR),
+    _Reduction(sequences.MIN, lambda v, kept: np.where(kept, v, np.inf).min(axis=1), forms.MIN_OR),
+    _Reduction(sequences.PRODUCT, lambda v, kept: np.where(kept, v, 1).prod(axis=1)),
+    _FIRST,
+    _LAST,
+)
+
+
+_OF_TESTS = {
+    bool: ((sequences.ALL, np.all), (sequences.ANY, np.any)),
+    int: ((sequences.HOW_MANY, np.sum),),
+}
+_TIE_BREAKS = (sequences.REVERSE, sequences.SORT, sequences.SORT_DOWN)
+
+
+def reductions(goal: Goal) -> Iterator[Term]:
+    """A reduction of a term over the items that pass a test."""
+    if goal.bank.depth > 1 or len(goal.values) < 2:
+        return
+    if goal.kind is list and not any(s.kind.parts[0].name == "list" for s in goal.bank.sources[:2]):
+        return
+    scopes = [*goal.scopes(6)]
+    total = sum(1 / scope.source.level for scope in scopes)
+    for scope in scopes:
+        share, spent = (
+            (0.25 if goal.bank.depth else 0.7) / (total * scope.source.level),
+            2 * scope.source.level + 2,
+        )
+        if spent + 2 < goal.limit and scope.width > 2:
+            scope.deepen(goal.effort * share / 2, level_of(goal.limit - spent))
+            reducer = _Reducer(goal, scope, share, spent)
+            yield from reducer.of_tests()
+            if goal.kind is not bool:
+                yield from reducer.of_values()
+                yield from reducer.by_key()
+
+
+class _Reducer:
+    """Tries the terms of one scope on one example after another, and drops those that fail."""
+
+    def __init__(self, goal: Goal, scope: Scope, share: float, spent: float) -> None:
+        self.goal, self.scope, self.share, self.spent = goal, scope, share, spent
+        self.places = [k for k in goal.telling if scope.lengths[goal.columns[k]]]
+        self.spans = [slice(*scope.bounds[c : c + 2]) for c in goal.columns[self.places]]
+        self.tests = _with_pairs(
+            *self.rows(bool), int(goal.effort * share * _PAIRS_PER_SECOND / 20)
+        )
+        cells, counts = np.unique(goal.cells, return_counts=True)
+        self.defaults = cells[np.argsort(-counts - 3 * np.isin(cells, (0, -1)), kind="stable")[:2]]
+
+    def rows(self, kind: type) -> tuple[Table, Cells]:
+        columns = np.arange(self.scope.width)
+        return self.goal.rows_in(self.scope, columns, kind, self.spent, 4 * self.share)
+
+    def surviving(self, bits: Any, result: Callable[[Indices, slice], Any]) -> Indices:
+        """The rows whose result is the goal's value in each column, or else is nothing."""
+        goal, rows = self.goal, np.flatnonzero(bits + self.spent < self.goal.limit + 2)
+        given = np.zeros(len(rows), int)
+        for place, span in zip(self.places, self.spans, strict=True):
+            goal.spend(6 * len(rows) * (span.stop - span.start), 0.6)
+            found = result(rows, span)
+            right = found == goal.cells[place]
+            kept = right | np.isinf(found) if goal.cells[place] in self.defaults else right
+            rows, given = rows[kept], (given + right)[kept]
+            if not len(rows):
+                break
+        rows = rows[given >= min(3, len(self.places))]
+        return rows[np.argsort(bits[rows], kind="stable")]
+
+    def of_tests(self) -> Iterator[Term]:
+        """How many items pass a test, or whether any or all do."""
+        holds, bits, terms = self.tests
+        for primitive, over in _OF_TESTS.get(self.goal.kind, ()):
+            for k in self.surviving(bits, partial(_along, over, holds))[:3]:
+                yield call(primitive, self.scope.loop(forms.MAP, terms(k)[0]))
+
+    def of_values(self) -> Iterator[Term]:
+        """Each term goes with no test, and the cheaper ones with more and more of the tests."""
+        goal, scope, (table, cells) = self.goal, self.scope, self.rows(self.goal.kind)
+        marks = np.vstack([np.ones(scope.width, bool), self.tests.holds])
+        own = np.flatnonzero(table.own[: len(cells)])
+        bodies, tests = _pairs(len(own), len(marks), goal.effort * self.share * _PAIRS_PER_SECOND)
+        bodies = own[bodies]
+        bits = table.bits[bodies] + np.append(0, self.tests.bits + 2)[tests]
+        for reduction in _OF_NUMBERS if goal.kind is int else (_FIRST, _LAST):
+
+            def result(rows: Indices, span: slice, over: Any = reduction.over) -> Cells:
+                return over(cells[bodies[rows], span], marks[tests[rows], span])
+
+            for k in self.surviving(bits, result)[:2]:
+                test = self.tests.terms(tests[k] - 1)[0] if tests[k] else None
+                yield self._completed(reduction, scope.listed(table.term(bodies[k]), test))
+
+    def by_key(self) -> Iterator[Term]:
+        """The item with the largest or the smallest key. Ties may go to the last, or by value."""
+        scope, item, items = self.scope, self.scope.source.pattern, self.scope.source.term
+        if len(scope.source.variables) > 1:
+            return
+        cells = scope.space.store.cells([each for listed in scope.lists for each in listed or ()])
+        wanted = dict(zip(self.goal.columns.tolist(), self.goal.cells, strict=True))
+        chosen = cells == [wanted.get(owner, np.nan) for owner in scope.owners.tolist()]
+        table, keys = self.rows(int)
+        widest = max(self.spans, key=lambda span: span.stop - span.start)
+        for form, sign in ((forms.MAX_BY, 1), (forms.MIN_BY, -1)):
+
+            def result(rows: Indices, span: slice, sign: int = sign) -> Cells:
+                signed, place = sign * keys[rows, span], chosen[span].argmax()
+                ties = (signed == signed[:, place, None]).mean(axis=1) if span == widest else 0
+                wins = (signed[:, place] == signed.max(axis=1)) & (ties < 0.9)
+                return np.where(wins, cells[span][place], np.nan)
+
+            found = map(table.term, self.surviving(table.bits[: len(keys)], result)[:6])
+            for key in [key for key in found if scope.index not in variables(key)][:2]:
+                for ordered in (items, *(call(each, items) for each in _TIE_BREAKS)):
+                    if self.goal.is_met_by(term := call(form, item, ordered, key)):
+                        yield term
+                        break
+
+    def _completed(self, reduction: _Reduction, listed: Term) -> Term:
+        """With the value that the goal has where the list is empty."""
+        goal = self.goal
+        lists = goal.bank.values(listed, goal.columns.tolist())
+        defaults = [wanted for each, wanted in zip(lists, goal.values, strict=True) if each == []]
+        if defaults and reduction.with_default:
+            return call(reduction.with_default, listed, Constant(defaults[0]))
+        return call(reduction.primitive, listed)
+
+
+def _along(over: Any, holds: Any, rows: Indices, span: slice) -> Any:
+    return over(holds[rows, span], axis=1)
+
+
+def _pairs(rows: int, partners: int, most: float) -> tuple[Indices, Indices]:
+    """Pairs of places, with more partners for the earlier rows, and at least one for each."""
+    counts = np.clip(int(20 + most) // np.arange(1, rows + 1), 1, max(partners, 1))
+    first = np.repeat(np.arange(rows), counts)
+    return first, np.arange(len(first)) - np.repeat(counts.cumsum() - counts, counts)
+
+
+def _with_pairs(table: Table, cells: Cells, most: int) -> Tests:
+    """A table's tests that never fail, and the `and` and the `or` of the cheaper ones."""
+    rows = np.flatnonzero(table.own[: len(cells)] & ~np.isnan(cells).any(axis=1))
+    truths, bits = cells[rows] > 0, table.bits[rows]
+    second, first = _pairs(len(rows), len(rows), most)
+    second, first = second[first < second], first[first < second]
+    both = 4 + bits[first] + bits[second]
+    holds = np.vstack([truths, truths[first] & truths[second], truths[first] | truths[second]])
+    prices = np.concatenate([bits, both, both])
+    order = np.argsort(prices, kind="stable")
+    order = order[firsts(hashes(holds[order]))]
+
+    def terms(k: int) -> list[Term]:
+        if order[k] < len(rows):
+            return [table.term(rows[order[k]])]
+        logic, pair = divmod(order[k] - len(rows), len(first))
+        sides = table.term(rows[first[pair]]), table.term(rows[second[pair]])
+        return [call(numbers.OR if logic else numbers.AND, *sides)]
+
+    return Tests(holds[order], prices[order], terms)

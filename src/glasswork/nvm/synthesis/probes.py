@@ -1,0 +1,126 @@
+"""Inputs on which to compare programs that fit: like the examples, but without what those share.
+
+Examples may all happen to be short, sorted, distinct or positive, or never have two symbols meet.
+Each probe breaks one such habit, and keeps the rest of an example as it is.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import cycle, islice
+from random import Random
+from typing import Any
+
+from glasswork.nvm.examples.style import Side
+from glasswork.nvm.examples.tasks import input_for
+from glasswork.nvm.synthesis.learner import Request
+from glasswork.nvm.terms.task import Arguments, atoms, size_of
+
+_COUNT, _LARGEST, _MOST_MODELS, _MOST_UNLABELLED = 60, 40, 100, 500
+
+
+def probes(request: Request) -> list[Side]:
+    """The inputs that the program will be run on if those are known, and otherwise made-up ones."""
+    known = {repr(given) for given, _ in request.pairs}
+    if request.unlabelled:
+        made: Any = request.unlabelled[:: 1 + len(request.unlabelled) // _MOST_UNLABELLED]
+    elif request.style.text and not request.style.plain:
+        from glasswork.nvm.synthesis.text.variations import variations
+
+        return variations([given for given, _ in request.pairs])
+    else:
+        inputs = request.task.inputs[:: 1 + len(request.pairs) // _MOST_MODELS]
+        models = [each for each in inputs if 0 < size_of(each) <= _LARGEST] or inputs[:1]
+        made = (input_for(each, request.style) for each in islice(_varied(models), 4 * _COUNT))
+    fresh = {repr(side): side for side in made if repr(side) not in known}
+    return [*fresh.values()][: None if request.unlabelled else _COUNT]
+
+
+def _varied(models: Sequence[Arguments]) -> Iterator[Arguments]:
+    rng = Random(0)
+    columns = [_Column(values, rng) for values in zip(*models, strict=True)]
+    for change in cycle(_CHANGES):
+        model, place = rng.choice(models), rng.randrange(len(columns))
+        column = columns[place]
+        new = column.changed(model[place], change, [*atoms(model, letters=False)])
+        yield (*model[:place], new, *model[place + 1 :])
+
+
+class _Column:
+    """The values that one argument has in the examples."""
+
+    def __init__(self, values: Sequence[Any], rng: Random) -> None:
+        self.values, self.rng = values, rng
+        lists = [each for each in values if isinstance(each, list | tuple | str)]
+        self.items = [item for each in lists for item in each]
+        self.distinct = all(each.count(item) == 1 for each in lists for item in each)
+        self.numbers = [n for n in atoms(values) if type(n) is int]
+
+    def changed(self, value: Any, change: "_Change", nearby: Sequence[Any]) -> Any:
+        """Another value of the same type. A number may become one that is `nearby` in the input."""
+        rng = self.rng
+        if type(value) is int:
+            others = [n for n in nearby if type(n) is int]
+            drawn = (self.number(), self.number(), value + 1, value - 1, rng.choice(others or [0]))
+            return 2 * value + 1 if change is _longer else rng.choice(drawn)
+        if isinstance(value, dict | set) or not isinstance(value, list | tuple | str) or not value:
+            return rng.choice(self.values)
+        items = change([*value], self)
+        if self.distinct and change is not _repeated:
+            items = [item for k, item in enumerate(items) if item not in items[:k]]
+        if isinstance(value, tuple) and len({*map(len, self.values)}) == 1:
+            place = rng.randrange(len(value))
+            items = [*value[:place], rng.choice(self.values)[place], *value[place + 1 :]]
+        return "".join(items) if isinstance(value, str) else type(value)(items)
+
+    def number(self) -> int:
+        """One from the range of the examples' own."""
+        return self.rng.randint(min(self.numbers), max(self.numbers))
+
+    def item(self) -> Any:
+        """One of the examples' own, or for numbers of many kinds, any in their range."""
+        item = self.rng.choice(self.items)
+        return self.number() if type(item) is int and len({*self.numbers}) > 6 else item
+
+
+_Change = Callable[[list[Any], _Column], list[Any]]
+
+
+def _shuffled(items: list[Any], column: _Column) -> list[Any]:
+    return column.rng.sample(items, len(items))
+
+
+def _redrawn(items: list[Any], column: _Column) -> list[Any]:
+    return [column.item() for _ in items]
+
+
+def _one_redrawn(items: list[Any], column: _Column) -> list[Any]:
+    items[column.rng.randrange(len(items))] = column.item()
+    return items
+
+
+def _spliced(items: list[Any], column: _Column) -> list[Any]:
+    place = column.rng.randrange(len(items))
+    return [*items[:place], *column.rng.choice(column.values)[place:]]
+
+
+def _repeated(items: list[Any], column: _Column) -> list[Any]:
+    items[column.rng.randrange(len(items))] = column.rng.choice(items)
+    return items
+
+
+def _longer(items: list[Any], column: _Column) -> list[Any]:
+    return items + [column.item() for _ in range(column.rng.randint(1, 2 + len(items) // 2))]
+
+
+def _shorter(items: list[Any], column: _Column) -> list[Any]:
+    return items[: column.rng.randint(1, len(items))]
+
+
+def _one_negated(items: list[Any], column: _Column) -> list[Any]:
+    place = column.rng.randrange(len(items))
+    return [-v if k == place and type(v) is int else v for k, v in enumerate(items)]
+
+
+_CHANGES: Sequence[_Change] = (
+    *(_shuffled, _redrawn, _one_redrawn, _spliced, _repeated, _longer),
+    *(_shuffled, _redrawn, _one_redrawn, _repeated, _shorter, _longer, _one_negated),
+)
