@@ -75,7 +75,10 @@ TASKS: dict[str, tuple[Callable[..., Any], Callable[[Random], dict[str, Any]]]] 
         lambda rng: {"text": " ".join(rng.choices(WORDS, k=rng.randint(1, 7)))},
     ),
     "dot product": (lambda a, b: sum(u * v for u, v in zip(a, b, strict=True)), vectors),
-    "binary search": (lambda items, wanted: items.index(wanted) if wanted in items else -1, haystack),
+    "binary search": (
+        lambda items, wanted: items.index(wanted) if wanted in items else -1,
+        haystack,
+    ),
 }
 
 

@@ -1,6 +1,6 @@
 """Learning programs over lists and numbers, with default settings. It lists the failures.
 
-    python benchmarks/nvm_lists.py [shared] [own] [errors] [long] [distil] [start] [rate]
+    python benchmarks/nvm_lists.py [shared] [own] [errors] [long] [distil] [start]
 
 With no name it runs them all. `shared` and `errors` need GLASSWORK_DATA.
 """
@@ -14,7 +14,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from itertools import accumulate, groupby, islice, pairwise
+from itertools import accumulate, groupby, pairwise
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -23,9 +23,6 @@ import list_tasks
 from nvm_tasks import Task, is_right, uniform
 
 from glasswork import nvm
-from glasswork.nvm.synthesis.enumeration.search import CAPACITY, Search
-from glasswork.nvm.synthesis.enumeration.task import Task as Coded
-from glasswork.nvm.synthesis.learner import Request
 
 Problem = tuple[str, list[tuple], list[tuple]]
 NUMBERS, LETTERS = uniform(range(100)), uniform("abcd")
@@ -189,41 +186,17 @@ def start() -> None:
     print(f"Learning reverse: {times[0]:.2f} s at first, then at most {max(times[1:]):.2f} s.")
 
 
-def rate() -> None:
-    """Eight lists of 3 to 10 numbers with random outputs, so that nothing fits."""
-    rng = Random(0)
-    pairs = [tuple(tuple(map(str, NUMBERS(rng, n))) for _ in range(2)) for n in range(3, 11)]
-    task, available = Coded(Request(pairs)), sorted(os.sched_getaffinity(0))
-    print("Millions of terms a second, as the best of five:\n")
-    print("| Cores | Filling the bank, with the inverse steps | Beyond it |\n|---|---|---|")
-    for count in (1, 2):
-        os.sched_setaffinity(0, available[:count])
-        filling, beyond = [], []
-        for _ in range(5):
-            search, begun = Search(task, range(8), CAPACITY), time.perf_counter()
-            while not search.bank.full:  # The step that fills it ends with the inverse steps.
-                next(search.steps)
-            evaluated, full = search.bank.evaluated, time.perf_counter()
-            list(islice(search.steps, 10))
-            filling.append(evaluated / (full - begun))
-            beyond.append((search.bank.evaluated - evaluated) / (time.perf_counter() - full))
-        print(f"| {count} | {max(filling) / 1e6:.1f} | {max(beyond) / 1e6:.1f} |")
-    os.sched_setaffinity(0, available)
-
-
 if __name__ == "__main__":
     rated: list[Outcome] = []
     benchmarks = {
         "shared": lambda: rated.extend(scored(shared_problems())),
         "own": lambda: rated.extend(scored(own_problems())),
         "errors": lambda: scored(corrupted(shared_problems()), errors=1),
-        **{function.__name__: function for function in (long, distil, start, rate)},
+        **{function.__name__: function for function in (long, distil, start)},
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(benchmarks))
     names = parser.parse_args().names or benchmarks
-    for learner in ("enumeration", "search"):  # Compile the kernels, outside of any timing.
-        nvm.learn([([1, 5, 2], [7, 0]), ([3, 4], [9, 9, 8])], learner=learner, time_limit=3)
     for name in names:
         print(f"\n## {name}\n", flush=True)
         benchmarks[name]()

@@ -18,7 +18,20 @@ from glasswork.core.settings import check_choice
 Command = Callable[..., None]
 ROLES = (
     *("input", "output"),
-    *("from", "to", "weight", "cost", "episode", "state", "x", "y", "step", "time", "task", "reward"),
+    *(
+        "from",
+        "to",
+        "weight",
+        "cost",
+        "episode",
+        "state",
+        "x",
+        "y",
+        "step",
+        "time",
+        "task",
+        "reward",
+    ),
     *("chance", "actor", "partner"),
     *("item", "feature", "value"),
 )

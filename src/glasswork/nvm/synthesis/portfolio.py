@@ -24,11 +24,13 @@ _READING_BITS = 0.5
 class Entrant(NamedTuple):
     """A `Learner` as "module:name", which is imported when its first turn comes.
 
-    It `joins` once the others have each worked so many seconds.
+    It `joins` once the others have each worked so many seconds, and leaves once another has a fit
+    of under `least_bits`, which is shorter than any of its own would be.
     """
 
     path: str
     joins: float = 0.0
+    least_bits: float = 0.0
 
 
 class Candidate(NamedTuple):
@@ -89,6 +91,7 @@ class Portfolio:
             request.deadline = self._deadline
             self._turn(name, reading)
             self._deadline = request.deadline  # Compiling postpones it.
+            self._dismiss_the_beaten()
         self.out_of_time |= not self._worked and time.monotonic() > self._deadline
         for name in self._worked:  # It may have given up on one reading, but not on all.
             self.given_up.pop(name, None)
@@ -96,6 +99,12 @@ class Portfolio:
             self.given_up |= dict.fromkeys(self._worked, "it ran out of time")
         for each in self.fits:
             self.given_up.pop(each.learner, None)
+
+    def _dismiss_the_beaten(self) -> None:
+        for best in self.fits[:1]:
+            for name in [*self._worked]:
+                if name != best.learner and best.cost < self.entrants[name].least_bits:
+                    del self._worked[name]
 
     def _turn(self, name: str, reading: int) -> None:
         try:

@@ -18,7 +18,7 @@ from glasswork.nvm.terms.term import Constant, subterms
 
 _LEAST_LIMIT, _USUAL_CONSTANT_BITS = 75, 6
 _AHEAD = 1.5  # A round takes at least this many times its effort.
-_SECONDS_PER_EXAMPLE = 2e-5  # Many examples favour the learners that use them all at once.
+_SECONDS_PER_EXAMPLE = 1e-4  # Many examples favour the learners that use them all at once.
 
 
 def learn(request: Request) -> Iterator[Found | Work]:

@@ -84,7 +84,7 @@ class Reporter:
 
     def _guarded(self, term: Term) -> Term:
         """A list that needs an item of the input is empty when the input is."""
-        if self._fails(term, (0,)):
+        if self._fails(term, (0,)) and not self._fails(term, (1,)):
             return call(IF, call(EMPTY, self._search.parameters[0]), Constant([]), term)
         return term
 

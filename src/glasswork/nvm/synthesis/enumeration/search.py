@@ -24,6 +24,17 @@ from glasswork.nvm.terms.evaluation import as_function
 from glasswork.nvm.terms.library import Library
 from glasswork.nvm.terms.operations.forms import IF
 from glasswork.nvm.terms.operations.numbers import AND, OR
+from glasswork.nvm.terms.operations.sequences import (
+    AT,
+    END,
+    FIRST,
+    HEAD,
+    LAST,
+    NTH,
+    ONLY,
+    ONLY_NTH,
+    WRAP,
+)
 from glasswork.nvm.terms.task import Task
 from glasswork.nvm.terms.term import (
     Call,
@@ -40,6 +51,7 @@ EFFORTS = (0.012, 0.05, 0.25, 1.5, 7.0)
 """The seconds of work that each round gives to its bank. Its goals get about twice as many."""
 _REPEATS, _ADDED, _MOST_HINTS, _MOST_SUBSETS = 8, 3, 3, 10
 _EQUIVALENTS, _MOST_VARIANTS = 12, 60
+_SLICES = {FIRST: HEAD, LAST: END, AT: ONLY, NTH: ONLY_NTH}
 _LONG_BITS = 40  # A longer fit may only be patching up mistakes in the examples.
 
 
@@ -176,7 +188,7 @@ class Search:
 
         These are the rivals that observational equivalence would otherwise hide.
         """
-        options = [simpler for _, simpler in prunings(term)]
+        options = [_with_slices(term), *(simpler for _, simpler in prunings(term))]
         bound = variables(term) - set(self.parameters)
         for part in (each for each in dict.fromkeys(subterms(term)) if each not in bound):
             others = [*solver.alternatives.get(part, ())]
@@ -195,6 +207,18 @@ def prunings(term: Term) -> Iterator[tuple[Term, Term]]:
     for part in dict.fromkeys(subterms(term)):
         if isinstance(part, Call) and part.primitive in (IF, AND, OR):
             yield from ((part, substituted(term, {part: side})) for side in part.arguments[-2:])
+
+
+def _with_slices(term: Term) -> Term:
+    """The term with slices for its lists of one item, since a slice cannot be out of range."""
+    wrapped = (each for each in subterms(term) if isinstance(each, Call) and each.primitive is WRAP)
+    items = ((each, each.arguments[0]) for each in wrapped)
+    slices = {
+        each: Call(_SLICES[item.primitive], item.arguments)
+        for each, item in items
+        if isinstance(item, Call) and item.primitive in _SLICES
+    }
+    return substituted(term, slices)
 
 
 def _closest(bank: Bank, task: Task) -> Term:
