@@ -14,6 +14,7 @@ SAVED = Path(__file__).parent / "saved"
 CONTENT = {
     "nvm.program": (lambda model: model.run(["x", "y", "z"]), ["z", "y", "x"]),
     "nvm.program-python": (lambda model: model.run([7, 2, 7]), [7 * 10**13, 2 * 10**13]),
+    "nvm.program-function": (lambda model: model.function("symbolic")([3, 4]), {"length": 5.0}),
     "nvm.training": (lambda training: training.run(["1", "2"]), ["2", "1"]),
     "nvm.controller": (lambda model: model.run(["7", "2", "5"]), ["7", "5"]),
     "nvm.finite": (lambda model: model.run(list("abbaccd" * 9)), list("abcd")),
@@ -82,5 +83,6 @@ def test_it_opens_shows_and_reports(kind, cli, tmp_path):
         "nvm.program": "<svg",
         "nvm.program-python": "The first occurrence of each item.",
     }
+    drawn["nvm.program-function"] = "def norm"
     assert drawn.get(kind, "data:image/png") in page
     assert not re.search(r'(src|href)="(?!data:|#)', page)

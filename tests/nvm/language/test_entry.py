@@ -157,3 +157,13 @@ def test_deep_generators_run_out_of_memory_rather_than_stack():
     source = "def up(n):\n yield from up(n + 1)\ndef f(n: int): return list(up(n))"
     with pytest.raises(GlassworkError, match="out of memory"):
         nvm.compile(source).function("symbolic")(0)
+
+
+@both
+def test_symbols_go_through_a_kept_iterator(engine):
+    source = """def program(x: list):
+    pairs = zip(x, x[1:])
+    assert x, "bad: " + str(x)
+    return [b for a, b in pairs if a < b and b != "end"]"""
+    assert nvm.compile(source).output(["a", "b", "a", "end"], engine) == ["b"]
+    assert nvm.compile(source).program.item

@@ -19,10 +19,11 @@ from glasswork.nvm.language.failures import CAUGHT, Status
 from glasswork.nvm.language.inference import settled
 from glasswork.nvm.language.instances import FOREGONE, Instance, Site, Variables
 from glasswork.nvm.language.instructions import RAISED_FLAG, Constant, Operand
+from glasswork.nvm.language.lattice import Lattice
 from glasswork.nvm.language.names import Classes, Function
 from glasswork.nvm.language.overloading import is_primitive
 from glasswork.nvm.language.sources import builtins
-from glasswork.nvm.language.types import INT, Lattice, TupleType, Type, UnionType
+from glasswork.nvm.language.types import INT, TupleType, Type, UnionType
 
 
 def boxed(root: Instance, lattice: Lattice) -> Instance:
@@ -190,7 +191,8 @@ class _Rewriting:
             )
             return
         if site.callee == "_adopts":
-            self._convert_items(*site.operands[::2], *types.parts(given[0]), *types.parts(given[1]))
+            (whole, _, last), [[target], [source]] = site.operands, map(types.parts, given[:2])
+            self._convert_items(whole, last, target, source)
             return
         guarded = getattr(self.old.routine.code[at + 1], "relation", "") == "raised"
         raising = (guarded or self.raising) and self.program.raises(site.callee)
@@ -206,7 +208,7 @@ class _Rewriting:
             )
         elif site.callee == "_characters" and after and differs(types.TEXT, *types.parts(after)):
             self._raw("_copied", word, target=word)
-            self._convert_items(word, Constant(-1), *types.parts(after), types.TEXT)
+            self._convert_items(word, Constant(-1), types.parts(after)[0], types.TEXT)
         elif after == types.NONE and word in self.old.routine.live[at + 1]:
             self.code.append(code.Copy(self.line, word, [Constant(None)]))
 

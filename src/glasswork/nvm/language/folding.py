@@ -10,10 +10,11 @@ from glasswork.nvm.language.effects import may_change
 from glasswork.nvm.language.evaluator import Evaluator
 from glasswork.nvm.language.failures import CAUSES, Failure, Refusal, Status
 from glasswork.nvm.language.inference import Inference
+from glasswork.nvm.language.lattice import Lattice
 from glasswork.nvm.language.scopes import names_in
 from glasswork.nvm.language.sources import beside, with_library
 from glasswork.nvm.language.syntax import Definition, constant, leaves
-from glasswork.nvm.language.types import Clash, Lattice
+from glasswork.nvm.language.types import Clash
 
 MAX_COMPUTED = 100
 _STEPS, _CELLS, _NAME = 20_000, 100_000, "#constant"

@@ -67,7 +67,7 @@ def _text(name: str, function: FunctionType) -> str:
         return f"{name} = {ast.unparse(found[0])}"
     written = "".join(inspect.getblock(lines[first:]))
     block: Any = ast.parse("if 1:\n" * written[0].isspace() + written).body[0]
-    node = block.body[0] if isinstance(block, ast.If) else block
+    node: Any = block.body[0] if isinstance(block, ast.If) else block
     text = textwrap.dedent(written).rstrip()
     if text[0].isspace() or ast.dump(ast.parse(text).body[0]) != ast.dump(node):
         text = ast.unparse(node)  # Taking the indentation away would change a string.

@@ -17,6 +17,7 @@ from glasswork.nvm.language import instructions as code
 from glasswork.nvm.language.flattening.statements import flatten
 from glasswork.nvm.language.instances import FOREGONE, Instance, Site, Variables
 from glasswork.nvm.language.instructions import Constant, Operand, Routine
+from glasswork.nvm.language.lattice import Lattice
 from glasswork.nvm.language.names import Classes, Function
 from glasswork.nvm.language.overloading import Choice, bind, choose, is_primitive, mismatch
 from glasswork.nvm.language.sources import builtins, overloads
@@ -38,7 +39,7 @@ class Inference:
     def __init__(
         self, module: Mapping[str, Definition], own: Sequence[str], general: bool = False
     ) -> None:
-        self.lattice, self.general, self.orders_symbols = types.Lattice(general), general, False
+        self.lattice, self.general, self.orders_symbols = Lattice(general), general, False
         self.result: Type = None
         self.recurses, self.digits = general, 0
         self._module, self._own = module, own

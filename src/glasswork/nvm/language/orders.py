@@ -78,9 +78,9 @@ class Orders:
                     appends = way == ".append" and self.is_bag(name, node.lineno)
                     yield name, way if appends or way in (".add", ".discard") else "?", 1
                 case ast.If(test=ast.Compare(ops=[ast.Gt() | ast.Lt()]), body=[ast.Assign()]) if (
-                    name := _extreme(node)
+                    best := _extreme(node)
                 ):
-                    yield name, ast.dump(node.test), 2
+                    yield best, ast.dump(node.test), 2
                 case ast.If():
                     yield from self._updates(node.body, own)
                     yield from self._updates(node.orelse, own)

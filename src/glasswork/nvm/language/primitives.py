@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from glasswork.nvm.language.instructions import Constant, Operand
+from glasswork.nvm.language.lattice import Lattice
 from glasswork.nvm.language.types import (
     FACTORIES,
     INT,
@@ -16,7 +17,6 @@ from glasswork.nvm.language.types import (
     TRUTH,
     Clash,
     DictType,
-    Lattice,
     ListType,
     RecordType,
     RowType,

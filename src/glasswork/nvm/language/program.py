@@ -18,6 +18,7 @@ from glasswork.nvm.language.evaluator import Evaluator, Watcher
 from glasswork.nvm.language.failures import CAUSES, Failure, Status
 from glasswork.nvm.language.folding import folded
 from glasswork.nvm.language.inference import Inference, Instance
+from glasswork.nvm.language.lattice import Lattice
 from glasswork.nvm.language.names import BuiltIn
 from glasswork.nvm.language.scopes import walk
 from glasswork.nvm.language.scripts import ENTRY
@@ -161,7 +162,7 @@ class PythonProgram:
     def typed_for(self, arguments: Sequence[Any]) -> "PythonProgram":
         """The same program, with the types of these arguments."""
         try:
-            given = [types.Lattice(general=True).of(each) for each in arguments]
+            given = [Lattice(general=True).of(each) for each in arguments]
         except types.Clash as clash:
             raise InputError(f"in the arguments, {clash}") from None
         return attrs.evolve(self, given=given)
@@ -182,15 +183,13 @@ class PythonProgram:
         try:
             main = self._run(words)
         except (Refusal, types.NeedsGeneral) as refusal:
-            if self._has_symbols:
-                cause = "this needs the type of the list's items, as in x: list[int]"
-                raise (
-                    refusal
-                    if isinstance(refusal, Refusal)
-                    else Refusal(self.function.lineno, cause)
-                ) from None
+            if self._has_symbols and isinstance(refusal, Refusal):
+                raise
             vars(self)["inference"] = Inference(self.module, list(self.own), general=True)
             main = boxed(self._run(words), self.inference.lattice)
+            if self._has_symbols and (self.inference.digits or types.has_tags(self.result)):
+                cause = "this needs the type of the list's items, as in x: list[int]"
+                raise Refusal(self.function.lineno, cause) from None
             self._widen(self.inference.digits, self.function.lineno, "a float or a decimal")
         if self._given is None:
             self._check_result(types.present(self.inference.result))

@@ -10,10 +10,10 @@ from typing import Any
 
 from glasswork.core.errors import InputError, quote
 from glasswork.nvm.language import types
+from glasswork.nvm.language.lattice import Lattice
 from glasswork.nvm.language.scopes import defaults, positional
 from glasswork.nvm.language.types import (
     DictType,
-    Lattice,
     ListType,
     OptionalType,
     RowType,
@@ -22,7 +22,12 @@ from glasswork.nvm.language.types import (
     Type,
 )
 
-_SCALARS = {"int": types.INT, "bool": types.TRUTH, "str": types.TEXT, "none": types.NONE}
+_SCALARS: dict[str, Type] = {
+    "int": types.INT,
+    "bool": types.TRUTH,
+    "str": types.TEXT,
+    "none": types.NONE,
+}
 _SCALARS |= {"float": types.FLOAT, "decimal": types.DECIMAL}
 _CONTAINERS = (list, tuple, set, dict)
 

@@ -173,7 +173,7 @@ class Expressions:
     def _call(self, node: ast.Call) -> Expression:
         stars = [isinstance(each, ast.Starred) for each in node.args]
         nodes = (each.value if isinstance(each, ast.Starred) else each for each in node.args)
-        arguments, name = [*map(self._expression, nodes)], getattr(node.func, "id", None)
+        arguments, name = [*map(self._expression, nodes)], getattr(node.func, "id", "")
         keywords = {str(each.arg): self._expression(each.value) for each in node.keywords}
         if isinstance(node.func, ast.Attribute):
             arguments.insert(0, self._expression(node.func.value))

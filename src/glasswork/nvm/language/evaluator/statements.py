@@ -14,6 +14,7 @@ from decimal import (
 from functools import cache
 from typing import Any
 
+from glasswork.nvm.language.effects import may_change
 from glasswork.nvm.language.evaluator.expressions import Expression, Expressions, Frame
 from glasswork.nvm.language.failures import BY_NAME, CAUGHT, RAISED, Failure, Status
 from glasswork.nvm.language.flattening.statements import caught, is_docstring
@@ -28,7 +29,7 @@ Watcher = Callable[[int, str, Frame], None]
 _BREAK, _CONTINUE, _RETURN = 1, 2, 3
 _RESULT, _FAILURE = "#result", "#failure"
 _ERRORS: tuple[type[Exception], ...] = (ArithmeticError, ValueError, LookupError, RuntimeError)
-_ERRORS += (TypeError, AttributeError, MemoryError)
+_ERRORS += (TypeError, AttributeError, MemoryError, Failure)
 Paused = Callable[[Frame], Generator[Any, None, int | None]]
 """A statement that may yield."""
 _DECIMALS = Context(28, ROUND_HALF_EVEN, traps=[InvalidOperation, DivisionByZero, Overflow])
@@ -109,7 +110,7 @@ class Evaluator(Expressions):
                 for line, step in steps:  # noqa: B007
                     if signal := step(frame):
                         return signal
-            except (Failure, *_ERRORS) as error:
+            except _ERRORS as error:
                 raise _failure(error, line) from None
             return None
 
@@ -129,7 +130,7 @@ class Evaluator(Expressions):
                 try:
                     if signal := (yield from step(frame)) if pauses else step(frame):
                         return signal
-                except (Failure, *_ERRORS) as error:
+                except _ERRORS as error:
                     raise _failure(error, line) from None
             return None
 
@@ -211,7 +212,12 @@ class Evaluator(Expressions):
         return lambda _: None
 
     def _failing(self, kind: type[Exception], *messages: ast.expr | None) -> Statement:
-        parts = [*map(self._expression, messages)]
+        typed = (
+            m
+            for m in messages
+            if m and (isinstance(m, ast.Constant) or may_change(m, self._module))
+        )
+        parts = [*map(self._expression, typed)]
 
         def fail(frame: Frame) -> None:
             detail = next(iter([part(frame) for part in parts]), None)

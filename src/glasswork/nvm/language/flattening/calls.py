@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Mapping, Sequence
 from functools import partial, reduce
+from typing import Any
 
 from glasswork.nvm.language.flattening.loops import Loops
 from glasswork.nvm.language.instructions import Constant, Operand
@@ -164,14 +165,13 @@ class Calls(Loops):
             case "list", [items], _ if self.lazy(items):
                 return self.collect(items)
             case ".extend" | ".update", [items], ast.Attribute(value=owner):
-                whole = self.value(owner)
+                receiver = self.value(owner)
                 if self.lazy(items):
                     one = ".append" if name == ".extend" else "take in"
-                    return self.append_each(whole, one, items)
+                    return self.append_each(receiver, one, items)
                 more = self.unchanged(items)
-                return self.apply(
-                    name, whole, self.apply("for", more) if name == ".extend" else more
-                )
+                more = self.apply("for", more) if name == ".extend" else more
+                return self.apply(name, receiver, more)
         return None
 
     def _operation(self, name: str, node: ast.Call, keywords: dict[str, ast.expr]) -> Operand:
@@ -184,7 +184,9 @@ class Calls(Loops):
         rest = [*map(self.value, given)]
         if getattr(keywords.get("key"), "value", 0) is None:
             del keywords["key"]
-        named = {k: self._function(v) if k == "key" else self.value(v) for k, v in keywords.items()}
+        named: dict[str, Any] = {
+            k: self._function(v) if k == "key" else self.value(v) for k, v in keywords.items()
+        }
         key = named.pop("key", None)
         if key and source and not whole and name != "sorted":  # Each key follows its item at once.
             owner = [items := self.empty_list(), keys := self.empty_list()]

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Mapping, Sequence
 
+from glasswork.nvm.language.effects import may_change
 from glasswork.nvm.language.failures import BY_NAME, CAUGHT, Status
 from glasswork.nvm.language.flattening.calls import Calls
 from glasswork.nvm.language.flattening.expressions import SIGNS, Value
@@ -157,14 +158,9 @@ class Statements(Calls):
                 self._try(node)
 
     def _raise(self, exception: type[Exception], messages: Sequence[ast.expr]) -> None:
-        """A message is lost, but whatever it has that could fail or have an effect is evaluated."""
-        for message in messages:
-            if isinstance(message, ast.JoinedStr):
-                for piece in (p for p in message.values if isinstance(p, ast.FormattedValue)):
-                    for part in (piece.value, *filter(None, [piece.format_spec])):
-                        self.value(part)
-            elif not isinstance(message, ast.Constant):
-                self.value(message)
+        """A message is lost, so it is evaluated only if it may have an effect."""
+        for message in (each for each in messages if may_change(each, self.outer)):
+            self.value(message)
         self.fail(exception)
 
     def _raise_again(self, number: str) -> None:
