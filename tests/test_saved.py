@@ -82,7 +82,7 @@ def test_it_opens_shows_and_reports(kind, cli, tmp_path):
         "nvm.finite": "<svg",
         "nvm.program": "<svg",
         "nvm.program-python": "The first occurrence of each item.",
+        "nvm.program-function": "length",
     }
-    drawn["nvm.program-function"] = "def norm"
     assert drawn.get(kind, "data:image/png") in page
     assert not re.search(r'(src|href)="(?!data:|#)', page)
