@@ -26,10 +26,10 @@ MAX_ALPHABET, _USUAL_LENGTH = 100_000, 100
 class Bounds(NamedTuple):
     """What a network is built for. None stands for the default."""
 
-    alphabet: Iterable[Any] | None
-    max_length: int | None
-    memory: int | None
-    max_ticks: int | None
+    alphabet: Iterable[Any] | None = None
+    max_length: int | None = None
+    memory: int | None = None
+    max_ticks: int | None = None
 
 
 class Exportable(Protocol):

@@ -1,7 +1,7 @@
 """What every learned model can do: run on symbols of the user's own types."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from glasswork.core.errors import InputError
@@ -80,6 +80,32 @@ class Model(Result):
 
         export(self, path, Bounds(alphabet, max_length, memory, max_ticks), overwrite)
 
+    def torch(
+        self,
+        *,
+        alphabet: Iterable[Any] | None = None,
+        max_length: int | None = None,
+        memory: int | None = None,
+        max_ticks: int | None = None,
+    ) -> Any:
+        """The network as a `torch.nn.Module` of your own, to probe, change and train.
+
+        It needs the extra `torch`, and is the network that `export` writes for the same bounds.
+
+        Args:
+            alphabet: The symbols that inputs are made of, or for text its characters. By default
+                those of the examples, and for text also printable ASCII.
+            max_length: The longest input. By default 100, or the longest example.
+            memory: Its cells of memory. By default, an estimate from the program's loops.
+            max_ticks: When it gives up on a run.
+
+        Examples:
+            >>> model = nvm.compile("def program(x: list): return x[::-1]")
+            >>> model.torch(alphabet="abc", max_length=12).run(["a", "b"])
+            ['b', 'a']
+        """
+        raise InputError(f"{type(self).__name__} has no network of its own")
+
     def run(self, symbols: Any, engine: str = "neural") -> Any:
         """The output for one input.
 
@@ -109,12 +135,15 @@ class Model(Result):
         return output[0] if style.single_outputs and len(output) == 1 else output
 
     def _run(self, symbols: Iterable[Any], engine: str) -> list[Any]:
+        return self._in_types_of(symbols, lambda texts: self.output(texts, engine))
+
+    def _in_types_of(self, symbols: Iterable[Any], run: Callable[..., list[str]]) -> list[Any]:
         given: dict[str, Any] = {}
         texts, style = as_text(symbols, given), self.style
         numeric = style.numeric_outputs
         if given and style.numeric_inputs == numeric:
             numeric = has_numbers(given.values())
-        output = self.output(texts, engine)
+        output = run(texts)
         if given and numeric != has_numbers(given.values()):
             given.clear()
         return [given.get(text, as_number(text) if numeric else text) for text in output]

@@ -10,20 +10,20 @@ from typing import Any, Self
 
 import attrs
 
-from glasswork.core.errors import GlassworkError, InputError, quote
+from glasswork.core.errors import GlassworkError, InputError, needing_extras, quote
 from glasswork.core.files import AnyPath, read_text
 from glasswork.core.results import Summary
 from glasswork.core.runs import Run
 from glasswork.core.settings import check_choice
 from glasswork.nvm.compiler import tracing
-from glasswork.nvm.compiler.execution import AnyProgram, Executor
+from glasswork.nvm.compiler.execution import AnyProgram, Executor, as_symbols
 from glasswork.nvm.compiler.running import ENGINES
 from glasswork.nvm.compiler.source_trace import SourceTrace
 from glasswork.nvm.examples.pairs import Examples
 from glasswork.nvm.examples.readings import reading_of
-from glasswork.nvm.examples.style import Side, Style, as_text
+from glasswork.nvm.examples.style import Side, Style, as_text, is_single
 from glasswork.nvm.examples.texts import as_columns
-from glasswork.nvm.language import types
+from glasswork.nvm.language import signatures, types
 from glasswork.nvm.language.program import DIGITS, PythonProgram
 from glasswork.nvm.language.syntax import MAX_CHARACTERS, Refusal
 from glasswork.nvm.machine.description import Machine
@@ -31,6 +31,7 @@ from glasswork.nvm.results import calling, checking, wording
 from glasswork.nvm.results.automata.source import automaton_in
 from glasswork.nvm.results.checking import Check, Miss, check, misses_listing, output_of
 from glasswork.nvm.results.evidence import Question, Suggestion, Verdict
+from glasswork.nvm.results.exporting import Bounds, network_of
 from glasswork.nvm.results.model import Model
 from glasswork.nvm.rules.parser import parse_program
 from glasswork.nvm.rules.trace import Trace
@@ -187,6 +188,14 @@ class ProgramModel(Model):
             call = calling.on_symbols(partial(self._run, engine=engine), self.style)
         return calling.as_function(call, self.python(), self.style)
 
+    def torch(self, **bounds: Any) -> Any:  # type: ignore[override]
+        with needing_extras():
+            from glasswork.nvm.compiler.torch_module import Environment, ProgramModule
+
+        limits = Bounds(**bounds)
+        network = network_of(self, limits)
+        return ProgramModule(Environment(network, self._as_texts, self._as_given, limits.max_ticks))
+
     def trace(self, symbols: Any, engine: str = "neural") -> Trace | SourceTrace:
         check_choice("engine", engine, ENGINES)
         style = self.style
@@ -315,6 +324,32 @@ class ProgramModel(Model):
 
     def _written(self, given: Side) -> tuple[str, ...]:
         return calling.as_texts(given, self.style, self.python()) if self.style.plain else given
+
+    def _as_texts(self, symbols: Any) -> tuple[str, ...]:
+        """An input as `run` takes it, in the form that a network takes."""
+        program = self.python()
+        if self.examples or program.item:
+            return self._written(self.style.input_of(symbols))
+        if not program.takes_literals:
+            return as_columns(symbols)
+        if len(program.parameters) == 1:
+            return (repr(symbols),)
+        signature = signatures.python_signature(program.function)
+        bound = signature.bind(**symbols) if isinstance(symbols, dict) else signature.bind(*symbols)
+        bound.apply_defaults()
+        return tuple(map(repr, bound.args))
+
+    def _as_given(self, symbols: Any, result: Any) -> Any:
+        """A network's result for an input, as `run` gives it."""
+        style, program, originals = self.style, self.python(), dict[str, Any]()
+        if style.symbols and (self.examples or self._executor.runner):
+            given = [symbols] if is_single(symbols) else symbols
+            output = self._in_types_of(given, lambda _: as_symbols(result))
+            return output[0] if style.single_outputs and len(output) == 1 else output
+        if program.item is types.SYMBOL:
+            as_text(style.input_of(symbols)[0] if style.plain else symbols, originals)
+        result = types.with_symbols(result, program.result, lambda s: originals.get(s, s))
+        return list(result) if style.characters and isinstance(result, str) else result
 
     def _weights(self) -> dict[str, Any]:
         """The weights that run the longest example, for inspection."""

@@ -1,0 +1,159 @@
+"""A compiled network as a PyTorch module, with the environment that feeds it and reads it."""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import attrs
+import torch
+from torch import Tensor
+
+from glasswork.core.results import Listing
+from glasswork.nvm.compiler import probing
+from glasswork.nvm.compiler.compiling import CompiledNetwork
+from glasswork.nvm.language.failures import Failure, Status
+from glasswork.nvm.machine import network as net
+from glasswork.nvm.machine.equations import Controller, Gates, Layers
+from glasswork.nvm.machine.module import NetworkModule
+
+_USUAL_LIMIT = 100_000  # Ticks. PyTorch takes about a minute for so many.
+
+
+@attrs.frozen
+class Environment:
+    """All that is outside the network: how an input is `written` as text, and a result `typed`."""
+
+    compiled: CompiledNetwork
+    written: Callable[[Any], tuple[str, ...]]
+    typed: Callable[[Any, Any], Any]
+    max_ticks: int | None
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+class ProgramModule(NetworkModule):
+    """A program's network. `Model.torch` makes one, and docs/machines.md has its equations.
+
+    Attributes:
+        controller: Eq. 6, which gives the (runs, units).
+        gates: Eq. 7, which gives the (runs, gates).
+        layers: Eq. 2 to 5, which give the (runs, layers, 16) activity after the tick.
+        codes: The (10, 16) patterns of the digits.
+        max_ticks: When a run is given up.
+
+    Examples:
+        >>> model = nvm.compile("def program(x: list): return x[::-1]")
+        >>> net = model.torch(alphabet="abc", max_length=5)
+        >>> net.run(["a", "b"]), net([["c"], ["a", "c"]]).outputs
+        (['b', 'a'], [['c'], ['c', 'a']])
+    """
+
+    controller: Controller
+    layers: Layers
+    codes: Tensor
+    start: Tensor
+
+    def __init__(self, environment: Environment) -> None:
+        super().__init__()
+        self._environment, compiled = environment, environment.compiled
+        self.max_ticks = environment.max_ticks or _USUAL_LIMIT
+        network = compiled.weights
+        self.controller, self.gates = Controller(network), Gates(network)
+        self.layers = Layers(network)
+        self.register_buffer("codes", torch.tensor(net.digit_codes()))
+        self.register_buffer("start", torch.tensor(network.start))
+
+    def neurons(self) -> Listing:
+        """A row for each layer, unit and gate, with what it holds or does, and its source lines."""
+        return probing.neurons(self._environment.compiled)
+
+    def variables(self) -> Listing:
+        """A row for each variable at each line, with its layers and the range that they hold."""
+        return probing.variables(self._environment.compiled)
+
+    def variable(self, name: str, line: int, copy: int = 0) -> probing.Variable:
+        """The neurons that hold a variable just before a line runs.
+
+        Args:
+            name: The variable.
+            line: The line of the source, counted from 1.
+            copy: Which copy of the line, if its function was inlined in several places.
+        """
+        return probing.Variable.find(self, self._environment.compiled, name, line, copy)
+
+    def _run_batch(
+        self,
+        inputs: list[Any],
+        temperature: float | None,
+        ticks: int | None,
+        history: list[tuple[Tensor, ...]] | None,
+    ) -> tuple[list[Any], list[int], Tensor]:
+        compiled, runs = self._environment.compiled, len(inputs)
+        ports, feed = compiled.weights.ports, self._feed(inputs)
+        firsts, rows = feed.new_tensor(compiled.circuit.firsts).long(), torch.arange(runs)
+        layers = self.start.repeat(runs, 1, 1)
+        layers[:, ports.input] = feed[:, 0]
+        units = layers.new_zeros(runs, len(self.controller.bias))
+        units[:, 0] = 1
+        fast, read = self.layers.memory.start(runs), firsts.new_zeros(runs)
+        logs = [_Log() for _ in inputs]
+        for tick in range(ticks or self.max_ticks):
+            self.tick = tick
+            units = self.controller(layers, units, temperature)
+            gates = self.gates(units, temperature)
+            if history is not None:
+                history.append((layers, units, gates))
+            read = (read + (gates[:, net.ADVANCE] > 0.5)).clamp(max=feed.shape[1] - 1)
+            layers = self.layers(layers, gates, fast, feed[rows, read])
+            self._watch(logs, layers.detach(), units.detach()[:, firsts], gates.detach())
+            if not ticks and all(log.status is not None for log in logs):
+                break
+        outputs = [self._output(*pair) for pair in zip(inputs, logs, strict=True)]
+        return outputs, [log.ticks for log in logs], layers
+
+    def _feed(self, inputs: list[Any]) -> Tensor:
+        """The (runs, words, digits, neurons) of the inputs, each filled up with its end mark."""
+        compiled = self._environment.compiled
+        words = [compiled.words(self._environment.written(given)) for given in inputs]
+        longest = max(map(len, words))
+        digits = [compiled.spell(each + each[-1:] * (longest - len(each))) for each in words]
+        return self.codes[torch.stack([torch.from_numpy(each).long() for each in digits])]
+
+    def _watch(self, logs: list["_Log"], layers: Tensor, states: Tensor, gates: Tensor) -> None:
+        """Read the output. A run fails unless it is in one state, and every layer holds a digit."""
+        compiled = self._environment.compiled
+        ports = compiled.weights.ports
+        overlaps, digits = (layers @ self.codes.T).max(-1)
+        sound = overlaps.amin(1) * net.LEARNING_RATE > net.LEAST_OVERLAP
+        sound &= (states.sum(1) - 1).abs() < 0.5
+        signals = (gates[:, [net.EMIT, net.HALT]] > 0.5).tolist()
+        watched = zip(logs, sound.tolist(), signals, states.argmax(1).tolist(), strict=True)
+        for run, (log, is_sound, (emits, halts), state) in enumerate(watched):
+            if log.status is None:
+                log.ticks, log.line = log.ticks + 1, compiled.states[state].line or log.line
+                if emits:
+                    log.said.append(digits[run, ports.kind.start : ports.output.stop].tolist())
+                if halts or not is_sound:
+                    status = int(digits[run, ports.status.start])
+                    log.status = Status(status) if is_sound else Status.DAMAGED
+
+    def _output(self, given: Any, log: "_Log") -> Any:
+        compiled, status = self._environment.compiled, log.status
+        if status is Status.HALTED:
+            try:
+                result = compiled.result(log.said)
+            except (LookupError, StopIteration, RuntimeError, TypeError, ValueError):
+                status = Status.DAMAGED  # The outputs spell no value of the result's type.
+            else:
+                return self._environment.typed(given, result)
+        return compiled.program.error(Failure(status or Status.ENDLESS, log.line))
+
+
+@attrs.define
+class _Log:
+    """What the environment has seen of one run. It has a `status` once it has stopped."""
+
+    said: list[list[int]] = attrs.Factory(list)
+    ticks: int = 0
+    line: int = 0
+    status: Status | None = None
