@@ -42,6 +42,7 @@ nav:
   - Home: index.md
   - Programs (nvm):
       - tutorials/nvm.md
+      - tutorials/networks.md
       - nvm.md
       - text.md
       - grammars.md

@@ -71,11 +71,12 @@ def test_a_model_learned_from_characters_reads_characters(cli, tmp_path):
 def test_the_trace_shows_registers_gates_and_tape(cli, tmp_path):
     folder = tmp_path / "rules"
     cli("nvm", "learn", REVERSE, "--learner", "search", "--out", folder)
-    rows = cli("nvm", "run", folder, "x", "y", "--trace", "--json").json["traces"][0]
+    trace = "--trace", "--engine", "symbolic"
+    rows = cli("nvm", "run", folder, "x", "y", *trace, "--json").json["traces"][0]
     emit = next(row for row in rows if row["output"])
     assert (emit["i"], emit["tape[i]"], emit["tape"]) == ("2", "y", "· x [y]")
     assert emit["gates"] == "emit tape[i], i = i - 1"
-    assert "learn tape" in cli("nvm", "run", folder, "x", "--trace").out
+    assert "learn tape" in cli("nvm", "run", folder, "x", *trace).out
 
 
 def test_an_edited_program_is_what_runs(cli, folder):

@@ -11,9 +11,9 @@ SAVED = Path(__file__).parents[1] / "saved"
 MARKUP = ["</script>", "<img/src=x>", "&amp;", "<!--", "=1+1"]
 
 
-def test_every_tick_is_the_neural_machines(visit):
+def test_every_tick_is_the_machines(visit):
     page = visit(SAVED / "nvm.program", "--input", " ".join(MARKUP))
-    trace = nvm.load(SAVED / "nvm.program").trace(MARKUP, "neural")
+    trace = nvm.load(SAVED / "nvm.program").trace(MARKUP, "symbolic")
     for number, (tick, state) in enumerate(zip(trace.ticks, trace.states, strict=True)):
         if number % 2:
             page.click("#next")
@@ -26,8 +26,6 @@ def test_every_tick_is_the_neural_machines(visit):
         [tape] = tick.memories.values()
         cells = texts(page, "#streams tr:nth-child(2) span")
         assert cells == [tape.get(position) or "·" for position in range(len(cells))]
-        lit = signs(page, "#registers canvas")
-        assert lit == [(pattern > 0).tolist() for pattern in tick.activity]
     assert cells[1:6] == MARKUP and texts(page, "#output span") == MARKUP[::-1]
     assert page.is_disabled("#next")
     page.fill("#tick", "1")
@@ -37,6 +35,8 @@ def test_every_tick_is_the_neural_machines(visit):
 
 def test_each_input_plays_to_its_output(visit):
     page = visit(SAVED / "nvm.training", "--input", "1 2", "--input", "2 1")
+    first = nvm.load(SAVED / "nvm.training").trace(["1", "2"]).ticks[0]
+    assert signs(page, "#registers canvas") == [(layer > 0).tolist() for layer in first.activity]
     page.select_option("#run", index=1)
     page.click("#play")
     page.wait_for_selector("#next[aria-disabled=true]")

@@ -1,7 +1,10 @@
 """Recovering a program from a black box, by choosing the inputs to try."""
 
+import copy
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
+from numbers import Integral
 from random import Random
 from typing import Any
 
@@ -32,13 +35,15 @@ def distil(
 ) -> ProgramModel:
     """Learn a program that does what a function does, by asking it for examples.
 
-    It learns from random inputs, and tries the program on fresh ones, half of them longer. The
+    It learns from numbers import Integral
+    from random inputs, and tries the program on fresh ones, half of them longer. The
     shortest that it misses and its open question become examples, and it learns again. If only
     longer inputs were missed and no later program gets those right, the earlier one stands.
 
     Args:
-        function: Takes a list of symbols, and gives a list, a number or a truth value. It may be a
-            model. An input on which it raises an exception is left out.
+        function: Takes a list of symbols, and gives a list, a number, a truth value or a tensor.
+            It may be a model, or a `torch.nn.Module` from a (1, length) tensor of tokens to logits
+            or classes. An input on which it raises an exception is left out.
         alphabet: The symbols to make inputs from.
         lengths: The lengths of the first inputs: 1 to 8, or those that a controller was trained on.
         seed: For the inputs and the search.
@@ -59,11 +64,11 @@ def distil(
     originals: dict[str, Any] = {}
     sizes = _usual_lengths(function) if lengths is None else list(lengths)
     rng, deadline = Random(seed), time.monotonic() + time_limit
-    check_limit("the number of symbols", len(as_text(alphabet, originals)), _MOST_SYMBOLS)
+    check_limit("the number of symbols", len(as_text(_plain(alphabet), originals)), _MOST_SYMBOLS)
     if not originals or not sizes or min(sizes) < 0:
         raise InputError("distil needs at least one symbol, and lengths from 0 up")
     check_limit("the length of the first inputs", max(sizes), MAX_LENGTH // _LONGER)
-    box = _BlackBox(function.run if isinstance(function, Model) else function)
+    box = _BlackBox(_as_function(function, [*originals.values()]))
 
     def drawn(count: int, among: Sequence[int]) -> list[tuple[list[Any], Any]]:
         symbols = list(originals.values())
@@ -111,6 +116,37 @@ def _usual_lengths(function: object) -> list[int]:
     return sorted({*map(len, spec.probes)}) if spec else list(range(1, 9))
 
 
+def _plain(value: Any) -> Any:
+    """Tensors and arrays as lists and numbers."""
+    if isinstance(value, list | tuple):
+        return (list if isinstance(value, list) else tuple)(map(_plain, value))
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _as_function(box: Any, alphabet: list[Any]) -> Callable[[list[Any]], Any]:
+    torch = sys.modules.get("torch")  # Whoever has a module has imported it.
+    if not (torch and isinstance(box, torch.nn.Module)):
+        return box.run if isinstance(box, Model) else box
+    from glasswork.nvm.machine.module import NetworkModule
+
+    if isinstance(box, NetworkModule):
+        return box.run
+    network = copy.deepcopy(box).eval()  # Dropout is off in the copy, and the user's is as it was.
+    device = next((weights.device for weights in network.parameters()), None)
+    are_tokens = all(isinstance(symbol, Integral) for symbol in alphabet)
+    tokens = {symbol: symbol if are_tokens else k for k, symbol in enumerate(alphabet)}
+
+    def ask(symbols: list[Any]) -> Any:
+        batch = torch.tensor([[tokens[s] for s in symbols]], dtype=torch.int64, device=device)
+        with torch.no_grad():
+            [answer] = network(batch)
+        if not answer.is_floating_point():
+            return answer
+        return answer.argmax(-1) if answer.shape[-1:] > (1,) else (answer > 0).long().sum(-1)
+
+    return ask
+
+
 class _BlackBox:
     def __init__(self, function: Callable[[list[Any]], Any]) -> None:
         self.function = function
@@ -121,7 +157,7 @@ class _BlackBox:
         pairs = []
         for given in inputs:
             try:
-                pairs.append((given, self.function(list(given))))
+                pairs.append((given, _plain(self.function(list(given)))))
             except Exception as error:
                 self.failure = error
         return pairs

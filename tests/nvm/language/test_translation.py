@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from glasswork import InputError
+from glasswork import InputError, nvm
 from glasswork.nvm.compiler.execution import Executor
 from glasswork.nvm.compiler.running import Runner
 from glasswork.nvm.rules.parser import parse_program
@@ -58,3 +58,10 @@ def test_a_failure_is_told_in_the_programs_own_terms():
     executor = Executor(parse_program("1: emit tape[i] + 1, halt"))
     with pytest.raises(InputError, match=r"tape\[i\] \+ 1 is not defined when tape\[i\] is 'x'"):
         executor.output(["x"], "neural")
+
+
+def test_a_run_and_its_trace_use_one_network():
+    model = nvm.ProgramModel(parse_program("1: emit tape[i] + 1, halt"))
+    assert model.run([41]) == [42]
+    ran = model._executor._network
+    assert model.trace([41]).network is ran

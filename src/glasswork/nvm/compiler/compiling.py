@@ -138,11 +138,13 @@ class CompiledNetwork:
 
     def words(self, given: Sequence[str]) -> list[int]:
         """An input as words, with the mark that ends it."""
-        check_limit(
-            "the length of this network's input", input_length(self.program, given), self.max_length
-        )
+        program = self.program
         with _in_the_alphabet():
-            return self.encode(encoding.arguments(self.program, given, self.symbols))
+            words = self.encode(encoding.arguments(program, given, self.symbols))
+        marks = 1 + len(program.parameters)
+        length = len(words) - marks if program.takes_literals else input_length(program, given)
+        check_limit("the length of this network's input", length, self.max_length)
+        return words
 
     def encode(self, arguments: Sequence[Any]) -> list[int]:
         """The same for values of the parameters' types."""

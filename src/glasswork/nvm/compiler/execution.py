@@ -63,6 +63,16 @@ class Executor:
         """For a state-and-rule program, its own machine."""
         return Runner(self.program, self.max_ticks) if isinstance(self.program, Program) else None
 
+    def uses_own_machine(self, engine: str) -> bool:
+        """Whether a run and its trace go to the `runner`, rather than to the compiled network.
+
+        Random codes interfere with each other, and only a program's own machine shows how.
+        """
+        program = self.program
+        return isinstance(program, Program) and (
+            engine == "symbolic" or program.machine.codes == "random"
+        )
+
     def output(self, given: Sequence[str], engine: str = "symbolic") -> list[str]:
         """The result as a list of symbols."""
         result = self.value(given, engine)
@@ -122,7 +132,7 @@ class Executor:
             if engine == "symbolic":
                 return self._widening(lambda each: each.evaluate(given))
             return self._widening(lambda each: each._neural(given, 1))
-        if engine == "symbolic" or runner.program.machine.codes == "random":
+        if self.uses_own_machine(engine):
             return runner.output(given, engine)
         try:
             return self._neural(given, _TICKS_PER_RULE)
@@ -179,7 +189,8 @@ class Executor:
 
     def _network_taking(self, arguments: Sequence[Any]) -> CompiledNetwork:
         texts = [each for each in leaves(arguments) if isinstance(each, str)]
-        length = sum(1 for _ in leaves(arguments)) + sum(map(len, texts))
+        words = encoding.words(self.python, arguments, defaultdict(int))
+        length = max(len(words) - 1 - len(arguments), 0)
         return self.network(texts if self.python.item else "".join(texts), length, arguments)
 
     @cached_property

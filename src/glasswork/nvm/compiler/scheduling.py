@@ -52,6 +52,15 @@ class State(NamedTuple):
     mark: Any
     branches: list[Branch]
 
+    def looks_at(self) -> set[str]:
+        """The registers that it tests or shows, or that an operation other than a move reads."""
+        boxes = {box for branch in self.branches for box in branch.condition}
+        names = {key[0] for box in boxes for key, _ in box if not isinstance(key, Sensor)}
+        names.update(value.register for value in (self.mark[1] if self.mark else ()))
+        for branch in self.branches:
+            names.update((v.register for v in branch.sensed), *(op.reads for op in branch.ops))
+        return names
+
 
 class _Start(NamedTuple):
     """Where a state begins: with the operations that were put off, and then at `op`."""
@@ -234,19 +243,13 @@ def _drop_dead_moves(states: Sequence[State]) -> None:
     before: list[set[int]] = [set() for _ in live]
     effects = []
     for number, state in enumerate(states):
-        boxes = {box for branch in state.branches for box in branch.condition}
-        used = mask(key[0] for box in boxes for key, _ in box if not isinstance(key, Sensor))
-        used |= mask(value.register for value in state.mark[1]) if state.mark else 0
         ways = []
-        for _, moves, ops, then, sensed in state.branches:
-            used |= mask(
-                [*(v.register for v in sensed), *(name for op in ops for name in op.reads)]
-            )
+        for _, moves, ops, then, _ in state.branches:
             written = mask([*moves, *(name for op in ops for name in op.writes)])
             pairs = [(bits[name], bits[move.source.register]) for name, move in moves.items()]
             ways.append((-1 if then is None else then, written, pairs))
             before[ways[-1][0]].add(number)
-        effects.append((used, ways))
+        effects.append((mask(state.looks_at()), ways))
     stale = dict.fromkeys(range(len(states)))
     while stale:
         needed, ways = effects[number := stale.popitem()[0]]

@@ -4,12 +4,14 @@ from collections.abc import Callable
 from typing import Any, Self
 
 import attrs
+import numpy as np
 import torch
 from torch import Tensor
 
 from glasswork.core.results import Listing
 from glasswork.nvm.compiler import probing
 from glasswork.nvm.compiler.compiling import CompiledNetwork
+from glasswork.nvm.compiler.digits import ZERO
 from glasswork.nvm.language.failures import Failure, Status
 from glasswork.nvm.machine import network as net
 from glasswork.nvm.machine.equations import Controller, Gates, Layers
@@ -52,6 +54,7 @@ class ProgramModule(NetworkModule):
     layers: Layers
     codes: Tensor
     start: Tensor
+    _reads: Tensor
 
     def __init__(self, environment: Environment) -> None:
         super().__init__()
@@ -62,6 +65,12 @@ class ProgramModule(NetworkModule):
         self.layers = Layers(network)
         self.register_buffer("codes", torch.tensor(net.digit_codes()))
         self.register_buffer("start", torch.tensor(network.start))
+        reads = np.zeros((len(compiled.states), len(network.start)), bool)
+        for row, state in zip(reads, compiled.states, strict=True):
+            moves = (move for branch in state.branches for move in branch.moves.values())
+            for name in state.looks_at().union(move.source.register or ZERO[0] for move in moves):
+                row[compiled.registers.get(name, [])] = True
+        self.register_buffer("_reads", torch.tensor(reads), persistent=False)
 
     def neurons(self) -> Listing:
         """A row for each layer, unit and gate, with what it holds or does, and its source lines."""
@@ -96,7 +105,7 @@ class ProgramModule(NetworkModule):
         units = layers.new_zeros(runs, len(self.controller.bias))
         units[:, 0] = 1
         fast, read = self.layers.memory.start(runs), firsts.new_zeros(runs)
-        logs = [_Log() for _ in inputs]
+        logs, (_, _, exact) = [_Log() for _ in inputs], self._read(layers)
         for tick in range(ticks or self.max_ticks):
             self.tick = tick
             units = self.controller(layers, units, temperature)
@@ -105,7 +114,7 @@ class ProgramModule(NetworkModule):
                 history.append((layers, units, gates))
             read = (read + (gates[:, net.ADVANCE] > 0.5)).clamp(max=feed.shape[1] - 1)
             layers = self.layers(layers, gates, fast, feed[rows, read])
-            self._watch(logs, layers.detach(), units.detach()[:, firsts], gates.detach())
+            exact = self._watch(logs, exact, layers, units.detach()[:, firsts], gates)
             if not ticks and all(log.status is not None for log in logs):
                 break
         outputs = [self._output(*pair) for pair in zip(inputs, logs, strict=True)]
@@ -119,15 +128,25 @@ class ProgramModule(NetworkModule):
         digits = [compiled.spell(each + each[-1:] * (longest - len(each))) for each in words]
         return self.codes[torch.stack([torch.from_numpy(each).long() for each in digits])]
 
-    def _watch(self, logs: list["_Log"], layers: Tensor, states: Tensor, gates: Tensor) -> None:
-        """Read the output. A run fails unless it is in one state, and every layer holds a digit."""
-        compiled = self._environment.compiled
-        ports = compiled.weights.ports
-        overlaps, digits = (layers @ self.codes.T).max(-1)
-        sound = overlaps.amin(1) * net.LEARNING_RATE > net.LEAST_OVERLAP
-        sound &= (states.sum(1) - 1).abs() < 0.5
+    def _read(self, layers: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Each layer's nearest digit, whether it is near, and whether it has every sign of it."""
+        overlaps, digits = (layers.detach() @ self.codes.T).max(-1)
+        near = overlaps * net.LEARNING_RATE > net.LEAST_OVERLAP
+        return digits, near, (layers.detach() * self.codes[digits]).amin(-1) > 0
+
+    def _watch(
+        self, logs: list["_Log"], was_exact: Tensor, layers: Tensor, states: Tensor, gates: Tensor
+    ) -> Tensor:
+        """Read the output of a tick, and look for damage. Returns which layers are now exact.
+
+        A run must be in just one state, with every layer near a digit. A wrong neuron is put up
+        with only where the layer rests, so that its attractor can clean it up before it is read.
+        """
+        compiled, (digits, near, exact) = self._environment.compiled, self._read(layers)
+        ports, now = compiled.weights.ports, states.argmax(1)
+        sound = (near & (was_exact | ~self._reads[now])).all(1) & ((states.sum(1) - 1).abs() < 0.5)
         signals = (gates[:, [net.EMIT, net.HALT]] > 0.5).tolist()
-        watched = zip(logs, sound.tolist(), signals, states.argmax(1).tolist(), strict=True)
+        watched = zip(logs, sound.tolist(), signals, now.tolist(), strict=True)
         for run, (log, is_sound, (emits, halts), state) in enumerate(watched):
             if log.status is None:
                 log.ticks, log.line = log.ticks + 1, compiled.states[state].line or log.line
@@ -136,6 +155,7 @@ class ProgramModule(NetworkModule):
                 if halts or not is_sound:
                     status = int(digits[run, ports.status.start])
                     log.status = Status(status) if is_sound else Status.DAMAGED
+        return exact
 
     def _output(self, given: Any, log: "_Log") -> Any:
         compiled, status = self._environment.compiled, log.status

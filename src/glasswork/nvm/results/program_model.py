@@ -192,9 +192,12 @@ class ProgramModel(Model):
         with needing_extras():
             from glasswork.nvm.compiler.torch_module import Environment, ProgramModule
 
-        limits = Bounds(**bounds)
+        limits, originals = Bounds(**bounds), dict[str, Any]()
+        if limits.alphabet is not None:
+            limits = limits._replace(alphabet=as_text(limits.alphabet, originals))
         network = network_of(self, limits)
-        return ProgramModule(Environment(network, self._as_texts, self._as_given, limits.max_ticks))
+        typed = partial(self._as_given, originals)
+        return ProgramModule(Environment(network, self._as_texts, typed, limits.max_ticks))
 
     def trace(self, symbols: Any, engine: str = "neural") -> Trace | SourceTrace:
         check_choice("engine", engine, ENGINES)
@@ -202,7 +205,7 @@ class ProgramModel(Model):
         given = tuple(map(str, symbols)) if style.symbols else style.input_of(symbols)
         given = self._written(given)
         executor = self._executor.reading(given)
-        if executor.runner:
+        if executor.runner and executor.uses_own_machine(engine):
             return executor.runner.trace(given, engine)
         with redirect_stdout(StringIO()):  # What a program prints belongs to its run.
             if engine == "symbolic":
@@ -339,7 +342,7 @@ class ProgramModel(Model):
         bound.apply_defaults()
         return tuple(map(repr, bound.args))
 
-    def _as_given(self, symbols: Any, result: Any) -> Any:
+    def _as_given(self, alphabet: Mapping[str, Any], symbols: Any, result: Any) -> Any:
         """A network's result for an input, as `run` gives it."""
         style, program, originals = self.style, self.python(), dict[str, Any]()
         if style.symbols and (self.examples or self._executor.runner):
@@ -348,14 +351,15 @@ class ProgramModel(Model):
             return output[0] if style.single_outputs and len(output) == 1 else output
         if program.item is types.SYMBOL:
             as_text(style.input_of(symbols)[0] if style.plain else symbols, originals)
-        result = types.with_symbols(result, program.result, lambda s: originals.get(s, s))
+        known = {**alphabet, **originals}
+        result = types.with_symbols(result, program.result, lambda s: known.get(s, s))
         return list(result) if style.characters and isinstance(result, str) else result
 
     def _weights(self) -> dict[str, Any]:
         """The weights that run the longest example, for inspection."""
         longest, executor = max(self.known_inputs, key=len, default=()), self._executor
         try:
-            if not executor.runner:
+            if not (executor.runner and executor.uses_own_machine("neural")):
                 return executor.reading(longest).network_for(longest).weights.arrays()
             network, controller = executor.runner.network(longest)
         except GlassworkError:  # A program that does not fit may not even halt.

@@ -35,15 +35,18 @@ function showRegisters(tick) {
   const rows = run.layers.map((name, q) => {
     const pattern = patterns[tick.activity[q]];
     const changed = now > 0 && run.ticks[now - 1].registers[q] !== tick.registers[q];
+    const held = cells([tick.registers[q]], () => (changed ? "new" : ""));
+    if (!pattern) return row(name, held);
     const strip = paint(element("canvas", "strip"), pattern.length, 1, (unit) => pattern[unit]);
     strip.title = `${pattern.length} neurons`;
-    return row(name, cells([tick.registers[q]], () => (changed ? "new" : "")), strip);
+    return row(name, held, strip);
   });
   byId("registers").replaceChildren(...rows);
 }
 
 // Every layer gets a band of the same height, which samples its neurons if there are too many.
 function drawRaster() {
+  if (!run.patterns.length) return;
   const sizes = run.ticks[0].activity.map((index) => patterns[index].length);
   const rows = Math.min(128, Math.max(...sizes)), band = rows + Math.ceil(rows / 8);
   paint(byId("raster"), run.ticks.length, band * sizes.length, (t, y) => {

@@ -17,6 +17,7 @@ from glasswork.nvm.reinforce.finite.model import FiniteModel
 from glasswork.nvm.reinforce.trials.extraction import alongside
 from glasswork.nvm.results.calling import signature_style
 from glasswork.nvm.results.program_model import ProgramModel
+from glasswork.nvm.rules.program import Program
 from glasswork.nvm.rules.trace import shown_value
 from glasswork.report.stepper import source, states
 from glasswork.report.stepper.diagram import lay_out, rules_of
@@ -118,8 +119,11 @@ def _value_of(kind: types.Type, rng: Random) -> Any:
 def _run(model: Model, given: Side) -> dict[str, Any]:
     style = model.style
     check_limit("the length of a page's trace", sum(1 for _ in parts(given)) - 1, MAX_TRACED)
+    program = model.program if isinstance(model, ProgramModel) else None
+    in_rules = isinstance(program, Program) and program.machine.codes != "random"
+    engine = "symbolic" if in_rules else "neural"  # The network of rules follows their translation.
     try:
-        trace = model.trace(style.given(given), "neural")
+        trace = model.trace(style.given(given), engine)
     except InputError:
         model.output(given, "symbolic")  # If the trace is too long as it has no end, this says so.
         raise
@@ -127,7 +131,7 @@ def _run(model: Model, given: Side) -> dict[str, Any]:
         run = source.run(trace, as_one=style.plain)
     else:
         trace = alongside(model.program, trace) if isinstance(model, TrainedModel) else trace
-        run = states.run(trace, outputs=len(model.output(given, "neural")))
+        run = states.run(trace, outputs=len(model.output(given, engine)))
     shown = [style.describe(given)] if style.plain else [*map(shown_value, given)]
     title = style.describe(tuple(shown) if style.symbols else given)
     return {"title": title, "input": shown, **_standing(model, style.given(given)), **run}
