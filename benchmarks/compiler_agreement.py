@@ -2,6 +2,7 @@
 
 python benchmarks/compiler_agreement.py programs 0 10000
 python benchmarks/compiler_agreement.py mutants 0 10000
+python benchmarks/compiler_agreement.py tight 0 10000
 python benchmarks/compiler_agreement.py float 0 100000 --engine symbolic
 """
 
@@ -15,14 +16,14 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from oracles.random_floats import check_operation
-from oracles.random_python import check_mutant, check_program
+from oracles.random_python import check_mutant, check_program, check_tight
 
-IN_NUMPY = 250
+IN_NUMPY = 10
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["programs", "mutants", "float", "Decimal"])
+    parser.add_argument("what", choices=["programs", "mutants", "tight", "float", "Decimal"])
     parser.add_argument("first", type=int, help="The first seed.")
     parser.add_argument("end", type=int, help="The seed after the last.")
     parser.add_argument("--engine", choices=["neural", "symbolic", "words"], default="neural")
@@ -35,6 +36,8 @@ def main() -> None:
         try:
             if options.what == "mutants":
                 counts[check_mutant(seed)] += 1
+            elif options.what == "tight":
+                counts["agree" if check_tight(seed) else "at a limit"] += 1
             elif options.what != "programs":
                 check_operation(
                     seed,

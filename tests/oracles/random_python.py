@@ -5,8 +5,10 @@ from functools import cache
 from random import Random
 
 from glasswork import GlassworkError, nvm
+from glasswork.nvm.compiler.compiling import build
 from glasswork.nvm.language.failures import Status
 from glasswork.nvm.language.types import SYMBOL
+from glasswork.nvm.machine.gates import RunError
 from oracles import forms
 from oracles.cpython import cpython, outcome
 
@@ -231,6 +233,24 @@ def check_program(seed, engine="neural"):
         assert found == (wanted, wanted), f"seed {seed}, {given!r}: {found}, {wanted!r}\n{source}"
         outcomes.append(wanted)
     return outcomes
+
+
+def check_tight(seed):
+    """The same for a network that has only the digits which one input's alphabet needs."""
+    source, (given, _) = random_program(seed)
+    model = nvm.compile(source)
+    program, wanted = model.python(), outcome(model, given, "symbolic")
+    texts = model._as_texts(given)
+    alphabet = "".join(texts) if program.reads_text and not program.item else texts
+    network = build(program, alphabet, max(len("".join(texts)), 1) + 10 * program.takes_literals)
+    try:
+        found = repr(model._as_given({}, given, network.value(texts)))
+    except RunError as error:
+        found = error.status
+    assert found == wanted or found in LIMITS, (
+        f"seed {seed}, {given!r}: {found}, {wanted}\n{source}"
+    )
+    return found == wanted
 
 
 TOKEN = re.compile(r"\w+|\s+|.")

@@ -127,7 +127,7 @@ def run(
         typer.Option(help="An example file, or a .txt file with an input on each line."),
     ] = None,
     engine: Annotated[
-        Literal["neural", "symbolic"], typer.Option(help="The symbolic twin is faster.")
+        Literal["neural", "symbolic"], typer.Option(help="The symbolic engine is faster.")
     ] = "neural",
     trace: Annotated[bool, typer.Option("--trace", help="Print a table of every step.")] = False,
     symbols: Reading = None,

@@ -35,8 +35,7 @@ def distil(
 ) -> ProgramModel:
     """Learn a program that does what a function does, by asking it for examples.
 
-    It learns from numbers import Integral
-    from random inputs, and tries the program on fresh ones, half of them longer. The
+    It learns from random inputs, and tries the program on fresh ones, half of them longer. The
     shortest that it misses and its open question become examples, and it learns again. If only
     longer inputs were missed and no later program gets those right, the earlier one stands.
 

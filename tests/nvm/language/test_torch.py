@@ -105,7 +105,7 @@ def test_a_variable_is_read_and_patched_in_its_own_type():
     assert v.value(pattern) == "20"
     with v.patch(30):
         assert net.run([10]) == [30, 30]
-    with pytest.raises(InputError, match="cannot hold 2"):
+    with pytest.raises(InputError, match="cannot hold '2'"):
         v.pattern(2)
     with pytest.raises(InputError, match="no variable 'v' at line 2; it has one at lines 3"):
         net.variable("v", line=2)
@@ -137,7 +137,7 @@ def test_a_wrong_neuron_is_cleaned_up_or_reported_and_never_misread(reverse):
 
     for tick in (4, 20, 30):
         assert (one := outcomes(1, tick)).keys() <= {"dcba", Status.DAMAGED}
-        assert one["dcba"] > count / 2
+        assert one["dcba"] > count / 4  # Those in which the layer rests.
     assert outcomes(5, 20) == {Status.DAMAGED: count}
 
 

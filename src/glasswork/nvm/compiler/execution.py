@@ -141,7 +141,7 @@ class Executor:
             raise failure
 
     def evaluate(self, given: Sequence[str], watcher: Watcher | None = None) -> Any:
-        """The result from the evaluator."""
+        """The result from the symbolic engine."""
         program = self.python
         symbols = encoding.Symbols(program, given if program.item is types.SYMBOL else ())
         arguments = encoding.arguments(program, given, symbols)

@@ -1,4 +1,4 @@
-"""The compiled controller's symbolic twin: it takes the same steps, by looking at values."""
+"""The symbolic engine's controller. It takes the compiled one's steps, by looking at values."""
 
 from collections.abc import Callable, Sequence
 

@@ -94,8 +94,10 @@ class Runner:
         check_limit("the length of the input", len(symbols), MAX_INPUT)
         scope = self._scope(symbols)
         if engine == "symbolic":
-            twin = SymbolicEngine(self.code.machine, scope)
-            return run(twin, Interpreter(self.code, twin, self.program.order, len(symbols), watch))
+            exact = SymbolicEngine(self.code.machine, scope)
+            return run(
+                exact, Interpreter(self.code, exact, self.program.order, len(symbols), watch)
+            )
         for network, controller in self._networks(symbols):
             try:
                 return run(network, _Watched(self.code, scope, controller, network))

@@ -39,8 +39,8 @@ class NetworkTick(NamedTuple):
 class Recording(NamedTuple):
     """A run's lines and ticks, and its `result` or else the message of its `failure`.
 
-    `outputs` has each symbol of the result by the tick that completes it. The evaluator takes a
-    tick for each line and for each symbol.
+    `outputs` has each symbol of the result by the tick that completes it. The symbolic engine
+    takes a tick for each line and for each symbol.
     """
 
     steps: Sequence[LineStep]

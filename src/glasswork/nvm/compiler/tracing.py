@@ -26,7 +26,7 @@ _OPAQUE = "..."  # Stands for a function, an iterator or a view.
 
 
 def record_symbolic(executor: Executor, given: Sequence[str]) -> Recording:
-    """The lines that the evaluator runs."""
+    """The lines that the symbolic engine runs."""
     program, steps = executor.python, list[LineStep]()
     symbols = Symbols(program, given if program.item is types.SYMBOL else ())
 

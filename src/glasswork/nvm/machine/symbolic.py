@@ -1,4 +1,4 @@
-"""The neural engine's exact twin for orthogonal codes.
+"""The symbolic engine, which is exactly the neural one if the codes are orthogonal.
 
 A layer holds a value in place of its pattern, a pathway is a lookup, and learning overwrites one
 entry. Associations are worked out when first needed, so the alphabet can be of any size.

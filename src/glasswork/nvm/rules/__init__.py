@@ -1,1 +1,1 @@
-"""State-and-rule programs: the compiler's middle form, with its text."""
+"""State-and-rule programs, and their text."""
