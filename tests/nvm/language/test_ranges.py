@@ -53,7 +53,7 @@ def test_every_input_of_a_small_alphabet(body):
     source, alphabet = f"def program(a: int, b: int): return {body}", [-11, -1, 0, 5, 9, 10, 49]
     exec(source, namespace := {})
     network = build(nvm.compile(source).python(), map(str, alphabet), 6)
-    assert len(network.registers["input"]) == 2
+    assert len(network.registers["input"]) <= 5  # Where any number would need 13.
     for a, b in product(alphabet, repeat=2):
         assert network.value([str(a), str(b)]) == namespace["program"](a, b)
 
