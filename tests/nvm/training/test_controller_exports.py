@@ -106,8 +106,21 @@ def test_a_module_runs_the_weights_that_it_now_has():
     pytest.importorskip("torch")
     net = nvm.load(SAVED / "nvm.finite").torch(alphabet="ab", max_length=5)
     assert net.run("abba") == ["a", "b"]
-    net.readout_bias.data[-1] = 100  # Halt at once.
+    net.gates.bias.data[-1] = 100  # Halt at once.
     assert net.run("abba") == []
+
+
+@pytest.mark.parametrize("kind", ["nvm.controller", "nvm.finite"])
+def test_a_module_takes_batches_and_has_gradients(kind):
+    model, inputs = nvm.load(SAVED / kind), [[*"725"], [*"9"], [*"55279"]]
+    net = model.torch(alphabet="2579", max_length=5)
+    runs = net(inputs, record=True)
+    assert runs.outputs == [model.run(given) for given in inputs]
+    assert runs.ticks == [len(model.trace(given).ticks) for given in inputs]
+    assert len(net.neurons().rows) == runs.layers.shape[2] + runs.gates.shape[2]
+    net(inputs, record=True, temperature=1, ticks=4).layers.sum().backward()
+    for weights in (net.controller.bias, net.gates.readout, net.layers.pathways[0]):
+        assert 0 < weights.grad.abs().max() < np.inf
 
 
 def test_the_extracted_program_is_written_only_with_its_agreement(cli, tmp_path):

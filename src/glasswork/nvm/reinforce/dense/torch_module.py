@@ -1,20 +1,55 @@
-"""A trained controller and its machine as a PyTorch module."""
+"""A trained controller and its machine as a PyTorch module. Matrices are shaped (to, from)."""
 
 import math
-from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from glasswork.core.errors import GlassworkError, InputError, check_limit, quote
+from glasswork.core.results import Listing
 from glasswork.nvm.examples.style import as_text
+from glasswork.nvm.machine.module import NetworkModule, parameter
 from glasswork.nvm.reinforce.dense.assembly import Assembly, endless
+from glasswork.nvm.rules.text import move_text
 
 
-class ControllerModule(nn.Module):
-    """Its parameters are the weights of Eq. 2 and of Eq. 6 to 8, each shaped (to, from).
+class _Controller(nn.Module):
+    """Eq. 6, which gives the (runs, units) of h."""
+
+    def __init__(self, assembly: Assembly) -> None:
+        super().__init__()
+        controller = assembly.controller
+        self.observe = nn.ParameterList(map(parameter, controller.observe))
+        self.recurrent, self.bias = parameter(controller.recurrent), parameter(controller.bias)
+        self.relu = controller.relu
+
+    def forward(self, layers: Tensor, hidden: Tensor) -> Tensor:
+        drive = hidden @ self.recurrent.T + self.bias
+        for q, weights in enumerate(self.observe):
+            drive = drive + layers[:, q, : weights.shape[1]] @ weights.T
+        return drive.relu() if self.relu else drive.tanh()
+
+
+class _Gates(nn.Module):
+    """Eq. 7 and 8: a gate for each pathway, one for each that learns, and then hold and halt."""
+
+    def __init__(self, assembly: Assembly) -> None:
+        super().__init__()
+        self.choices, controller = assembly.layout.choices, assembly.controller
+        self.readout, self.bias = parameter(controller.readout), parameter(controller.readout_bias)
+
+    def forward(self, hidden: Tensor, temperature: float | None) -> Tensor:
+        logits = (hidden @ self.readout.T + self.bias) / (temperature or 1)
+        gates = logits.sigmoid().clone() if temperature else (logits > 0).to(logits)
+        for rows in self.choices:
+            likeliest = nn.functional.one_hot(logits[:, rows].argmax(1), len(rows)).to(logits)
+            gates[:, rows] = logits[:, rows].softmax(1) if temperature else likeliest
+        return gates
+
+
+class _Layers(nn.Module):
+    """Eq. 2, 3 and 5. A layer with fewer neurons than the largest is filled up with zeros.
 
     A pathway that moves a head has no matrix of its own, since that depends on the tape's length.
     Its entry in `pathways` is the factor that the codes of its targets are multiplied by.
@@ -22,70 +57,123 @@ class ControllerModule(nn.Module):
 
     def __init__(self, assembly: Assembly) -> None:
         super().__init__()
-        self.assembly, controller = assembly, assembly.controller
-        self.observe = nn.ParameterList(map(_parameter, controller.observe))
-        self.recurrent, self.bias = map(_parameter, (controller.recurrent, controller.bias))
-        self.readout = _parameter(controller.readout)
-        self.readout_bias = _parameter(controller.readout_bias)
-        self.pathways = nn.ParameterList(map(_parameter, assembly.factors))
-        self.codes = nn.ParameterList(map(_parameter, assembly.codes))
+        self.wiring, self.pathways = (
+            assembly.wiring,
+            nn.ParameterList(map(parameter, assembly.factors)),
+        )
 
-    def forward(self, tokens: Tensor) -> Tensor:
-        """The output layer's activity after each tick, from indices of symbols."""
-        assembly, wiring, (source, sink) = self.assembly, self.assembly.wiring, self.assembly.ends
-        machine, clock = wiring.machine, assembly.clock
-        if not all(0 <= token < len(assembly.inputs) for token in tokens.tolist()):
-            raise InputError(f"a token must be from 0 to {len(assembly.inputs) - 1}")
-        fed = [assembly.fed[token] for token in tokens.tolist()]
-        marks = bool(clock and clock.end_mark)
-        length = len(fed) - (marks and fed[-1:] == [0])
-        check_limit("the length of the input", length, assembly.max_length)
-        fed, window = fed[:length] + [0] * marks, clock.window(length) if clock else None
-        weights = [*self.pathways]
-        for p, targets in assembly.rings.items():
-            weights[p] = self.codes[wiring.targets[p]][targets[length].tolist()].T @ weights[p]
-        activity = [rows[start] for rows, start in zip(self.codes, wiring.starts, strict=True)]
-        hidden, read, spoken = torch.zeros_like(self.bias), 0, []
-        for _ in range(window.stop if window is not None else assembly.max_ticks):
-            if read < len(fed):
-                activity[source] = self.codes[source][fed[read]]
-            seen = sum(w @ v for w, v in zip(self.observe, activity, strict=True))
-            drive = self.recurrent @ hidden + self.bias + seen
-            hidden = drive.relu() if assembly.controller.relu else drive.tanh()
-            logits = self.readout @ hidden + self.readout_bias
-            gates, before = assembly.layout.greedy(logits.detach().cpu().numpy()), activity
-            activity = [(weights[p] @ before[wiring.sources[p]]).tanh() for p in gates.recall]
-            for p in gates.learn:
-                x, y, rho = before[wiring.sources[p]], before[wiring.targets[p]], machine.rho
+    def forward(self, layers: Tensor, gates: Tensor, weights: list[Tensor]) -> Tensor:
+        wiring, machine = self.wiring, self.wiring.machine
+        drive, is_open = torch.zeros_like(layers), gates.any(0).tolist()
+        learning = iter(range(len(weights), gates.shape[1]))
+        for p, (q, r) in enumerate(zip(wiring.targets, wiring.sources, strict=True)):
+            gate = next(learning) if machine.pathways[p].plastic else p
+            if is_open[p] or is_open[gate]:
+                rows, columns = weights[p].shape[-2:]
+                x, y = layers[:, r, :columns], layers[:, q, :rows]
+                recalled = (weights[p] @ x[..., None])[..., 0]
+                drive[:, q, :rows] += gates[:, p, None] * recalled
+            if gate != p and is_open[gate]:
+                rho, learns = machine.rho, gates[:, gate, None]
+                y = torch.where(learns > 0, y, 0)  # A saturated layer is no trouble where it rests.
                 wanted = y.atanh() if machine.rule == "paper" else y * math.atanh(rho) / rho
-                weights[p] = weights[p] + (wanted - weights[p] @ x).outer(x) / (len(x) * rho**2)
-            read += not gates.hold
-            spoken.append(activity[sink])
-            if gates.halt:
-                break
-        if window is None and not gates.halt:
-            raise endless(assembly.max_ticks)
-        return torch.stack(spoken)
+                error = learns * (wanted - recalled) / (columns * rho**2)
+                weights[p] = weights[p] + error[..., None] * x[:, None]
+        return drive.tanh()
 
-    @torch.no_grad()
-    def run(self, symbols: Iterable[Any]) -> list[Any]:
-        """The output's symbols, from the weights that the module now has."""
+
+class ControllerModule(NetworkModule):
+    """A trained controller's network, with the weights of Eq. 2 and of Eq. 6 to 8 as parameters."""
+
+    controller: _Controller
+    layers: _Layers
+
+    def __init__(self, assembly: Assembly) -> None:
+        super().__init__()
+        self._assembly = assembly
+        self.controller, self.gates = _Controller(assembly), _Gates(assembly)
+        self.layers = _Layers(assembly)
+        for q, codes in enumerate(assembly.codes):
+            self.register_buffer(f"codes_{q}", torch.tensor(codes, dtype=torch.float32))
+
+    def codes(self, layer: int) -> Tensor:
+        """The (values, neurons) patterns of a layer."""
+        return self.get_buffer(f"codes_{layer}")
+
+    def neurons(self) -> Listing:
+        """A row for each layer and gate. The hidden units were trained, and have no given role."""
+        machine = self._assembly.wiring.machine
+        gates = [move_text(machine, pathway) for pathway in machine.pathways]
+        gates += [f"learn {pathway.name}" for pathway in machine.pathways if pathway.plastic]
+        parts = {"layer": [*machine.index], "gate": [*gates, "hold", "halt"]}
+        rows = [[part, *each] for part, roles in parts.items() for each in enumerate(roles)]
+        return Listing("Neurons", ["part", "index", "role"], rows)
+
+    def _run_batch(
+        self,
+        inputs: list[Any],
+        temperature: float | None,
+        ticks: int | None,
+        history: list[tuple[Tensor, ...]] | None,
+    ) -> tuple[list[Any], list[int], Tensor]:
+        assembly, wiring, (source, sink) = (
+            self._assembly,
+            self._assembly.wiring,
+            self._assembly.ends,
+        )
         originals: dict[str, Any] = {}
-        texts, places = as_text(symbols, originals), [*self.assembly.inputs]
+        fed, lengths = zip(*(self._fed(as_text(given, originals)) for given in inputs), strict=True)
+        clock, most = assembly.clock, range(assembly.max_ticks)
+        windows = [clock.window(length) if clock else most for length in lengths]
+        weights = [*self.layers.pathways]
+        for p, targets in assembly.rings.items():
+            reached = self.codes(wiring.targets[p])[torch.tensor(targets[[*lengths]])]
+            weights[p] = reached.mT @ weights[p]
+        first = [self.codes(q)[start] for q, start in enumerate(wiring.starts)]
+        layers = nn.utils.rnn.pad_sequence(first, batch_first=True).repeat(len(inputs), 1, 1)
+        hidden = layers.new_zeros(len(inputs), len(self.controller.bias))
+        read, ends, spoken = [0] * len(inputs), dict[int, tuple[int, bool]](), []
+        for tick in range(ticks or max(window.stop for window in windows)):
+            self.tick, layers = tick, layers.clone()
+            for run, (values, at) in enumerate(zip(fed, read, strict=True)):
+                if at < len(values):
+                    layers[run, source, : len(first[source])] = self.codes(source)[values[at]]
+            hidden = self.controller(layers, hidden)
+            gates = self.gates(hidden, temperature)
+            if history is not None:
+                history.append((layers, hidden, gates))
+            layers = self.layers(layers, gates, weights)
+            spoken.append(layers.detach()[:, sink, : len(first[sink])])
+            for run, (holds, halts) in enumerate((gates[:, -2:] > 0.5).tolist()):
+                read[run] += not holds
+                if halts or tick + 1 == windows[run].stop:
+                    ends.setdefault(run, (tick + 1, halts or bool(clock)))
+            if len(ends) == len(inputs) and not ticks:
+                break
+        outputs, taken = list[Any](), list[int]()
+        for run, patterns in enumerate(torch.stack(spoken, 1)):
+            count, finished = ends.get(run, (len(spoken), False))
+            said = self._said(patterns[:count], windows[run].start, originals)
+            outputs.append(said if finished else endless(count))
+            taken.append(count)
+        return outputs, taken, layers
+
+    def _fed(self, texts: tuple[str, ...]) -> tuple[list[int], int]:
+        """The input layer's value in each tick, and the input's length without an end mark."""
+        assembly = self._assembly
+        places = dict(zip(assembly.inputs, assembly.fed, strict=True))
         if unknown := [text for text in texts if text not in places]:
             raise InputError(f"{quote(unknown[0])} is not in this network's alphabet")
-        sink = self.assembly.ends[1]
-        spoken = self(torch.tensor([*map(places.index, texts)], dtype=torch.int64))
-        agreement, said = (spoken.sign() @ self.codes[sink].sign().T).max(1)
-        if (agreement < spoken.shape[1]).any() or (spoken.abs().amax(1) <= 1e-3).any():
-            raise GlassworkError("the pattern in the output layer stands for no symbol")
-        clock, first = self.assembly.clock, 0
-        if clock:
-            marked = clock.end_mark and bool(texts) and not self.assembly.inputs[texts[-1]]
-            first = clock.window(len(texts) - marked).start
-        values = (str(self.assembly.wiring.values[sink][k]) for k in said[first:].tolist() if k)
+        fed, marks = [places[t] for t in texts], bool(assembly.clock and assembly.clock.end_mark)
+        length = len(fed) - (marks and fed[-1:] == [0])
+        check_limit("the length of the input", length, assembly.max_length)
+        return fed[:length] + [0] * marks, length
+
+    def _said(self, patterns: Tensor, first: int, originals: dict[str, Any]) -> Any:
+        """The symbols of the output layer from a tick on, or else an error."""
+        sink = self._assembly.ends[1]
+        agreement, said = (patterns.sign() @ self.codes(sink).sign().T).max(1)
+        if not ((agreement == patterns.shape[1]) & (patterns.abs().amax(1) > 1e-3)).all():
+            return GlassworkError("the pattern in the output layer stands for no symbol")
+        values = (str(self._assembly.wiring.values[sink][k]) for k in said[first:].tolist() if k)
         return [originals.get(value, value) for value in values]
-
-
-def _parameter(array: np.ndarray) -> nn.Parameter:
-    return nn.Parameter(torch.tensor(array, dtype=torch.float32))
