@@ -186,11 +186,11 @@ class _Scheduler:
         sensed = ()
         if op.kind == "compare" and not path.is_held_up(op):
             sensed = self._plain(path, op.detail[:2])
-        following = _Start(path.waiting, op, sensed)
-        if following not in self.numbers:
-            self.numbers[following] = len(self.starts)
-            self.starts.append(following)
-        yield Branch(path.condition, path.moves, path.ops, self.numbers[following], sensed)
+        then = _Start(path.waiting, op, sensed)
+        if then not in self.numbers:
+            self.numbers[then] = len(self.starts)
+            self.starts.append(then)
+        yield Branch(path.condition, path.moves, path.ops, self.numbers[then], sensed)
 
     def _stops(self, start: _Start, path: _Path, op: Op) -> bool:
         """A line starts with a tick, and so does a failure that must be blamed on another line."""
@@ -222,7 +222,7 @@ class _Scheduler:
             value, *bounds = op.detail if op.kind == "within" else (op.detail,)
             if (move := path.read(value)) is None or move.shift:
                 return []
-            spans = [bounds] if bounds else [(k, k) for k in range(len(op.then))]
+            spans: Any = [bounds] if bounds else [(k, k) for k in range(len(op.then))]
             outcomes = [within(move.source, a - move.amount, b - move.amount) for a, b in spans]
             outcomes += [negated(outcomes[0])] if bounds else []
         ways = [(both(path.condition, c), way) for c, way in zip(outcomes, op.then, strict=True)]

@@ -54,7 +54,9 @@ def record_neural(network: CompiledNetwork, given: Sequence[str]) -> Recording:
     while not state.counts[HALTED] and len(ticks) <= MAX_TICKS:
         at = network.circuit.units[state.excited[0]].state or 0
         if mark := network.states[at].mark:
-            steps.append(LineStep(*mark[0][:2], reader.variables(*mark), len(ticks)))
+            steps.append(
+                LineStep(mark[0].line, mark[0].function, reader.variables(*mark), len(ticks))
+            )
             check_limit("the number of lines in a trace", len(steps), MAX_LINES)
         before = state.activity.copy()
         for output in engine.run(state, words, len(ticks) + 1).tolist():

@@ -188,7 +188,7 @@ class ProgramModel(Model):
             call = calling.on_symbols(partial(self._run, engine=engine), self.style)
         return calling.as_function(call, self.python(), self.style)
 
-    def torch(self, **bounds: Any) -> Any:  # type: ignore[override]
+    def torch(self, **bounds: Any) -> Any:
         with needing_extras():
             from glasswork.nvm.compiler.torch_module import Environment, ProgramModule
 
