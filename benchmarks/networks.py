@@ -7,6 +7,7 @@ python benchmarks/networks.py repair                               # Training it
 import argparse
 import copy
 import random
+import sys
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
@@ -72,6 +73,7 @@ def noise(draws: int, plot: Path | None) -> None:
                 rows = [each if isinstance(each, tuple) else (each,) for each in inputs]
                 wanted = [namespace["program"](*row) for row in rows]
                 counts[level] += fates(damaged(net, level, rng.getrandbits(32)), inputs, wanted)
+        print(f"After {name}: {[[c[f] for f in FATES] for c in counts.values()]}", file=sys.stderr)
     print("| Noise | Runs | Right | Failure reported | Silently wrong |\n|---|---|---|---|---|")
     for level, count in counts.items():
         print(f"| {level:.0%} | {count.total()} | {' | '.join(str(count[f]) for f in FATES)} |")

@@ -71,6 +71,14 @@ def test_any_signature_takes_its_numbers_beside_its_tokens(tmp_path):
     assert Exported(model, tmp_path)([0, 5, -1, "", 0, "", "", 1]) == "< 5 > < 1 >"
 
 
+def test_floats_and_unions_enter_as_numbers(tmp_path):
+    model = nvm.compile("def f(a: float, b: int | str): return a < 0, isinstance(b, str)")
+    run = Exported(model, tmp_path, alphabet="x")
+    tags = run.metadata["tags"]
+    assert run([-1, 2**52, -53, tags["str"], "x", ""]) == "( True True >"
+    assert run([1, 2**52, -53, tags["int"], 7]) == "( False False >"
+
+
 def test_computed_numbers_leave_as_digits_and_failures_as_statuses(tmp_path):
     source = """def program(x: list[int]):
     while x[0] == 3:

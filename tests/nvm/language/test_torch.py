@@ -162,7 +162,9 @@ def test_saved_weights_load_back(reverse, tmp_path):
     ("source", "alphabet", "given"),
     [
         ("def f(a: str, n: int): return a[n:]", "xy", ("xyy", 1)),
+        ("def f(n: int): return n // 10", [0, 98765], 54321),
         ("def f(k: int, b: list[int]): return {k: b}", None, {"k": -2, "b": [500]}),
+        ("def f(x: list[float]): return [-v for v in x]", None, [0.5]),
         ("1: emit tape[i], halt", [4, 5], [5, 4]),
     ],
 )

@@ -28,6 +28,7 @@ from glasswork.nvm.compiler.sizing import Sizes, absent
 from glasswork.nvm.language import types
 from glasswork.nvm.language.failures import Failure, Status
 from glasswork.nvm.language.program import PythonProgram, tick_limit
+from glasswork.nvm.language.symbol_constants import first_symbol
 from glasswork.nvm.machine import ticks
 from glasswork.nvm.machine.engine import Engine
 from glasswork.nvm.machine.network import BASE, Network, read_digits
@@ -76,7 +77,17 @@ def build(
 
 def takes(program: PythonProgram, kind: types.Type) -> bool:
     """Whether an input has values of a type anywhere in it."""
-    return any(types.includes(parameter, kind) for parameter in program.parameters)
+    return kind in inside(program)
+
+
+def inside(program: PythonProgram) -> list[types.Type]:
+    """The types of the parameters, and of all their parts."""
+    kinds, seen = [*program.parameters], set[object]()
+    for kind in kinds:
+        if (key := types.identity(kind)) not in seen:
+            seen.add(key)
+            kinds += types.parts(kind)
+    return kinds
 
 
 def _words(
@@ -87,17 +98,13 @@ def _words(
     symbols = encoding.Symbols(program, alphabet * takes(program, types.SYMBOL), from_zero=True)
     words += symbols.words.values()
     words += texts.values() if program.reads_text else ()
-    if numbers is None and not (program.item in (types.SYMBOL, types.TEXT) or takes_text(program)):
-        known = [] if program.reads_text else [*map(integer, alphabet)]
-        limit = 10**program.digits
+    tagged = any(isinstance(kind, types.UnionType | types.RecordType) for kind in inside(program))
+    if numbers is None and (tagged or takes(program, types.INT)):
+        known = [] if program.reads_text or tagged else [*map(integer, alphabet)]
+        limit = first_symbol(program.digits) if tagged else 10**program.digits
         words += [n for n in known if n is not None and abs(n) < limit] or [-limit, limit - 1]
     inputs, limit = Range(min(words), max(words)), absent(program.digits)
     return inputs, Range(0, inputs.high) if symbols.are_ranks else Range(-limit // 2, limit - 1)
-
-
-def takes_text(program: PythonProgram) -> bool:
-    """Whether every parameter is a text."""
-    return all(kind is types.TEXT for kind in program.parameters)
 
 
 @attrs.frozen(eq=False, slots=False, repr=False)
@@ -204,5 +211,8 @@ def _in_the_alphabet() -> Iterator[None]:
 
 
 def input_length(program: PythonProgram, given: Sequence[str]) -> int:
-    """The number of a list's symbols, or of all the columns' characters."""
-    return len(given) if program.item else sum(map(len, given))
+    """The number of a list's symbols, or of all the columns' characters. A number counts as one."""
+    if program.item:
+        return len(given)
+    columns = zip(given, program.parameters, strict=False)
+    return sum(1 if kind is types.INT else len(text) for text, kind in columns)

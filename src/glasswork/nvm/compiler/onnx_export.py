@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from onnx import GraphProto, ModelProto, helper
 
-from glasswork.nvm.compiler.compiling import CompiledNetwork, takes
+from glasswork.nvm.compiler.compiling import CompiledNetwork, inside, takes
 from glasswork.nvm.compiler.digits import spell
 from glasswork.nvm.compiler.encoding import TAGS, Kind, whole_number
 from glasswork.nvm.compiler.onnx_graph import BOOL, FLOAT, INT, Graph
@@ -69,12 +69,14 @@ def to_onnx(compiled: CompiledNetwork, max_ticks: int | None = None, note: str =
         producer_name="glasswork",
         doc_string=note,
     )
-    metadata = {
+    metadata: dict[str, object] = {
         "input_symbols": list(vocabulary.inputs),
         "output_symbols": vocabulary.output_symbols,
         "max_length": compiled.max_length,
         "statuses": [status.name.lower() for status in Status],
     }
+    unions = (kind for kind in inside(compiled.program) if isinstance(kind, types.UnionType))
+    metadata["tags"] = {types.class_name(m): types.tag(m) for kind in unions for m in kind.members}
     helper.set_model_props(model, {key: json.dumps(value) for key, value in metadata.items()})
     return model
 
