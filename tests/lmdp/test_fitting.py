@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 from scipy.special import expit, softmax
 
 from glasswork import InputError, lmdp
-from glasswork.lmdp.fitting import baselines, histories, optimising, posterior
+from glasswork.lmdp.fitting import baselines, histories, optimising, posterior, tilting
 from glasswork.lmdp.fitting.arena import Arena
 from glasswork.lmdp.fitting.models import Agent, Model
 from glasswork.lmdp.fitting.simulation import simulate
@@ -41,7 +41,8 @@ EVERYTHING = "goals switching features rewards lapse tendencies habits"
 
 
 @pytest.fixture(params=[("goals", 0), (EVERYTHING, 2), ("tendencies habits", 1)])
-def case(request):
+def case(request, monkeypatch):
+    monkeypatch.setattr(tilting, "BATCH", 30)
     terms, history = request.param
     world, random = lmdp.maze("...\n..#\n...", moves=8, stay=True), np.random.default_rng(history)
     goals, features = {"a": np.array([0]), "b": np.array([4, 7])}, {"f": random.random(8)}
@@ -109,9 +110,10 @@ def test_the_gradient_agrees_with_differences(case):
         assert (up - down) / 2 == pytest.approx(gradient @ step, rel=1e-4), block
 
 
-def test_simulated_paths_have_the_likelihood_s_distribution(case):
+def test_simulated_paths_have_the_likelihood_s_distribution(case, monkeypatch):
     """The gradient of a true log-likelihood has a mean of 0."""
     agent, x, paths, _ = case
+    monkeypatch.undo()
     like = as_paths(agent.world, paths * 1000)
     steps = agent.steps(simulate(agent, x, like, np.random.default_rng(0)))
     batches = np.arange(3000) // 100 == np.arange(30)[:, None]

@@ -73,8 +73,9 @@ def test_the_width_of_the_habits_prior_is_learned():
     for width in (0.0, 1.0):
         habits = np.random.default_rng(0).normal(0, width, (len(ROOM), len(ROOM)))
         paths = wander(lambda path, near, habits=habits: habits[path[-1], near])
-        found = lmdp.fit(ROOM, paths, terms=["habits"], **NAMED).fields()
-        assert found["prior_widths"]["habits 0"] == pytest.approx(width, abs=0.25)
+        found = lmdp.fit(ROOM, paths, terms=["habits"], **NAMED)
+        assert ("Strongest habits" in str(found)) == bool(width)
+        assert found.fields()["prior_widths"]["habits 0"] == pytest.approx(width, abs=0.25)
 
 
 def test_state_rewards_keep_their_size():

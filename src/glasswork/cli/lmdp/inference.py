@@ -53,6 +53,7 @@ def goals(
     import attrs
 
     from glasswork import lmdp
+    from glasswork.lmdp.worlds.tracks import arrive
 
     output.check()
     if fit and switch:
@@ -66,6 +67,7 @@ def goals(
     if tracked:
         found = lmdp.calibrate_goals(seen, wanted)
         basis, seen, step_cost = found.basis, found.paths, found.step_cost
+        unseen = {key: arrive(paths, [basis._tasks.boundary]) for key, paths in unseen.items()}
     else:
         together = fit == "blend" if shared is None else shared
         basis = lmdp.solve_basis(world, wanted or [], shared=together)

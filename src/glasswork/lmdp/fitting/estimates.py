@@ -75,6 +75,8 @@ def estimate(
     The prior that predicts best pulls large rewards towards 0. So here the rewards' prior is twice
     as wide as the widest that the paths find plausible.
     """
+    if not values(agent, rough.x):
+        return [], True
     widths = {**rough.widths, **({"rewards": 2 * rough.widest} if rough.widest else {})}
     best = posterior.maximise(agent, steps, agent.split(rough.x), widths, _CLOSE)
     offered, few = on_offer(agent, steps), posterior.few(agent)
@@ -126,7 +128,7 @@ def _linked(kinds: np.ndarray, value: Floats) -> Floats:
     return linked
 
 
-def _laplace(agent: Agent, steps: Steps, best: Optimum, chosen: Ints) -> tuple[Floats, Floats]:
+def _laplace(agent: Agent, steps: Steps, best: Optimum, chosen: Ints) -> tuple[Floats, np.ndarray]:
     """The slopes of the linked values by the chosen parameters, and those ones' covariance."""
     offered, few = on_offer(agent, steps), posterior.few(agent)
     kinds = np.array([kind for kind, _ in values(agent, best.x)], str)

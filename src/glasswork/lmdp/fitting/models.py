@@ -17,6 +17,7 @@ from glasswork.core.jit import jit
 from glasswork.lmdp.fitting import filtering, policies, tendencies
 from glasswork.lmdp.fitting.arena import Arena
 from glasswork.lmdp.fitting.filtering import Steps
+from glasswork.lmdp.fitting.tilting import follow_tilted
 from glasswork.lmdp.numerics import green
 from glasswork.lmdp.numerics.arrays import Floats, Ints
 from glasswork.lmdp.worlds.paths import Paths
@@ -111,8 +112,6 @@ class Agent:
         check_limit("the longest path's steps times candidate goals", size, MAX_VALUES)
         options = np.empty((0, 0))
         if "tendencies" in self.sizes:
-            size = len(paths.visited) * (len(self.goals) + 1)
-            check_limit("the number of steps times candidate goals", size, 2 * MAX_VALUES)
             options = tendencies.options(self.arena.tendencies[1], paths)
         bounds = paths.bounds - np.arange(len(paths) + 1)
         return Steps(self.graph.follow(paths), bounds, np.ones(len(paths)), options)
@@ -137,24 +136,19 @@ class Agent:
             return Evaluated(hopeless, hopeless, -np.inf, np.zeros(self.size))
         draws, rates = self.draws(parameters), self.rates(parameters)
         hidden, gradient = (self.tasks.active, draws, rates), {}
-        if "tendencies" in parameters:  # Each step then has chances of its own.
-            ends = graph.sources[steps.moves], graph.targets[steps.moves]
-            factors = np.exp(np.minimum(steps.options @ parameters["tendencies"], 100))
-            given = (steps.moves, ends[0], graph.indptr, policy.chances, factors)
-            chances, scales = tendencies.tilt(*given)
-            unrolled = steps._replace(moves=np.arange(len(chances)))
-            found = filtering.follow(unrolled, *ends, chances, *hidden)
-            by_policy, by_factors = tendencies.untilt(*given, scales, found.counts)
-            gradient["tendencies"] = by_factors @ steps.options
+        if "tendencies" in parameters:
+            tilts = parameters["tendencies"]
+            found, gradient["tendencies"] = follow_tilted(
+                graph, steps, policy.chances, hidden, tilts
+            )
         else:
             found = filtering.follow(steps, graph.sources, graph.targets, policy.chances, *hidden)
-            by_policy = found.counts
         if self.goals:
             pull = draws * found.by_draws
             gradient["goals"] = pull.sum(axis=0) - pull.sum(axis=1) @ draws
             gradient |= zip(_RATES, (found.by_rates * rates * (1 - rates))[:, None], strict=True)
-        gradient |= policy.gradient(by_policy)
-        total = steps.repeats @ (found.scores + found.stops)
+        gradient |= policy.gradient(found.counts)
+        total = float(steps.repeats @ (found.scores + found.stops))
         return Evaluated(found.scores, found.stops, total, self.join(gradient))
 
     def habits(self, parameters: Parameters) -> Floats:

@@ -61,7 +61,7 @@ def maximise(
 
     def loss(x: Floats) -> tuple[float, Floats]:
         found, pull = agent.evaluate(x, steps), precision * x
-        return x @ pull / 2 - found.log_likelihood, pull - found.gradient
+        return float(x @ pull) / 2 - found.log_likelihood, pull - found.gradient
 
     variances = 1 / (precision + information(agent, x, steps))
     best, converged, pairs = minimise(loss, x, variances, tolerance, pairs)
@@ -128,7 +128,7 @@ def information(agent: Agent, x: Floats, steps: Steps) -> Floats:
     single = {"step cost": total / 10, "switch": draws, "finish": paths / 4, "cut": paths / 2}
     single |= {"offset": total / 4, "lapse": total / 100, "turning back": varied @ graph.back}
     weights = np.exp(parameters.get("goals", np.zeros(1)))
-    rough = {
+    rough: dict[str, np.ndarray] = {
         "goals": draws * weights / weights.sum(),
         "features": entered @ agent.arena.columns**2,
         "tendencies": total / 2 * steps.options[:500].var(axis=0) if len(steps.options) else x[:0],
@@ -137,7 +137,7 @@ def information(agent: Agent, x: Floats, steps: Steps) -> Floats:
     return agent.join(rough | {block: np.array([value]) for block, value in single.items()})
 
 
-def _counts(agent: Agent, steps: Steps) -> tuple[Floats, Floats]:
+def _counts(agent: Agent, steps: Steps) -> tuple[np.ndarray, np.ndarray]:
     """How often each move was made, and how often it was open."""
     repeats, sources = np.repeat(steps.repeats, np.diff(steps.bounds)), agent.graph.sources
     made = np.bincount(steps.moves, repeats, len(sources))
@@ -169,7 +169,7 @@ def _evidence_of_habits(agent: Agent, x: Floats, pull: Floats, steps: Steps) -> 
     return found
 
 
-def _evidence(strengths: Floats, seen: Floats, freedom: Floats | float) -> Floats:
+def _evidence(strengths: np.ndarray, seen: Floats, freedom: Floats | float) -> Floats:
     """For each of the `WIDTHS`, log ∫ prior·exp(seen·θ − strengths·θ²/2), over independent θ."""
     variances = WIDTHS[:, None] ** 2
     growth = 1 + variances * strengths

@@ -85,7 +85,8 @@ class Recovery(Tabular):
 
     @classmethod
     def from_run(cls, run: Run) -> Recovery:
-        return cls(run.metrics["model"], **run.data, **run.arrays, settings=run.settings)
+        stored: dict[str, Any] = {**run.data, **run.arrays}
+        return cls(run.metrics["model"], **stored, settings=run.settings)
 
     def _coverage(self) -> tuple[np.ndarray, np.ndarray]:
         """For each parameter, how many intervals cover the truth, and how many there are."""
@@ -178,7 +179,8 @@ def recover(fit: Fit, *, runs: int = 20, seed: int = 0, progress: Progress = sil
         null = choosing.run({Unit(): nulls.aimless_paths(search, random)}, {})
         aimless.append(None if null.baseline_wins else null.chosen)
     settings = {"seed": seed, "right": fit.model if agent.model.motivated else "a baseline"}
-    return Recovery(fit.model, names, truth, np.array(found, float), chosen, aimless, settings)
+    table = np.array(found, float).reshape(runs, len(names), 3)
+    return Recovery(fit.model, names, truth, table, chosen, aimless, settings)
 
 
 def _by_subject(fit: Fit) -> list[list[Fit]]:

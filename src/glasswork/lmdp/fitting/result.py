@@ -136,7 +136,8 @@ class Fit(Tabular):
         return dict(plain(self._metrics() | found | more))
 
     def summary(self) -> Summary:
-        return wording.summary(self.fields(), self.world, [*self._units])
+        habits = self._tables().get("habits", {})
+        return wording.summary(self.fields(), self.world, [*self._units], habits)
 
     def to_run(self) -> Run:
         parts = [
@@ -179,6 +180,7 @@ class Fit(Tabular):
                 "from": [names[walk[-1]] for walk in walks],
                 "to": [names[state] for state in graph.state[graph.targets]],
                 "probability": self._agent.habits(self._agent.split(self._x)).tolist(),
+                "passive": self.world.passive.data[graph.move].tolist(),
             }
         subjects = [
             {**unit._asdict(), "chosen": each.chosen, "model": each.model, **row}

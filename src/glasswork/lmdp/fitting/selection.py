@@ -149,11 +149,11 @@ class Search:
                 same = goals[fold].keys() == goals[-1].keys()
                 own = agent if same else Agent(self.arena, model, goals[fold])
                 seen, first = (
-                    steps._replace(repeats=1.0 * training),
+                    steps._replace(repeats=training.astype(float)),
                     near.folds[fold] if near else {},
                 )
                 last = posterior.maximise(own, seen, first, whole.widths, close, last.pairs)
-                left_out = own.evaluate(last.x, steps._replace(repeats=1.0 * ~training))
+                left_out = own.evaluate(last.x, steps._replace(repeats=1 - seen.repeats))
                 rate = training.sum() / (lengths[training].sum() + 1)
                 scores += left_out.scores
                 stops += left_out.stops - ~training * (

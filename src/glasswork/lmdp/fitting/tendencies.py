@@ -58,7 +58,7 @@ def survey(world: World) -> tuple[list[str], Ground]:
         "staying": world.sources == world.targets,
         "dear moves": world.cost / world.cost.mean(),
     }
-    kept, contrasts = {}, list[np.ndarray]()
+    kept, contrasts = dict[str, np.ndarray](), list[np.ndarray]()
     for name, column in columns.items():  # Only differences among a state's moves count.
         means = np.bincount(world.sources, column, len(world)) / degree.clip(1)
         contrast = column - means[world.sources]

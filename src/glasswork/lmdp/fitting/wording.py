@@ -7,11 +7,12 @@ from glasswork.core.errors import quote
 from glasswork.core.reading import brief
 from glasswork.core.results import Listing, Summary
 from glasswork.lmdp.fitting.groups import Unit
-from glasswork.lmdp.worlds.results import from_records, listing, rounded
+from glasswork.lmdp.worlds.results import Columns, from_records, listing, rounded
 from glasswork.lmdp.worlds.world import World
 
 Fields = Mapping[str, Any]
 _STATES = 8  # The most wanted states that are listed, and the most avoided.
+_HABIT = 0.05  # The least gain in probability that is listed as a habit.
 _SCORES = (
     "Scores are log-likelihoods a step. A standard error in the table of models is that of the "
     "difference from the chosen one."
@@ -27,11 +28,14 @@ def label(world: World, row: Fields) -> str:
     return str(row["name"])
 
 
-def summary(fit: Fields, world: World, units: Sequence[Unit]) -> Summary:
-    """The summary of a fit's fields."""
+def summary(fit: Fields, world: World, units: Sequence[Unit], habits: Columns) -> Summary:
+    """The summary of a fit's fields, and of the table of its habits, which may be empty."""
     subjects = len({unit.subject for unit in units})
-    whose = f", for the population of {subjects} subjects" * (subjects > 1 and "gain" in fit)
+    whose = f", for the population of {subjects} subjects" * (
+        subjects > 1 and "best_baseline" in fit
+    )
     listings = [*_estimates(fit, world, whose)]
+    listings += _habits(habits)
     if contrasts := [row for row in fit.get("contrasts", ()) if row["kind"] != "reward"]:
         rows = [row | {"name": label(world, row)} for row in contrasts]
         listings.append(listing("Contrasts, with 95% intervals", rounded(from_records(rows)), 60))
@@ -73,7 +77,7 @@ def _most_wanted(fit: Fields, world: World) -> str | None:
 
 
 def _estimates(fit: Fields, world: World, whose: str) -> Iterator[Listing]:
-    rows = [
+    rows: list[Fields] = [
         {"kind": row["kind"], "name": label(world, row), "estimate": row["estimate"]}
         | {"95% interval": _interval(row)}
         for row in fit["estimates"]
@@ -86,6 +90,17 @@ def _estimates(fit: Fields, world: World, whose: str) -> Iterator[Listing]:
         found = [row for row in states[::sign] if sign * row["estimate"] > 0]
         if found:
             yield listing(title, rounded(from_records(found)), _STATES)
+
+
+def _habits(table: Columns) -> Iterator[Listing]:
+    """The moves that habit favours most, after the shortest history that shows it."""
+    rows = [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]
+    rows.sort(key=lambda row: (round(row["passive"] - row["probability"], 1), len(row["history"])))
+    moves: dict[object, Fields] = {}
+    for row in (row for row in rows if row["probability"] - row["passive"] > _HABIT):
+        moves.setdefault((row["from"], row["to"]), row | {"history": row["history"] or None})
+    if moves:
+        yield listing("Strongest habits", rounded(from_records([*moves.values()])), _STATES)
 
 
 def _clear(row: Fields) -> bool:

@@ -31,7 +31,7 @@ class Trips(NamedTuple):
 
     def subset(self, chosen: np.ndarray) -> "Trips":
         """The trips that a mask picks."""
-        return Trips(*(each[chosen] for each in self))  # type: ignore[arg-type]
+        return Trips(*(each[chosen] for each in self))
 
 
 class Slopes(NamedTuple):

@@ -59,7 +59,9 @@ def wants(fit: lmdp.Fit) -> Figure:
                 heat, ax=axes, label="reward: avoided (red) to wanted (blue)", shrink=0.8
             )
         else:
-            visits = fit._paths and 1.0 * np.bincount(fit._paths.visited, minlength=len(world))
+            visits = (
+                np.bincount(fit._paths.visited, minlength=len(world)) * 1.0 if fit._paths else None
+            )
             heat = draw_map(axes, world, visits, cmap="Greens", vmin=0)
             if fit._paths:
                 figure.colorbar(heat, ax=axes, label="visits", shrink=0.8)
@@ -94,7 +96,7 @@ def models(fit: lmdp.Fit) -> Figure:
 
 def by_kind(rows: Rows, value: str) -> dict[str, Rows]:
     """The rows of each kind. Of many, the highest and the lowest."""
-    found = {}
+    found: dict[str, Rows] = {}
     for kind, group in groupby(rows, lambda row: row["kind"]):
         if len(own := [*group]) > _SHOWN:
             known = [row for row in own if row.get("identified", True)] or own
