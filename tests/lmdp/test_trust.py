@@ -69,6 +69,17 @@ def test_a_gain_that_aimless_walkers_reach_is_no_evidence(monkeypatch):
     assert found.baseline_wins and "as much on simulated walkers" in str(found)
 
 
+def test_a_feature_is_preferred_to_state_rewards_that_add_little():
+    folder = Path(__file__).parents[2] / "examples" / "lmdp"
+    world = lmdp.read_world(folder / "rooms.txt")
+    paths, options = lmdp.read_paths(folder / "commutes.csv", world), {"nulls": 0, "bootstrap": 0}
+    found = lmdp.fit(
+        world, paths, goals=[*"ABC"], features=folder / "floor.csv", history=0, **options
+    )
+    assert found.chosen == "goals + features"
+    assert (rows(found)["goal A"]["estimate"], rows(found)["goal A"]["identified"]) == (0, False)
+
+
 def test_the_width_of_the_habits_prior_is_learned():
     for width in (0.0, 1.0):
         habits = np.random.default_rng(0).normal(0, width, (len(ROOM), len(ROOM)))

@@ -151,7 +151,9 @@ class Study:
                 gains = control.gains(
                     search, model, settings, lambda done, text: progress(0.7 + done / 5, text)
                 )
-                chosen = model.name if gain > max(gains, default=0) else chosen
+                if gain > (needed := max([1.0, *gains])):
+                    model = search.plainest(model, needed)
+                    chosen, (gain, error) = model.name, search.lead(model)
             facts["stops_count"] = gain != scored[model.name].gain(plain[best])[0]
             facts |= {"contender": model.name, "gain": gain / steps, "gain_error": error / steps}
             facts["null_gains"] = [each / steps for each in gains]

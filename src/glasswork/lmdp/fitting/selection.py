@@ -133,6 +133,19 @@ class Search:
             return stopping.gain(best) if stopping.beats(own) else own.gain(best)
         return own.gain(best)
 
+    def plainest(self, contender: Model, needed: float) -> Model:
+        """The smallest model that is within two standard errors, and also has the needed lead."""
+
+        def suffices(model: Model) -> bool:
+            (behind, error), (lead, doubt) = (
+                self.score(contender).gain(self.score(model)),
+                self.lead(model),
+            )
+            return behind <= 2 * error and lead > max(needed, doubt)
+
+        others = (model for model in self.trials if model.motivated and suffices(model))
+        return min([contender, *others], key=lambda model: self.score(model).parameters)
+
     def score(self, model: Model) -> Scored:
         """Cross-validate a model. Each fit starts from the best model's fit to the same paths."""
         if model not in self.trials:
