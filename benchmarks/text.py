@@ -1,6 +1,6 @@
-"""Benchmarks of the text learner and of `nvm fill`. Each prints a table with its failures.
+"""Benchmarks of the text learner. Each prints a table with its failures.
 
-    python benchmarks/text.py [prose] [held-out] [own] [csv] [xlsx]
+    python benchmarks/text.py [prose] [held-out] [own]
 
 With no name it runs them all. `prose` and `held-out` need GLASSWORK_DATA. They are two thirds and
 one third of the same file. The held-out tasks are only ever counted, never named or shown.
@@ -18,7 +18,6 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from text_fill import fill_speed
 from text_tasks import own_tasks
 
 from glasswork import GlassworkError, nvm
@@ -122,11 +121,8 @@ def main() -> None:
     )
     parser.add_argument("--no-confirm", action="store_true", help="Skip neurons and exports.")
     options = parser.parse_args()
-    for name in options.names or [*sets, "csv", "xlsx"]:
+    for name in options.names or sets:
         print(f"\n## {name}\n")
-        if name in ("csv", "xlsx"):
-            fill_speed(f".{name}")
-            continue
         outcomes = [attempt(t, options.see_inputs, not options.no_confirm) for t in sets[name]()]
         report(outcomes, name_failures=name != "held-out")
 

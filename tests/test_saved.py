@@ -17,6 +17,10 @@ CONTENT = {
     "nvm.program-function": (lambda model: model.function("symbolic")([3, 4]), {"length": 5.0}),
     "nvm.training": (lambda training: training.run(["1", "2"]), ["2", "1"]),
     "nvm.controller": (lambda model: model.run(["7", "2", "5"]), ["7", "5"]),
+    "nvm.filling": (
+        lambda model: (model.run("P-07", "symbolic"), model.report.filled, bool(model.fills)),
+        ("Padlock", 3, True),
+    ),
     "nvm.finite": (lambda model: model.run(list("abbaccd" * 9)), list("abcd")),
     "nvm.lengths": (lambda test: (test.lengths[-1], min(test.rewards)), (8, 1)),
     "lmdp.plan": (
@@ -79,6 +83,7 @@ def test_it_opens_shows_and_reports(kind, cli, tmp_path):
     assert f"<h1>{title}</h1>" in page
     assert (load_run(folder).command or "saved from Python") in page
     drawn = {
+        "nvm.filling": "Rope 10m",
         "nvm.finite": "<svg",
         "nvm.program": "<svg",
         "nvm.program-python": "The first occurrence of each item.",

@@ -113,10 +113,10 @@ class Workbook:
         if number_format and (codes := date_codes(number_format)):
             return self._moment(float(value), codes)
         if value.isdecimal():
-            text = str(int(value))
+            text = Exact(int(value))
         else:
             number = float(f"{float(value):.{_DIGITS}g}")
-            text = str(int(number)) if number.is_integer() else Exact(number)
+            text = Exact(int(number) if number.is_integer() else number)
         if number_format:
             text = Formatted(text)
             text.number_format = number_format

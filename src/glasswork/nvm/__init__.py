@@ -9,6 +9,7 @@ from glasswork.nvm.compiler.source_trace import SourceTrace
 from glasswork.nvm.distilling import distil
 from glasswork.nvm.examples.files import read_examples
 from glasswork.nvm.examples.pairs import Examples
+from glasswork.nvm.filling.frames import fill
 from glasswork.nvm.language.program import PythonProgram
 from glasswork.nvm.learning import learn
 from glasswork.nvm.loading import compile, load
@@ -42,6 +43,7 @@ __all__ = [
     "Training",
     "compile",
     "distil",
+    "fill",
     "learn",
     "length_test",
     "load",

@@ -8,6 +8,7 @@ from glasswork.core.files import AnyPath
 from glasswork.core.folders import locked
 from glasswork.core.results import restore
 from glasswork.core.runs import load_run
+from glasswork.nvm.filling import saved
 from glasswork.nvm.language.functions import source_of
 from glasswork.nvm.language.program import DIGITS, PythonProgram
 from glasswork.nvm.machine.description import Machine
@@ -68,6 +69,8 @@ def load(
         return ProgramModel(read_program(path, machine, digits, name))
     with locked(path):  # The program's text must belong to this manifest.
         run = load_run(path, "nvm")
+        if run.kind == saved.KIND:
+            return saved.FilledModel.from_folder(run, path)
         if run.kind in (KIND, FiniteModel.KIND):
             model = ProgramModel.from_folder(run, path)
             return model if run.kind == KIND or model.edited else FiniteModel.restore(model, run)

@@ -5,6 +5,7 @@ import builtins
 import copy
 import inspect
 import typing
+from decimal import Decimal
 from importlib import import_module
 from pkgutil import iter_modules
 from random import Random
@@ -28,6 +29,8 @@ def draw(rng, kind, texts):
         return tuple(draw(rng, part, texts) for part in parts)
     if origin is dict:
         return dict(draw(rng, list[tuple[parts]], texts))
+    if origin is Decimal:
+        return Decimal(rng.choice(["0", "7", "-3.50", "1234.567"]))
     if origin is str:
         return rng.choice(rng.choice([TEXTS, texts or TEXTS]))
     return rng.random() < 0.5 if origin is bool else rng.choice([0, 1, 1, 2, 3, 7, 12, -1, 2024])
@@ -61,7 +64,9 @@ def check(file, count):
     ]
     tests = [test for function in functions for test in calls(function, count)]
     lines = [f"    if k == {k}: return {test}" for k, test in enumerate(tests)]
-    source = "\n".join(["def program(k: int):", *lines, "    return False"])
+    source = "\n".join(
+        ["from decimal import Decimal", "def program(k: int):", *lines, "    return False"]
+    )
     outcomes = assert_agree(source, *range(len(tests)))
     assert outcomes.count("True") >= 0.8 * len(tests)
 

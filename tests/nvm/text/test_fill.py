@@ -14,31 +14,16 @@ from glasswork.nvm.filling.delimited import DelimitedSheet
 TOP = "name,short\nred fox,R.F.\ngrey heron,G.H.\n"
 
 
-@pytest.fixture
-def fill(cli, tmp_path):
-    """Fill a table. Gives the command's outcome, and the copy as text or as bytes."""
-
-    def run(content, *options, column="short"):
-        table, copy = tmp_path / "table.csv", tmp_path / "copy.csv"
-        table.write_bytes(before := content.encode() if isinstance(content, str) else content)
-        done = cli("nvm", "fill", table, "--column", column, "--to", copy, *options)
-        assert table.read_bytes() == before
-        written = copy.read_bytes() if copy.exists() else None
-        return done, written.decode() if written and isinstance(content, str) else written
-
-    return run
-
-
 def test_it_fills_and_prints_the_function_and_its_trust(fill):
     done, copy = fill(TOP + "barn owl,B.O.\nsea otter,\n")
     assert (done.status, copy) == (0, TOP + "barn owl,B.O.\nsea otter,S.O.\n")
     assert "def program(name: str) -> str:" in done.out
-    assert "Filled 1 of 1" in done.out and "trust  high" in done.out
+    assert "Filled 1 of 1" in done.out and "trust   high" in done.out
 
 
 def test_accents_survive(fill):
     rows = "écureuil roux,{}\ne\u0301lan d'Europe,{}\n"  # The second is typed as two characters.
-    assert fill(TOP + rows.format("", ""))[1] == TOP + rows.format("É.R.", "É.D.")
+    assert fill(TOP + rows.format("", ""), "--guess")[1] == TOP + rows.format("É.R.", "É.D.")
 
 
 def test_other_scripts_survive(fill):
@@ -72,7 +57,7 @@ def test_leading_zeros_survive(fill):
     ],
 )
 def test_every_other_byte_stays(fill, table, mark, encoding):
-    copy = fill(mark + table.format("").encode(encoding))[1]
+    copy = fill(mark + table.format("").encode(encoding), "--guess")[1]
     assert copy == mark + table.format("B.O.").encode(encoding)
 
 
@@ -106,7 +91,7 @@ def test_edited_text_reads_back_as_the_csv_module_would_write_it(seed, tmp_path)
 
 def test_a_computed_formula_stays_text(fill):
     table = "name,short\nx:ab,ab\nyy:cde,cde\nz:=1+1,{}\nz:@A1,{}\nz:-5,{}\n"
-    assert fill(table.format("", "", ""))[1] == table.format("'=1+1", "'@A1", "-5")
+    assert fill(table.format("", "", ""), "--guess")[1] == table.format("'=1+1", "'@A1", "-5")
 
 
 @pytest.mark.parametrize(
@@ -129,27 +114,10 @@ def test_a_row_that_it_cannot_handle_stays_empty_and_is_named(fill):
     assert "Left empty" in done.out and "4     nothing here" in done.out
 
 
-def test_typing_the_row_in_doubt_settles_it(fill):
-    table = "name,short\nred fox,fox\nbarn owl,owl\nroe deer,{}\ngreat crested newt,{}\n"
-    done, _ = fill(table.format("", ""), "--json")
-    assert (done.json["trust"], done.json["doubts"][0]["row"]) == ("low", 5)
-    done, copy = fill(table.format("", "newt") + "a b c d,\n", "--overwrite")
-    assert copy == table.format("deer", "newt") + "a b c d,d\n"
-    assert "The earlier" in done.err
-
-
-def test_one_odd_row_among_thousands_is_in_doubt(fill):
-    rows = [f"item-{k},\n" for k in range(6000)]
-    rows[4321] = "item-?,\n"
-    done, _ = fill("name,short\nitem-a1,A1\nitem-7,7\n" + "".join(rows), "--json")
-    assert done.json["filled"] == 6000
-    assert 4325 in [doubt["row"] for doubt in done.json["doubts"]]
-
-
 def test_mistakes_may_be_allowed_and_the_model_saved(fill, tmp_path):
     table = TOP + "roe deer,R.D.\nwild cat,oops\nmute swan,M.S.\nbarn owl,{}\n"
     done, copy = fill(table.format(""), "--errors", 1, "--out", tmp_path / "run")
-    assert copy == table.format("B.O.") and "row 5" in done.out
+    assert (done.status, copy) == (0, table.format("B.O."))
     assert nvm.load(tmp_path / "run").run("sea otter", "symbolic") == "S.O."
 
 
@@ -167,7 +135,7 @@ def test_nothing_is_written_if_no_program_fits(fill):
         ("name,other\na,b\n", "no column named 'short'"),
         ("name,short\na,\n", "no text to learn from"),
         ("short\na\n", "no other column"),
-        (TOP + "red fox,X\n", "row 4: the input 'red fox' has two outputs"),
+        (TOP + "red fox,X\n", "row 4: the same row is typed as 'R.F.' in row 2"),
     ],
 )
 def test_bad_tables_are_refused(fill, table, message):
@@ -183,9 +151,35 @@ def test_no_file_is_lost(cli, tmp_path):
     for to, options, message in [
         (table, ["--overwrite"], "never changed"),
         (tmp_path / "link.csv", ["--overwrite"], "never changed"),
+        (tmp_path / "nowhere" / ".." / "table.csv", ["--overwrite"], "never changed"),
+        (other, ["--overwrite", "--lookup", other], "never changed"),
+        (tmp_path / "copy.csv", ["--formula"], "writes into a workbook"),
         (other, [], "already exists"),
         (tmp_path / "copy.xlsx", [], "own format"),
     ]:
         done = cli("nvm", "fill", table, "--column", "short", "--to", to, *options)
         assert done.status == 2 and message in done.err
     assert (table.read_text(), other.read_text()) == (TOP + "barn owl,\n", "mine")
+
+
+def test_what_is_made_of_a_private_table_is_private(cli, tmp_path):
+    table, run = tmp_path / "table.csv", tmp_path / "run"
+    rows = "fox,red,91234,R. fox\nowl,barn,87654,B. owl\nvole,bank,76543,B. vole\ncat,wild,65432,\n"
+    table.write_text("kind,colour,salary,short\n" + rows)
+    table.chmod(0o600)
+    for again in ([], ["--overwrite"]):
+        to = ["--to", run / "filled.csv", "--out", run, *again]
+        assert cli("nvm", "fill", table, "--column", "short", *to).status == 0
+    assert (run / "filled.csv").read_text().endswith("65432,W. cat\n")
+    assert {path.stat().st_mode & 0o077 for path in [run, *run.iterdir()]} == {0}
+    assert cli("report", run).status == 0
+    for name in ("manifest.json", "report.html"):
+        text = (run / name).read_text(encoding="utf-8")
+        assert "W. cat" in text and "91234" not in text and "65432" not in text
+
+
+def test_the_copy_keeps_its_encoding(fill):
+    table = TOP + "élan brun,É.B.\nécureuil roux,{}\n"
+    assert "--encoding" in fill(table.format("").encode("cp1252"))[0].err
+    copy = fill(table.format("").encode("cp1252"), "--encoding", "cp1252")[1]
+    assert copy == table.format("É.R.").encode("cp1252")

@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 
 import openpyxl
 import pytest
@@ -10,6 +10,9 @@ from openpyxl.chart import BarChart, Reference
 from openpyxl.comments import Comment
 from openpyxl.styles import Font, PatternFill
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
+from openpyxl.worksheet.table import Table
+
+from glasswork.nvm.filling.number_formats import shown
 
 SHEET = "xl/worksheets/sheet1.xml"
 ROWS = [["name", "short"], ["red fox", "R.F."], ["grey heron", "G.H."], ["barn owl"]]
@@ -31,7 +34,7 @@ def parts(file):
 def fill(cli, tmp_path):
     """Fill a workbook, after `edits` of its parts' XML. Gives the outcome and the filled sheet."""
 
-    def run(book, edits=None):
+    def run(book, edits=None, *options):
         table, copy = tmp_path / "table.xlsx", tmp_path / "copy.xlsx"
         book.save(table)
         saved = parts(table)
@@ -39,9 +42,9 @@ def fill(cli, tmp_path):
             for name, content in saved.items():
                 archive.writestr(name, (edits or {}).get(name, str)(content.decode()))
         before = table.read_bytes()
-        done = cli("nvm", "fill", table, "--column", "short", "--to", copy, "--json")
+        done = cli("nvm", "fill", table, "--column", "short", "--to", copy, "--json", *options)
         assert table.read_bytes() == before
-        return done, openpyxl.load_workbook(copy)["Sheet"]
+        return done, copy.exists() and openpyxl.load_workbook(copy)["Sheet"]
 
     return run
 
@@ -61,7 +64,7 @@ def test_other_sheets_and_formats_survive(fill, tmp_path):
     chart.add_data(Reference(notes, 1, 1, 2, 2))
     notes.add_chart(chart)
 
-    done, filled = fill(book)
+    done, filled = fill(book, None, "--ignore", "twice", "--guess")
     assert (done.status, filled["C6"].value, filled["C7"].value) == (0, "É.", "Б.М.")
     assert filled["C6"].fill.fgColor.rgb == "00FFFF00" and filled["C7"].font.italic
     before, after = parts(tmp_path / "table.xlsx"), parts(tmp_path / "copy.xlsx")
@@ -75,14 +78,14 @@ def test_other_sheets_and_formats_survive(fill, tmp_path):
 def test_computed_text_stays_text(fill):
     rows = [["name", "short"], ["x:ab", "ab"], ["yy:cde", "cde"]]
     wanted = ["=1+1", "007", "12", "<b> & c", "#N/A"]
-    _, sheet = fill(workbook(rows + [[f"z:{text}"] for text in wanted]))
+    _, sheet = fill(workbook(rows + [[f"z:{text}"] for text in wanted]), None, "--guess")
     assert [(cell.value, cell.data_type) for cell in sheet["B"][3:]] == [(w, "s") for w in wanted]
 
 
 def test_numbers_are_written_as_the_typed_ones_are(fill):
     book = workbook([["name", "short"], ["a:1.5", 1.5], ["bb:20", 20], ["c:3.25"], ["d:007"]])
     book.active["B2"].number_format = book.active["B3"].number_format = "0.00"
-    _, sheet = fill(book)
+    _, sheet = fill(book, None, "--guess")
     assert (sheet["B4"].value, sheet["B4"].number_format, sheet["B5"].value) == (
         3.25,
         "0.00",
@@ -94,13 +97,13 @@ def test_numbers_are_written_as_the_typed_ones_are(fill):
 def test_dates_are_written_as_dates(fill, epoch):
     book = workbook([["name", "short"], ["3 March 2021", datetime(2021, 3, 3)], ["17 Nov 2019"]])
     book.epoch, book.active["B2"].number_format = epoch, "dd/mm/yy"
-    cell = fill(book)[1]["B3"]
+    cell = fill(book, None, "--guess")[1]["B3"]
     assert (cell.value, cell.number_format) == (datetime(2019, 11, 17), "dd/mm/yy")
 
 
 def test_times_are_written_as_times(fill):
     rows = [["name", "short"], ["at 09:30", time(9, 30)], ["at 18:05"]]
-    assert fill(workbook(rows))[1]["B3"].value == time(18, 5)
+    assert fill(workbook(rows), None, "--guess")[1]["B3"].value == time(18, 5)
 
 
 def test_typed_padding_is_learned(fill):
@@ -142,3 +145,95 @@ def test_saved_formulas_are_read_and_marked_for_recalculation(fill, tmp_path):
 def test_other_writers_xml(fill, edit):
     _, sheet = fill(workbook(ROWS), {SHEET: edit})
     assert [list(row) for row in sheet.values] == [*ROWS[:3], ["barn owl", "B.O."]]
+
+
+CALCULATED = {"xl/workbook.xml": lambda xml: xml.replace(' fullCalcOnLoad="1"', "")}
+
+
+@pytest.mark.parametrize(
+    ("number_format", "values", "texts"),
+    [
+        ("00000", [73301, 80202, 2108], ["73301", "80202", "02108"]),
+        ("0%", [0.25, 0.37, 0.5], ["25%", "37%", "50%"]),
+        ("[h]:mm", [timedelta(hours=h) for h in (8.5, 12.25, 37.5)], ["8:30", "12:15", "37:30"]),
+        ("General", [1.5, 2.25, 1.1 * 3], ["1.5", "2.25", "3.3"]),
+    ],
+)
+def test_a_cell_is_read_as_the_sheet_shows_it(fill, number_format, values, texts):
+    names = ["fox", "heron", "owl"]
+    labels = [f"{name} {text}" for name, text in zip(names, texts, strict=True)]
+    book = workbook([["name", "n", "short"], *zip(names, values, [*labels[:2], None], strict=True)])
+    for cell in book.active["B"][1:]:
+        cell.number_format = number_format
+    assert fill(book)[1]["C4"].value == labels[2]
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "text"),
+    [
+        ("1234.565", "#,##0.00", "1,234.57"),
+        ("-0.001", "0.00", "0.00"),
+        ("-5", '"$"#,##0_);[Red]\\("$"#,##0\\)', "($5)"),
+        ("2025550100", "(000) 000-0000", "(202) 555-0100"),
+        ("1500000", '0.0,, "M"', "1.5 M"),
+        ("0.5", "#.##", ".5"),
+        ("3.5", "#,##0.00 [$€-407]", "3.50 €"),
+        ("0", '0;-0;"none"', "none"),
+        ("0.75", "# ?/?", "0.75"),
+    ],
+)
+def test_number_formats(value, number_format, text):
+    assert shown(value, number_format) == text
+
+
+def test_arithmetic_takes_the_digits_that_a_format_hides(fill):
+    prices = [1.234, 20.567, 3.891, 45.678]
+    rows = [
+        [k + 2, price, round((k + 2) * price, 2) if k < 3 else None]
+        for k, price in enumerate(prices)
+    ]
+    book = workbook([["qty", "price", "short"], *rows])
+    for cell in book.active["B"][1:]:
+        cell.number_format = "0.0"
+    assert fill(book)[1]["C5"].value == 228.39
+
+
+def test_a_formula_that_reads_the_column_is_no_input(fill):
+    rows = [[*[*row, None][:2], f'=B{k}&"!"'] for k, row in enumerate(ROWS, 1)]
+    saved = iter(["R.F.!", "G.H.!", "!"])
+
+    def with_values(xml):
+        xml = re.sub(r"<v ?/>|<v></v>", lambda _: f"<v>{next(saved)}</v>", xml)
+        return re.sub(r'(<c r="C[234]")', r'\1 t="str"', xml)
+
+    done, sheet = fill(
+        workbook([["name", "short", "loud"], *rows[1:]]), {SHEET: with_values} | CALCULATED
+    )
+    assert sheet["B4"].value == "B.O." and "loud" not in done.json["program"]
+
+
+def test_a_typed_row_that_awaits_calculation_is_refused(fill):
+    done, sheet = fill(workbook([ROWS[0], ['="red fox"', "R.F."], *ROWS[2:]]))
+    assert (done.status, sheet) == (2, False) and "no saved value" in done.err
+
+
+def test_a_totals_row_is_left_alone(fill):
+    book = workbook([*ROWS, ["all birds"]])
+    book.active.add_table(Table(displayName="Animals", ref="A1:B5", totalsRowCount=1))
+    done, sheet = fill(book)
+    assert (done.status, sheet["B4"].value, sheet["B5"].value) == (0, "B.O.", None)
+
+
+def test_escapes_and_early_dates_are_written_as_the_standard_has_them(fill, tmp_path):
+    fill(
+        workbook([["name", "short"], ["a.png", "a"], ["b_c.png", "b_c"], ["d_x005F_x1080_.png"]]),
+        None,
+        "--guess",
+    )
+    assert b">d_x005F_x1080_<" in parts(tmp_path / "copy.xlsx")[SHEET]
+    typed = [["3 March 2021", datetime(2021, 3, 3)], ["17 July 1999", datetime(1999, 7, 17)]]
+    book = workbook([["name", "short"], *typed, ["6 May 1902"], ["10 June 1815"]])
+    for cell in book.active["B"][1:3]:
+        cell.number_format = "yyyy-mm-dd"
+    sheet = fill(book, None, "--overwrite")[1]
+    assert (sheet["B4"].value, sheet["B5"].value) == (datetime(1902, 5, 6), "1815-06-10")

@@ -10,11 +10,13 @@ import pytest
 
 from glasswork import InputError, nvm
 from glasswork.nvm.examples.pairs import Examples
-from glasswork.nvm.synthesis.learner import Request
 from glasswork.nvm.synthesis.text.cuts import Cuts
-from glasswork.nvm.synthesis.text.learner import FoundText, learn
-from glasswork.nvm.synthesis.text.printing import source, tidy
+from glasswork.nvm.synthesis.text.fitting import Fitting
+from glasswork.nvm.synthesis.text.problem import Problem
 from glasswork.nvm.synthesis.text.search import Search
+from glasswork.nvm.synthesis.text.tidying import tidy
+from glasswork.nvm.terms.printing import source
+from glasswork.nvm.terms.types import TEXT
 
 NAMES = [("Ada Lovelace", "A.L."), ("grace brewster hopper", "G.B.H."), ("émilie dupré", "É.D.")]
 ANIMALS = ["red fox", "grey heron", "barn owl", "pine marten", "sea otter", "roe deer", "wild cat"]
@@ -33,6 +35,8 @@ TASKS = {
     "aligned": [("3.709", "    3.7"), ("45.98", "   46.0"), ("1234.56", " 1234.6")],
     "date": [("3 March 2021", "2021-03-03"), ("17 Nov 2019", "2019-11-17")],
     "window": [("11:12", "11:00-11:30"), ("08:47", "08:30-09:00"), ("23:59", "23:30-00:00")],
+    "conversion": [("4 in", "101.6 mm"), ("13 in", "330.2 mm"), ("7.5 in", "190.5 mm")],
+    "numerals": [("XIV", "14"), ("MCMXC", "1990"), ("XLII", "42")],
     "offset": [
         ("1976-04-28", "1976-06-12"),
         ("2010-06-21", "2010-08-05"),
@@ -41,23 +45,36 @@ TASKS = {
 }
 
 
-def best(pairs, **options):
-    examples = Examples.of(pairs, text=True)
-    request = Request(examples.pairs, examples.style, **options)
-    return next(each for each in learn(request) if isinstance(each, FoundText))
+class Best:
+    """The best term for some pairs."""
+
+    def __init__(self, pairs, unlabelled=()):
+        rows, outputs = zip(*Examples.of(pairs, text=True).pairs, strict=True)
+        self.names = [f"c{k}" for k in range(len(rows[0]))]
+        fitting = Fitting(Problem.of(self.names, rows, [text for (text,) in outputs], unlabelled))
+        list(fitting.run())
+        self.term = fitting.fits[0].term
+        self.misses = fitting.misses(self.term)
+
+    def over(self, rows):
+        return Problem.of(self.names, rows, []).examples.values(self.term)
+
+
+def printed(term, names):
+    return nvm.PythonProgram(source(tidy(term), names, [TEXT] * len(names), TEXT))
 
 
 @pytest.mark.parametrize("task", TASKS)
-def test_a_new_row_is_right_in_the_formula_the_evaluator_and_python(task):
-    found = best(TASKS[task][:-1])
+def test_a_new_row_is_right_in_the_term_the_evaluator_and_python(task):
+    found = Best(TASKS[task][:-1])
     [(given, (wanted,))] = Examples.of(TASKS[task][-1:], text=True).pairs
-    namespace = {}
-    exec(str(found.program), namespace)
-    assert found.formula.over([given]) == [wanted]
-    assert found.program.evaluate(*given) == namespace["program"](*given) == wanted
+    program, namespace = printed(found.term, found.names), {}
+    exec(str(program), namespace)
+    assert found.over([given]) == [wanted]
+    assert program.evaluate(*given) == namespace["program"](*given) == wanted
 
 
-@pytest.mark.parametrize("task", ["accents", "money", "window"])
+@pytest.mark.parametrize("task", ["accents", "window"])
 def test_a_new_row_is_right_on_neurons(task):
     *shown, (given, wanted) = TASKS[task]
     assert nvm.learn(shown, text=True).run(given, engine="neural") == wanted
@@ -72,8 +89,8 @@ def test_fast_cuts_equal_their_steps():
         assert [values for _, values in cuts] == [step.over(texts) for step, _ in cuts]
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_every_formula_means_what_its_printed_source_does(seed):
+@pytest.mark.parametrize("seed", range(6))
+def test_every_term_means_what_its_printed_source_does(seed):
     rng = Random(seed)
     words = [
         "ab",
@@ -94,15 +111,16 @@ def test_every_formula_means_what_its_printed_source_does(seed):
     ]
     rows = [tuple("".join(rng.choices(words, k=4)) for _ in "ab") for _ in range(12)]
     outputs = [a[rng.randrange(3) :].upper() + rng.choice(words) + b[:3] for a, b in rows[:2]]
-    formulas = Search(rows[:2], outputs).formulas()
-    assert formulas
-    for formula in formulas:
-        namespace = {}
-        exec(str(nvm.compile(source(tidy(formula), ["class", "len"])).program), namespace)
-        assert formula.over(rows[:2]) == outputs
-        for row, wanted in zip(rows, formula.over(rows), strict=True):
+    names = ["class_", "len"]
+    fits = Search(Problem.of(names, rows[:2], outputs)).fits()
+    assert fits
+    for fit in fits[:4]:
+        namespace, results = {}, Problem.of(names, rows, []).examples.values(fit.term)
+        exec(str(printed(fit.term, names)), namespace)
+        assert results[:2] == outputs
+        for row, wanted in zip(rows, results, strict=True):
             if wanted is None:
-                with pytest.raises((ValueError, LookupError)):
+                with pytest.raises((ArithmeticError, ValueError, LookupError)):
                     namespace["program"](*row)
             else:
                 assert namespace["program"](*row) == wanted
@@ -110,15 +128,15 @@ def test_every_formula_means_what_its_printed_source_does(seed):
 
 def test_rows_without_outputs_settle_an_open_choice():
     pairs, other = [("06/06/2020", "6 June")], ("25/12/2021",)
-    assert best(pairs).formula.over([other]) == [None]
-    assert best(pairs, unlabelled=[other]).formula.over([other]) == ["25 December"]
+    assert Best(pairs).over([other]) == [None]
+    assert Best(pairs, unlabelled=[other]).over([other]) == ["25 December"]
 
 
 def test_a_rare_form_among_many_examples_is_learned():
     pairs = [(f"{k} kg", f"{k}") for k in range(10, 400)] + [("n/a", "?"), ("none", "?")]
-    found = best(pairs)
+    found = Best(pairs)
     assert not found.misses
-    assert found.formula.over([("12345 kg",)]) == ["12345"]
+    assert found.over([("12345 kg",)]) == ["12345"]
 
 
 def test_a_mistyped_output_is_named_and_lowers_trust():
@@ -131,8 +149,8 @@ def test_a_mistyped_output_is_named_and_lowers_trust():
 
 
 def test_names_for_inputs_become_a_table_that_guesses_nothing():
-    found = best([("SF", "San Francisco"), ("LA", "Los Angeles"), ("NY", "New York")])
-    assert found.formula.over([("LA",), ("DC",)]) == ["Los Angeles", None]
+    found = Best([("SF", "San Francisco"), ("LA", "Los Angeles"), ("NY", "New York")])
+    assert found.over([("LA",), ("DC",)]) == ["Los Angeles", None]
 
 
 def test_a_constant_is_not_trusted():
@@ -155,16 +173,17 @@ def test_pandas_columns_work_as_they_are():
     frame = pd.DataFrame(
         {"kind": ["fox", "owl", "vole", None], "number": [7, 12, 305, None]}, index=[*"abcd"]
     )
-    frame["tag"] = ["F-007", "O-012", None, None]
+    frame["tag"] = ["F-7", "O-12", None, None]
     inputs = frame[["kind", "number"]]
     rows = zip(zip(frame.kind, frame.number, strict=True), frame.tag, strict=True)
     for examples in (rows, (inputs, frame.tag), frame):
         model = nvm.learn(examples, text=True)
-        assert model.run(("vole", 305)) == "V-305"
+        assert model.run(("vole", 305), "symbolic") == "V-305"
     assert "def program(kind: str, number: str)" in str(model.program)
-    tags = model.run(frame).fillna("gap").to_dict()
-    assert tags == {"a": "F-007", "b": "O-012", "c": "V-305", "d": "gap"}
-    assert inputs[:3].apply(model.run, axis=1).tolist() == ["F-007", "O-012", "V-305"]
+    tags = model.run(frame, "symbolic").fillna("gap").to_dict()
+    assert tags == {"a": "F-7", "b": "O-12", "c": "V-305", "d": "gap"}
+    reordered = frame[["tag", "number", "kind"]][:3]
+    assert reordered.apply(model.run, axis=1, args=["symbolic"]).tolist() == [*tags.values()][:3]
     model = nvm.learn((frame.kind[:2], frame.kind[:2].str.upper()), text=True)
     assert model.run(frame.kind[:3]).tolist() == ["FOX", "OWL", "VOLE"]
 

@@ -1,102 +1,120 @@
 """A table's column to fill: its typed cells, its empty ones, and the other columns as inputs."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import attrs
 
 from glasswork.core.errors import InputError, check_limit, quote
 from glasswork.core.export import as_exported
 from glasswork.core.files import AnyPath
-from glasswork.core.grids import Broken
+from glasswork.core.grids import Broken, Formatted
 from glasswork.core.table import Table
 from glasswork.core.tables import WORKBOOKS, read_table
 from glasswork.nvm.examples.cells import composed
-from glasswork.nvm.examples.pairs import MAX_EXAMPLES, Examples
-from glasswork.nvm.examples.style import Style
 from glasswork.nvm.examples.texts import MAX_COLUMNS
 from glasswork.nvm.filling.delimited import DelimitedSheet
+from glasswork.nvm.filling.number_formats import shown
 from glasswork.nvm.filling.sheet import Sheet
-from glasswork.nvm.synthesis.text.terms import Row
+from glasswork.nvm.filling.workbook import WorkbookSheet
+
+View = Literal["shown", "whole", "stored", "column", "row"]
+"""What a function is given: a cell as the sheet shows it, that with the space around it, the number
+that it stores, all the cells of its column, or the number of the row."""
+_TOTAL = re.compile(r"(?i)(grand )?(totals?|sum):?")
 
 
 @attrs.frozen
 class Column:
-    """Rows are counted from 0. Each has its texts in `rows`, from the table's columns `inputs`.
+    """Rows and columns are counted from 0, as in the table.
 
     Attributes:
+        place: The column to fill.
         typed: The rows whose cell has text, with that text.
         empty: The rows whose cell may be filled.
+        totals: The rows that only sum up the others. Their cells count as empty.
+        is_spaced: Whether the typed cells have space around their text, which then matters.
     """
 
     table: Table
     sheet: Sheet
-    title: str
-    inputs: Sequence[int]
-    rows: Sequence[Row]
+    place: int
     typed: dict[int, str]
     empty: Sequence[int]
+    totals: frozenset[int]
+    is_spaced: bool
 
     @classmethod
-    def read(cls, path: AnyPath, name: str) -> Self:
-        """Read the column with this title or number, and state how the table was read."""
-        table = read_table(path, [["output"]], short_rows=True, columns={"output": name})
-        target = table.column("output")
-        sheet, title = _sheet(table, target), table.title(target)
-        cells = [row[target] for row in table.rows]
-        own = [k for k in range(len(cells)) if k not in sheet.closed and k not in sheet.totals]
+    def read(cls, path: AnyPath, name: str, *, may_add: bool = False) -> Self:
+        """Read the column with this title or number. A missing one may be added at the end."""
+        kind = WorkbookSheet if Path(path).suffix.lower() in WORKBOOKS else DelimitedSheet
+        try:
+            table = read_table(path, [["output"]], short_rows=True, columns={"output": name})
+        except InputError:
+            if (
+                not may_add
+                or (table := read_table(path)).find(name) is not None
+                or not table.header_row
+            ):
+                raise
+            rows = [[*row, ""] for row in table.rows]
+            table = attrs.evolve(table, header=[*table.header, name], rows=rows)
+            return cls.of(table, kind(table, place := len(table.header) - 1, is_new=True), place)
+        return cls.of(table, kind(table, place := table.column("output")), place)
+
+    @classmethod
+    def of(cls, table: Table, sheet: Sheet, place: int) -> Self:
+        """A column of a table that has been read."""
+        cells, last = [row[place] for row in table.rows], table.rows[-1]
+        sums_up = _TOTAL.fullmatch(next(filter(None, last), "")) and len(cells) > 2
+        totals = frozenset([*sheet.totals, *[len(cells) - 1] * bool(sums_up)])
+        own = [k for k in range(len(cells)) if k not in sheet.closed and k not in totals]
         typed = [k for k in own if cells[k] and not isinstance(cells[k], Broken)]
-        if not typed:
-            raise InputError(
-                f"{path}: the column {quote(title)} has no text to learn from; type the right "
-                "value into a few of its cells, and save the file"
-            )
-        check_limit(f"{path}: the number of typed cells", len(typed), MAX_EXAMPLES)
-        inputs = _inputs(table, {target, *sheet.dependents}, typed)
-        table.report({"input": inputs, "output": target}, check=False)
-        spaced = 2 * sum(sheet.whole(k, target) != cells[k] for k in typed) > len(typed)
+        spaced = 2 * sum(sheet.whole(k, place) != cells[k] for k in typed) > len(typed)
+        texts = {k: _text(sheet.whole(k, place) if spaced else cells[k]) for k in typed}
+        return cls(table, sheet, place, texts, [k for k in own if not cells[k]], totals, spaced)
 
-        def texts(column: int, rows: Sequence[int]) -> list[str]:
-            found = (sheet.whole(k, column) if spaced else table.rows[k][column] for k in rows)
-            return [composed(as_exported(text)) for text in found]
+    @property
+    def title(self) -> str:
+        """The column's name in messages."""
+        return self.table.title(self.place)
 
-        rows = list(zip(*(texts(column, range(len(cells))) for column in inputs), strict=True))
-        outputs = dict(zip(typed, texts(target, typed), strict=True))
-        empty = [k for k in own if not cells[k]]
-        return cls(table, sheet, title, inputs, rows, outputs, empty)
+    def with_typed(self, row: int, text: str) -> Self:
+        """The column with one more cell typed."""
+        typed = dict(sorted((self.typed | {row: text}).items()))
+        return attrs.evolve(self, typed=typed, empty=[k for k in self.empty if k != row])
 
-    def examples(self) -> Examples:
-        """The typed rows."""
-        style = Style(text=True, titles=tuple(map(self.table.title, self.inputs)))
-        pairs = [(self.rows[k], (text,)) for k, text in self.typed.items()]
-        places = [f"row {self.table.lines[k]}" for k in self.typed]
-        return Examples(pairs, places, style, self.table.source)
+    def others(self) -> list[int]:
+        """The columns that a function may read. No typed row may await calculation."""
+        table = self.table
+        left_out = {self.place, *table.ignored, *self.sheet.dependents}
+        others = [c for c in range(len(table.header)) if c not in left_out]
+        for row, column in ((k, c) for k in self.typed for c in others):
+            if isinstance(cell := table.rows[row][column], Broken) and cell.startswith("="):
+                raise InputError(
+                    f"{table.where(row, column)}: {quote(cell)} is a formula with no saved value; "
+                    "open the workbook and save it, or leave that column out with --ignore"
+                )
+        advice = "leave some out with --ignore A,B: the number of other columns"
+        check_limit(f"{table.source}: {advice}", len(others), MAX_COLUMNS)
+        return others
 
-    def broken(self, columns: Sequence[int]) -> set[int]:
-        """The empty rows with an error, or a formula that has no value, in one of these inputs."""
-        cells, used = self.table.rows, [self.inputs[column] for column in columns]
-        return {k for c in used for k in self.empty if isinstance(cells[k][c], Broken)}
+    def cells(self, column: int, view: View, rows: Sequence[int]) -> list[str]:
+        """The texts of another column in some rows."""
+        cells = [self.table.rows[k][column] for k in rows]
+        if view == "whole":
+            pairs = zip(rows, cells, strict=True)
+            cells = [
+                c if isinstance(c, Formatted) else self.sheet.whole(k, column) for k, c in pairs
+            ]
+        if view in ("shown", "whole") and "sheet" in self.table.form:
+            cells = [shown(c, c.number_format) if isinstance(c, Formatted) else c for c in cells]
+        if self.totals:
+            cells = ["" if k in self.totals else c for k, c in zip(rows, cells, strict=True)]
+        return [str(cell) if cell.isascii() and cell[:1] != "'" else _text(cell) for cell in cells]
 
 
-def _sheet(table: Table, target: int) -> Sheet:
-    if Path(table.source).suffix.lower() not in WORKBOOKS:
-        return DelimitedSheet(table, target)
-    from glasswork.nvm.filling.workbook import WorkbookSheet  # openpyxl is slow to import.
-
-    return WorkbookSheet(table, target)
-
-
-def _inputs(table: Table, left_out: set[int], typed: Sequence[int]) -> list[int]:
-    """The other columns, but for those with no value in a typed row, or no text in any."""
-    inputs = []
-    for column in sorted(set(range(len(table.header))) - left_out - table.ignored):
-        cells = [table.rows[k][column] for k in typed]
-        if any(cells) and not any(isinstance(cell, Broken) for cell in cells):
-            inputs.append(column)
-    if not inputs:
-        table.select(typed).check_values(range(len(table.header)))
-        raise InputError(f"{table.source}: the typed rows have no other column to learn from")
-    advice = "leave some out with --ignore A,B: the number of other columns"
-    check_limit(f"{table.source}: {advice}", len(inputs), MAX_COLUMNS)
-    return inputs
+def _text(cell: str) -> str:
+    return str(composed(as_exported(cell)))

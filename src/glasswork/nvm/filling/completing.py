@@ -1,111 +1,226 @@
-"""Learning from a column's typed cells, and writing a copy of its file with the rest filled in."""
+"""From a column to the texts of its empty cells, and to the report and the run that say how."""
 
-import time
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import Any
 
-from glasswork.core.errors import InputError
+import attrs
+
+from glasswork.core.errors import InputError, quote
 from glasswork.core.files import AnyPath
 from glasswork.core.progress import Progress, silent
-from glasswork.core.saving import check_file, write_file
-from glasswork.core.tables import WORKBOOKS
+from glasswork.core.results import Result, Summary
+from glasswork.core.runs import Run
+from glasswork.core.tables import Source
+from glasswork.nvm.examples.pairs import Examples
+from glasswork.nvm.examples.style import Style
 from glasswork.nvm.filling.column import Column
-from glasswork.nvm.filling.doubts import most_doubtful
-from glasswork.nvm.filling.result import Filling, Remark
-from glasswork.nvm.learning import LEARNERS
+from glasswork.nvm.filling.doubts import NO_INPUT, Outcome, outcome_of
+from glasswork.nvm.filling.function import Function, place_of
+from glasswork.nvm.filling.learning import Learned, learn
+from glasswork.nvm.filling.lookups import Reference, references
+from glasswork.nvm.filling.report import Remark, Report
+from glasswork.nvm.filling.saved import MOST_STORED, FilledModel
+from glasswork.nvm.filling.sql import query
+from glasswork.nvm.filling.using import saved_function
+from glasswork.nvm.language.program import PythonProgram
+from glasswork.nvm.results.checking import Check, Miss
+from glasswork.nvm.results.evidence import Verdict
 from glasswork.nvm.results.program_model import ProgramModel
-from glasswork.nvm.synthesis.conclusion import conclude
-from glasswork.nvm.synthesis.learner import Request
-from glasswork.nvm.synthesis.portfolio import Portfolio
-from glasswork.nvm.synthesis.text.learner import FoundText
-from glasswork.nvm.synthesis.text.shapes import varied
-from glasswork.nvm.synthesis.text.terms import Formula
+from glasswork.nvm.terms.term import Variable
 
-_SECONDS, _UNLABELLED = 60, 60
-_NO_INPUT = "its input is empty"
+Ask = Callable[[Remark], str]
+"""Gives the right text for a row, or empty text to stop."""
+_MOST_TRACED_ROWS = 100
 
 
-def fill(
-    path: AnyPath,
-    name: str,
-    to: AnyPath,
-    *,
-    errors: int = 0,
-    overwrite: bool = False,
-    progress: Progress = silent,
-) -> tuple[Filling, Path | None]:
-    """Fill the column `name` in a copy of a table. Up to `errors` typed cells may be mistakes.
+@attrs.frozen
+class Options:
+    """Those of `nvm.fill`."""
 
-    Returns the outcome, and where an earlier file at `to` was moved to, if there was one.
+    guess: bool = False
+    lookup: Sequence[Source] = ()
+    using: AnyPath | None = None
+    errors: int = 0
+    time_limit: float = 60
+
+
+@attrs.frozen(slots=False, repr=False)
+class Filling(Result):
+    """A column with its function, if one fits. Saving it saves a `FilledModel`.
+
+    Attributes:
+        answers: The cells that were typed in answer to questions.
+        file: Where the copy goes.
+        attachments: Files for the run folder.
     """
-    _check_copy(Path(path), Path(to), overwrite)
-    column = Column.read(path, name)
-    model, formulas = _learn(column, errors, progress)
-    if not model.fits:
-        return Filling(model, column.title), None
-    progress(1, "filling the rows")
-    texts, causes = _compute(column, formulas[0])
-    earlier = write_file(to, column.sheet.filled(texts, column.typed), overwrite=overwrite)
-    used = formulas[0].columns() or range(len(column.inputs))
 
-    def remark(k: int, why: str) -> Remark:
-        return Remark(column.table.lines[k], [column.rows[k][c] for c in used], texts.get(k), why)
+    column: Column
+    options: Options
+    learned: Learned
+    outcome: Outcome
+    answers: Mapping[int, str] = attrs.Factory(dict)
+    file: str | None = None
+    attachments: Mapping[str, bytes] = attrs.Factory(dict)
 
-    doubts = [remark(*each) for each in most_doubtful(formulas, column.rows, column.typed, texts)]
-    left = [remark(*each) for each in causes.items()]
-    failed = sum(cause != _NO_INPUT for cause in causes.values())
-    return Filling(model, column.title, str(to), len(texts), doubts, left, failed), earlier
+    @cached_property
+    def texts(self) -> dict[int, str]:
+        """What the function writes into each cell."""
+        texts, doubts = self.outcome
+        return texts if self.options.guess else {k: t for k, t in texts.items() if k not in doubts}
+
+    @cached_property
+    def report(self) -> Report:
+        """What became of each row."""
+        (function, suspects, cut), lines = self.learned, self.column.table.lines
+        report = Report(self.column.title, suspects=[lines[k] for k in suspects], cut=cut)
+        if function is None:
+            return report
+        doubted = sorted(self.outcome.doubts)
+        left = self._remarks([k for k in doubted if k not in self.texts])
+        return attrs.evolve(
+            report,
+            source=function.source(whole=False),
+            file=self.file,
+            filled=len(self.texts) + len(self.answers),
+            empty=len(left),
+            failed=sum(each.why != NO_INPUT for each in left),
+            rows=self._remarks([*islice(self.texts, MOST_STORED)]),
+            left_empty=left,
+            doubts=self._remarks([k for k in doubted if k in self.texts]),
+            to_type=[lines[k] for k in self.outcome.to_type()],
+            weakness=function.evidence.weakness,
+        )
+
+    @cached_property
+    def model(self) -> FilledModel:
+        """The function as a program. It holds nothing of the columns that it does not read."""
+        function, column, report = self._to_save(), self.column, self.report
+        try:
+            rows = function.own.rows(column, [*column.typed, *self.texts], [function.term])
+            results = rows.values(function.term)
+            having = rows.select([k for k, result in enumerate(results) if result is not None])
+            sql = {"query": query(function, having, column.title)}
+        except InputError as error:
+            sql = {"refusal": str(error)}
+        reason = report.weakness or (
+            "some rows are in doubt" if report.to_type else "no row is in doubt"
+        )
+        examples, checked = self._examples(function)
+        model = ProgramModel(
+            PythonProgram(function.source()),
+            "written" if function.text else "text",
+            examples,
+            checked,
+            settings={"errors": self.options.errors, "guess": self.options.guess},
+            verdict=Verdict(report.trust, [reason]),
+        )
+        first = {name: getattr(report, name)[:MOST_STORED] for name in ("left_empty", "doubts")}
+        fills = None if function.text else function
+        return FilledModel.of(model, report=attrs.evolve(report, **first), fills=fills, sql=sql)
+
+    def summary(self) -> Summary:
+        return self.report.summary()
+
+    def fields(self) -> dict[str, Any]:
+        function = self.learned.function
+        program = function and function.source()
+        return self.report.fields() | {
+            "fits": bool(function),
+            "program": program,
+            "learner": "text",
+        }
+
+    def to_run(self) -> Run:
+        run = self.model.to_run()
+        return attrs.evolve(run, attachments={**run.attachments, **self.attachments})
+
+    def _remarks(self, rows: Sequence[int]) -> list[Remark]:
+        function, column, doubts = self.learned.function, self.column, self.outcome.doubts
+        titles = function.own.titles if function else ()
+        cells = [column.cells(place_of(column, title), "shown", rows) for title in titles]
+        return [
+            Remark(
+                column.table.lines[k],
+                given,
+                self.texts.get(k),
+                doubts[k].why if k in doubts else "",
+            )
+            for k, *given in zip(rows, *cells, strict=True)
+        ]
+
+    def _to_save(self) -> Function:
+        """A rival that reads other columns cannot be kept, but that it is still open can."""
+        function = self.learned.function
+        assert function
+        saved = function.private()
+        if any("depend on" in doubt.why for doubt in self.outcome.doubts.values()):
+            weakness = "the typed cells left it open which columns the function should read"
+            saved = attrs.evolve(saved, evidence=attrs.evolve(saved.evidence, weakness=weakness))
+        return saved
+
+    def _examples(self, function: Function) -> tuple[Examples | None, Check | None]:
+        """The typed rows as the program's examples. Only short columns are kept whole."""
+        column, inputs = self.column, function.own.inputs
+        plain = any(each.view in ("row", "column") for each in inputs.values())
+        if not (column.typed and inputs) or (plain and len(column.table.rows) > _MOST_TRACED_ROWS):
+            return None, None
+        rows = function.own.rows(column, [*column.typed], [function.term])
+        given = [*zip(*(rows.values(Variable(name)) for name in inputs), strict=True)]
+        pairs = [(row, (text,)) for row, text in zip(given, column.typed.values(), strict=True)]
+        places = [f"row {column.table.lines[k]}" for k in column.typed]
+        style = Style(text=True, titles=[each.title for each in inputs.values()])
+        if plain:
+            style = Style(plain=True, titles=[*inputs], kinds=["value"] * len(inputs) + ["str"])
+        misses = tuple(
+            Miss(
+                place,
+                style.given(row),
+                style.result(wanted),
+                got and style.result((got,)),
+                plain=plain,
+            )
+            for place, (row, wanted), got in zip(
+                places, pairs, rows.values(function.term), strict=True
+            )
+            if (got,) != wanted
+        )
+        checked = Check(len(pairs), len(inputs), len(inputs), 0, misses)
+        return Examples(pairs, places, style, column.table.source), checked
 
 
-def _check_copy(path: Path, to: Path, overwrite: bool) -> None:
-    if to.exists() and path.exists() and to.samefile(path):
-        raise InputError(f"{to} is the table itself, which is never changed; choose a new name")
-    suffixes = {path.suffix.lower(), to.suffix.lower()}
-    if len(suffixes) > 1 and suffixes & set(WORKBOOKS):
-        raise InputError(f"{to}: the copy has the table's own format; end it in {path.suffix}")
-    check_file(to, overwrite=overwrite, sealed=False)
-
-
-def _learn(column: Column, errors: int, progress: Progress) -> tuple[ProgramModel, list[Formula]]:
-    """The model, and the formulas of its program and of that program's close rivals."""
-    examples = column.examples()
-    examples.check_learnable(contradictions=errors != 0)
-    if 2 * errors >= len(examples.pairs):
-        raise InputError(f"--errors must be under half of the typed cells, not {errors}")
-    others = [column.rows[k] for k in column.empty if any(column.rows[k])]
-    request = Request(
-        sorted(set(examples.pairs)),
-        examples.style,
-        errors,
-        unlabelled=[others[k] for k in varied(others, _UNLABELLED)],
-        deadline=time.monotonic() + _SECONDS,
-    )
-    portfolio = Portfolio({"text": LEARNERS["text"]}, request, _SECONDS)
-    portfolio.run(progress)
-    formulas = [fit.found.formula for fit in portfolio.fits if isinstance(fit.found, FoundText)]
-    if formulas and (used := formulas[0].columns()):  # Rows without input cast no doubt on it.
-        request.unlabelled = [row for row in request.unlabelled if any(row[c] for c in used)]
-    settings = {"learner": "text", "errors": errors}
-    return conclude(portfolio, examples, settings, on_neurons=False), formulas
-
-
-def _compute(column: Column, formula: Formula) -> tuple[dict[int, str], dict[int, str]]:
-    """The text for each empty row that has one, and for the other rows the cause."""
-    used = formula.columns()
-
-    def is_blank(row: Sequence[str]) -> bool:
-        return bool(used) and not any(map(row.__getitem__, used))
-
-    blank_is_typed = any(is_blank(column.rows[k]) for k in column.typed)
-    broken, rows = column.broken(used), [column.rows[k] for k in column.empty]
-    texts, causes = {}, {}
-    for k, row, text in zip(column.empty, rows, formula.over(rows), strict=True):
-        if k in broken:
-            causes[k] = "its input is an error, or a formula with no saved value"
-        elif not blank_is_typed and is_blank(row):
-            causes[k] = _NO_INPUT
-        elif text:
-            texts[k] = text
+def complete(
+    column: Column, options: Options, ask: Ask | None = None, progress: Progress = silent
+) -> Filling:
+    """Learn or load a function, and work out the empty cells. `ask` is given rows in doubt."""
+    answers: dict[int, str] = {}
+    column.table.report({"input": column.others(), "output": column.place}, check=False)
+    while True:
+        if options.using:
+            learned = _checked(column, options, references(column.table, options.lookup))
         else:
-            causes[k] = "the program " + ("has no result" if text is None else "gives empty text")
-    return texts, causes
+            learned = learn(column, options.lookup, options.errors, options.time_limit, progress)
+        progress(1, "filling the rows")
+        function = learned.function
+        outcome = outcome_of(function, column) if function else Outcome({}, {})
+        filling = Filling(column, options, learned, outcome, answers)
+        rows = outcome.to_type()
+        if not (ask and rows and (answer := ask(filling._remarks(rows[:1])[0]))):
+            return filling
+        answers[rows[0]], column = answer, column.with_typed(rows[0], answer)
+
+
+def _checked(column: Column, options: Options, tables: Sequence[Reference]) -> Learned:
+    """A saved function, which has to agree with any cells that are typed in this table."""
+    assert options.using
+    function, typed = saved_function(options.using, column, tables), column.typed
+    results = function.own.rows(column, [*typed], [function.term]).values(function.term)
+    wrong = [(k, got) for k, got in zip(typed, results, strict=True) if got not in (None, typed[k])]
+    if len(wrong) > options.errors:
+        k, got = wrong[0]
+        raise InputError(
+            f"{column.table.where(k)}: {quote(typed[k])} is typed, but {options.using} gives "
+            f"{quote(got)}; mend one of them, or keep both with --errors {len(wrong)}"
+        )
+    return Learned(function)

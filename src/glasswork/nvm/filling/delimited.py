@@ -17,14 +17,14 @@ _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class DelimitedSheet:
-    """The `Sheet` of a CSV or TSV file."""
+    """The `Sheet` of a CSV or TSV file. If the column `is_new`, every row gets a cell for it."""
 
     closed: Collection[int] = ()
     totals: Collection[int] = ()
     dependents: Collection[int] = ()
 
-    def __init__(self, table: Table, column: int) -> None:
-        self._table, self._column = table, column
+    def __init__(self, table: Table, column: int, *, is_new: bool = False) -> None:
+        self._table, self._column, self._is_new = table, column, is_new
         content = read_bytes(table.source)
         self._text, self._encoding = decode(content, table.source, table.options)
         self._mark = next((mark for mark in _MARKS if content.startswith(mark)), b"")
@@ -61,9 +61,13 @@ class DelimitedSheet:
     def filled(self, texts: Mapping[int, str], typed: Mapping[int, str]) -> bytes:
         """The file with `texts` in these rows. Any that could run as a formula is marked."""
         parts, done = [], 0
-        for row, text in sorted(texts.items()):
-            line = self._table.lines[row]
-            written = self._quoted(text if _HARMLESS.fullmatch(text) else str(inert(text)), row)
+        table = self._table
+        new = {line: "" for line in table.lines if self._is_new}
+        new |= {table.header_row or 0: table.header[self._column]} if self._is_new else {}
+        for line, text in sorted(
+            (new | {table.lines[k]: text for k, text in texts.items()}).items()
+        ):
+            written = self._quoted(text if _HARMLESS.fullmatch(text) else str(inert(text)), line)
             if cell := self._cell(line, self._column):
                 start, end = cell.span(1)
             else:  # The row leaves out its last cell.
@@ -83,10 +87,10 @@ class DelimitedSheet:
     def _cell(self, line: int, column: int) -> re.Match[str] | None:
         return self._before[column].match(self._text, self._starts[line])
 
-    def _quoted(self, text: str, row: int) -> str:
+    def _quoted(self, text: str, line: int) -> str:
         if self._needs_quotes.search(text):
             return '"' + text.replace('"', '""') + '"'
         if self._separator in text or "\n" in text:
-            where = self._table.where(row, self._column)
+            where = f"{self._table.source}, row {line}"
             raise InputError(f"{where}: {quote(text)} cannot be written with --no-quotes")
         return text

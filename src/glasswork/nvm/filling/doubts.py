@@ -1,59 +1,167 @@
-"""Choosing the few filled rows that are most worth checking."""
+"""Running a function on a column's empty rows, and telling which results the evidence supports."""
 
-from collections.abc import Mapping, Sequence
-from itertools import islice
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from glasswork.core.errors import quote
-from glasswork.nvm.synthesis.text.shapes import rough_shape
-from glasswork.nvm.synthesis.text.terms import Formula, Row
+from glasswork.core.grids import Broken
+from glasswork.core.headers import key
+from glasswork.nvm.filling.column import Column
+from glasswork.nvm.filling.evidence import is_nothing
+from glasswork.nvm.filling.forms import RESULT, forms_of, punctuation
+from glasswork.nvm.filling.function import Function, place_of, titles_of
+from glasswork.nvm.synthesis.text.learner import cases
+from glasswork.nvm.terms.operations.columns import ABOVE
+from glasswork.nvm.terms.operations.editing import LOOK_UP
+from glasswork.nvm.terms.rows import Rows
+from glasswork.nvm.terms.term import Call, Variable, is_call, subterms
 
-MOST_SHOWN = 5
-_MOST_COMPARED = 1000  # Rows that rivals are run on: so many forms, and as many rows besides.
-_BITS_PER_HALVING, _NEW_OUTPUT, _NEW_INPUT = 2, 0.5, 0.1
+NO_INPUT = "its input is empty"
+_MOST_DISSENT = 0.2  # The share of the weight that rivals may have against a cell that is written.
+_CHUNK, _MOST_ASKED = 10_000, 3
+_LAST_ZEROS = re.compile(r"(?<=\d)[.,]0+(?!\d)|(?<=[.,]\d)(\d*?)0+(?!\d)")
 
 
 class Doubt(NamedTuple):
-    """A row, counted from 0, and why its output may be wrong."""
+    """Why a cell is not supported. Typing a row settles the others of its `kind`, if it has one."""
 
-    row: int
     why: str
+    kind: object = None
 
 
-def most_doubtful(
-    formulas: Sequence[Formula],
-    rows: Sequence[Row],
-    typed: Mapping[int, str],
-    filled: Mapping[int, str],
-) -> list[Doubt]:
-    """The rows on which the first formula's rivals differ, or that look unlike the typed ones.
+class Outcome(NamedTuple):
+    """The function's text for each empty row that has one, and the doubt about any row."""
 
-    No two of them have the same form and the same cause, so that typing each one teaches more.
-    """
-    best, *rivals = formulas
-    used = best.columns()
+    texts: dict[int, str]
+    doubts: dict[int, Doubt]
 
-    def form(k: int, output: str) -> tuple[str, str]:
-        return rough_shape("\t".join([rows[k][c] for c in used])), rough_shape(output)
+    def to_type(self) -> list[int]:
+        """The first row of each of the largest kinds of doubt."""
+        sizes = Counter(doubt.kind for doubt in self.doubts.values() if doubt.kind)
+        kinds = [kind for kind, _ in sizes.most_common(_MOST_ASKED)]
+        groups = [[k for k, doubt in self.doubts.items() if doubt.kind == kind] for kind in kinds]
+        return sorted(rows[0] for rows in groups)
 
-    inputs, outputs = map(set, zip(*(form(*pair) for pair in typed.items()), strict=True))
-    forms = {k: form(k, text) for k, text in filled.items()}
-    firsts = {each: k for k, each in reversed(forms.items())}
-    odd = sorted(firsts, key=lambda each: (each[1] in outputs, each[0] in inputs, firsts[each]))
-    spread = islice(filled, 0, None, 1 + len(filled) // _MOST_COMPARED)
-    compared = sorted({*spread, *(firsts[each] for each in odd[:_MOST_COMPARED])})
 
-    weights = [2 ** ((best.bits - rival.bits) / _BITS_PER_HALVING) for rival in rivals]
-    answers = [rival.over([rows[k] for k in compared]) for rival in rivals]
-    scored: dict[object, tuple[float, Doubt]] = {}
-    for n, k in enumerate(compared):
-        against = tuple(r for r, found in enumerate(answers) if found[n] not in (None, filled[k]))
-        new_input, new_output = forms[k][0] not in inputs, forms[k][1] not in outputs
-        score = sum(weights[r] for r in against) + _NEW_OUTPUT * new_output + _NEW_INPUT * new_input
-        if against:
-            why = f"another program that fits gives {quote(answers[against[0]][n])}"
+def outcome_of(function: Function, column: Column) -> Outcome:
+    """The results for the empty rows. A row keeps the first doubt that is found."""
+    evidence, empty = function.evidence, column.empty
+    weights = [2**-rival.bits for rival in evidence.rivals]
+    rivals = evidence.rivals if sum(weights) > _MOST_DISSENT * (1 + sum(weights)) else ()
+    terms = [function.term, *(rival.term for rival in rivals)]
+    everything, outcome = function.scope.of(*terms).rows(column, empty, terms), Outcome({}, {})
+    outcome.doubts.update(_broken(function, column))
+    for start in range(0, len(empty), _CHUNK):
+        lines = empty[start : start + _CHUNK]
+        rows = everything.select(range(start, start + len(lines)))
+        texts = rows.values(function.term)
+        found = [
+            _unfit(function, rows),
+            _disputed(function, rows) if rivals else (),
+            _unlike(function, rows),
+        ]
+        for k, doubt in (each for doubts in found for each in doubts):
+            outcome.doubts.setdefault(lines[k], doubt)
+        outcome.texts.update((k, text) for k, text in zip(lines, texts, strict=True) if text)
+    for k, doubt in _unseen(function, column):
+        outcome.doubts.setdefault(k, doubt)
+    for k in (k for k, doubt in outcome.doubts.items() if not doubt.kind):
+        outcome.texts.pop(k, None)
+    return outcome
+
+
+def _broken(function: Function, column: Column) -> Iterator[tuple[int, Doubt]]:
+    for place in (
+        place_of(column, title) for title in function.own.titles if "sheet" in column.table.form
+    ):
+        for k in (k for k in column.empty if isinstance(column.table.rows[k][place], Broken)):
+            yield k, Doubt("its input is an error, or a formula with no saved value")
+
+
+def _unfit(function: Function, rows: Rows) -> Iterator[tuple[int, Doubt]]:
+    """The rows that have no input, or no result."""
+    term, texts, evidence = function.term, rows.values(function.term), function.evidence
+    names = [
+        name for name, each in function.own.inputs.items() if each.view not in ("row", "column")
+    ]
+    cells = [rows.values(Variable(name)) for name in names]
+    calls = [each for each in subterms(term) if isinstance(each, Call)]
+    above = [rows.values(each) for each in calls if is_call(each, ABOVE)]
+    never_empty = any("filled" in evidence.forms.get(name, ()) for name in names)
+    for k, given in enumerate(zip(*cells, strict=True)):
+        if not any(given) and (never_empty or not texts[k]):
+            yield k, Doubt(NO_INPUT)
+    for k in (k for k, text in enumerate(texts) if not text):
+        unknown = [each for each in calls if each.primitive is LOOK_UP and not rows.values(each)[k]]
+        if above and not all(each[k] for each in above):
+            yield k, Doubt(NO_INPUT)
+        elif unknown and isinstance(unknown[-1].arguments[1], Variable):
+            title = function.own.lookups[unknown[-1].arguments[1].name].key
+            given = rows.values(unknown[-1].arguments[0])[k]
+            yield k, Doubt(f"the other table has no one value for the {title} {quote(given)}")
+        elif unknown:
+            given = rows.values(unknown[-1].arguments[0])[k]
+            yield k, Doubt(evidence.weakness or f"no typed row has {quote(given)}", given)
         else:
-            why = f"no typed row has {'an output' if new_output else 'an input'} of this form"
-        if score:
-            scored.setdefault((forms[k], against), (-score, Doubt(k, why)))
-    return [doubt for _, doubt in sorted(scored.values())[:MOST_SHOWN]]
+            why = "the function " + ("has no result" if texts[k] is None else "gives empty text")
+            yield k, Doubt(why, (why, *(punctuation(each[k]) for each in cells)))
+    if evidence.weakness:
+        yield from ((k, Doubt(evidence.weakness, k % _MOST_ASKED + 1)) for k in range(rows.count))
+    for k, case in enumerate(cases(term, rows) if evidence.thin else ()):
+        if case in evidence.thin:
+            yield k, Doubt("only one typed row is a case like this", ("case", case))
+
+
+def _disputed(function: Function, rows: Rows) -> Iterator[tuple[int, Doubt]]:
+    """A rival that only leaves out last zeros, as in 1.5 for 1.50, disputes nothing."""
+    rivals, read = function.evidence.rivals, set(function.own.titles)
+    weights = [2**-rival.bits for rival in rivals]
+    others = [
+        [t for t in function.scope.of(rival.term).titles if t not in read] for rival in rivals
+    ]
+    answers = zip(rows.values(function.term), *(rows.values(r.term) for r in rivals), strict=True)
+    for k, (text, *theirs) in enumerate(answers):
+        if text and theirs.count(text) < len(theirs):
+            agreed = (None, "", text, _LAST_ZEROS.sub(r"\1", text))
+            against = tuple(r for r, answer in enumerate(theirs) if answer not in agreed)
+            voting = 1 + sum(
+                weight for weight, answer in zip(weights, theirs, strict=True) if answer
+            )
+            if sum(weights[r] for r in against) > _MOST_DISSENT * voting:
+                first = against[0]
+                why = f"it may be {quote(text)} or {quote(theirs[first])}"
+                if others[first]:  # Its result would give away what that column holds.
+                    why = f"it may be {quote(text)}, or depend on {quote(others[first][0])}"
+                yield k, Doubt(why, against)
+
+
+def _unlike(function: Function, rows: Rows) -> Iterator[tuple[int, Doubt]]:
+    """The rows that lack a form which all the typed rows share."""
+    for name, forms in forms_of(function.term).items():
+        if (shared := function.evidence.forms.get(name)) is not None:
+            texts = rows.values(function.term if name == RESULT else Variable(name))
+            what = "a result" if name == RESULT else f"a {quote(function.own.inputs[name].title)}"
+            for form in (each for each in forms if each.__name__ in shared):
+                seen = {text: form(text) for text in set(texts) if text}
+                for k, text in enumerate(texts):
+                    if text and seen[text] != shared[form.__name__]:
+                        yield (
+                            k,
+                            Doubt(
+                                f"no typed row has {what} like {quote(text)}", (name, seen[text])
+                            ),
+                        )
+            if "filled" in shared and name != RESULT:
+                title = quote(function.own.inputs[name].title)
+                why = f"no typed row has an empty {title}"
+                yield from ((k, Doubt(why, why)) for k, text in enumerate(texts) if not text)
+
+
+def _unseen(function: Function, column: Column) -> Iterator[tuple[int, Doubt]]:
+    keys: Sequence[str] = [*map(key, titles_of(column))]
+    for title in (each for each in function.evidence.unseen if key(each) in keys):
+        place, why = keys.index(key(title)), f"no typed row has anything in {quote(title)}"
+        rows = column.table.rows
+        yield from ((k, Doubt(why, why)) for k in column.empty if not is_nothing(rows[k][place]))

@@ -11,12 +11,17 @@ _DATE = re.compile(rf"[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}(?: {_TIME.pattern})?")
 _MAX_DIGITS = 15
 
 
+def is_plain_number(text: str) -> bool:
+    """Whether a number holds a text with no loss. It would lose the zeros of 007."""
+    return bool(_NUMBER.fullmatch(text)) and len(text.replace(".", "").lstrip("-0")) <= _MAX_DIGITS
+
+
 def stored(text: str, package: Package) -> tuple[str, str]:
     """The kind of value that holds this text with no loss, and that value in XML.
 
     The kinds are "number", "date", "time", "truth" and, for all else, "text".
     """
-    if _NUMBER.fullmatch(text) and len(text.replace(".", "").lstrip("-0")) <= _MAX_DIGITS:
+    if is_plain_number(text):
         return "number", text
     if text in ("True", "False"):
         return "truth", str(int(text == "True"))

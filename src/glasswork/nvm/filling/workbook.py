@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from glasswork.core.grids import Spaced
 from glasswork.core.table import Table
+from glasswork.core.workbooks import date_codes
 from glasswork.core.xlsx import TRUE, Package, Range, column_letters, column_number, escaped
 from glasswork.nvm.filling.references import columns_read, dependents
 from glasswork.nvm.filling.values import stored
@@ -49,13 +50,16 @@ class _Place(NamedTuple):
 class WorkbookSheet:
     """The `Sheet` of an xlsx file. Whoever sets `formulas` has them written beside the values."""
 
-    def __init__(self, table: Table, column: int) -> None:
+    def __init__(self, table: Table, column: int, *, is_new: bool = False) -> None:
+        self._title_cell = {table.header_row or 0: table.header[column]} if is_new else {}
         self._table, self._column = table, table.left + column + 1
         self.package, self._title = Package(table.source), str(table.options["sheet"])
         self.formulas: Mapping[int, CellFormula] = {}
         self._name, self._prefix = self.package.sheets[self._title], ""
         with self.package.errors():
             self._xml = self.package.archive.read(self._name).decode()
+            if is_new:  # The extent that the sheet states would leave the column out.
+                self._xml = re.sub(r"<(?:\w+:)?dimension\b[^>]*/>", "", self._xml, count=1)
             self._places = self._find_places()
             covered, totals = self._covered_lines(), set(self._totals_lines())
         self.closed: Collection[int] = {
@@ -77,8 +81,22 @@ class WorkbookSheet:
         """Whether any cell of a column has space around its text."""
         return any(isinstance(row[column], Spaced) for row in self._table.rows)
 
-    def value_styles(self, typed: Mapping[int, str]) -> dict[str, str]:
-        """The kinds of value that most typed cells do not store as text, with their usual style."""
+    def value_styles(self, texts: Mapping[int, str], typed: Mapping[int, str]) -> dict[str, str]:
+        """The kinds of value that most typed cells do not store as text, with their usual style.
+
+        With no typed cell, new `texts` that are all numbers, or all dates, are stored as such.
+        """
+        if not typed:
+            kinds = {stored(text, self.package)[0] for text in texts.values()}
+            formats = self.package.number_formats.items()
+            dated = [style for style, code in formats if style and {*date_codes(code)} == {*"ymd"}]
+            return (
+                {"number": ""}
+                if kinds == {"number"}
+                else {"date": dated[0]}
+                if dated and kinds == {"date"}
+                else {}
+            )
         styles: dict[str, Counter[str | None]] = defaultdict(Counter)
         for row, text in typed.items():
             place = self._places[self._table.lines[row]]
@@ -97,7 +115,7 @@ class WorkbookSheet:
                 with copy.open(name, "w") as part:
                     if name == self._name:
                         with io.TextIOWrapper(part, "utf-8", newline="") as stream:
-                            stream.writelines(self._sheet(texts, self.value_styles(typed)))
+                            stream.writelines(self._sheet(texts, self.value_styles(texts, typed)))
                     elif name == self.package.book_name and texts:
                         part.write(self._book())
                     else:
@@ -106,12 +124,13 @@ class WorkbookSheet:
 
     def _sheet(self, texts: Mapping[int, str], styles: Mapping[str, str]) -> Iterator[str]:
         letter, usual, p, done = column_letters(self._column), self._column_style(), self._prefix, 0
-        for row, text in sorted(texts.items()):
-            place = self._places[line := self._table.lines[row]]
+        rows = {self._table.lines[row]: row for row in texts}
+        for line in sorted([*rows, *self._title_cell]):
+            place, text = self._places[line], self._title_cell.get(line) or texts[rows[line]]
             kind, value = stored(text, self.package) if styles else ("text", text)
-            style, formula = place.style or usual, self.formulas.get(row)
+            style, formula = place.style or usual, self.formulas.get(rows.get(line, -1))
             if kind in styles:
-                style = styles[kind] if kind in ("date", "time") else styles[kind] or style
+                style = styles[kind] or style
                 form, inside = ' t="b"' * (kind == "truth"), f"<{p}v>{value}</{p}v>"
             elif formula:
                 form, inside = ' t="str"', f'<{p}v xml:space="preserve">{escaped(text)}</{p}v>'

@@ -9,7 +9,7 @@ from glasswork.core.files import AnyPath
 from glasswork.core.results import Result
 from glasswork.nvm.compiler.source_trace import SourceTrace
 from glasswork.nvm.examples.style import Style, as_text, has_numbers, is_single
-from glasswork.nvm.examples.texts import as_columns, for_each_row, has_rows
+from glasswork.nvm.examples.texts import as_columns, for_each_row, has_rows, is_series
 from glasswork.nvm.examples.values import whole
 from glasswork.nvm.language.program import PythonProgram
 from glasswork.nvm.machine.symbols import order_of
@@ -124,6 +124,13 @@ class Model(Result):
             [2, 'be', 'to']
         """
         style = self.style
+        if (
+            style.text
+            and style.titles
+            and is_series(symbols)
+            and {*style.titles} <= {*symbols.index}
+        ):
+            symbols = tuple(symbols[title] for title in style.titles)  # A row goes by its labels.
         if style.plain and not (style.text and has_rows(symbols, len(style.kinds) - 1)):
             [result] = self.output(style.input_of(symbols), engine)
             return list(result) if style.characters and isinstance(result, str) else result

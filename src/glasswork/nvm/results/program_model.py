@@ -25,6 +25,7 @@ from glasswork.nvm.examples.style import Side, Style, as_text, is_single
 from glasswork.nvm.examples.texts import as_columns
 from glasswork.nvm.language import signatures, types
 from glasswork.nvm.language.program import DIGITS, PythonProgram
+from glasswork.nvm.language.standard import without_stand_ins
 from glasswork.nvm.language.syntax import MAX_CHARACTERS, Refusal
 from glasswork.nvm.machine.description import Machine
 from glasswork.nvm.results import calling, checking, wording
@@ -48,7 +49,7 @@ def read_program(
     if Path(file).suffix.lower() != ".py" and not re.search(r"(?m)^def\s+\w+\s*\(", text):
         return parse_program(text, machine, str(file))
     try:
-        return PythonProgram(text, digits, name)
+        return PythonProgram(without_stand_ins(text), digits, name)
     except Refusal as refusal:
         raise InputError(f"{file}, {refusal}") from None
 

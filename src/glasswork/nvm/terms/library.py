@@ -81,12 +81,15 @@ class Library:
             return SHARED_BITS
         seen.add(term)
         arguments = zip(term.primitive.names, term.arguments, strict=True)
-        priced = (argument for name, argument in arguments if name not in BINDERS)
-        return (
-            _idle_bits(term)
-            + term.primitive.bits
-            + sum(self._bits(argument, seen) for argument in priced)
+        options = term.primitive.options
+        prices = (
+            options[name](argument.value)
+            if name in options and isinstance(argument, Constant)
+            else self._bits(argument, seen)
+            for name, argument in arguments
+            if name not in BINDERS
         )
+        return _idle_bits(term) + term.primitive.bits + sum(prices)
 
 
 def _idle_bits(term: Call) -> float:

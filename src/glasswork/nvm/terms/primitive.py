@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache, cached_property
 from importlib import import_module
 from pkgutil import iter_modules
@@ -11,6 +11,7 @@ from typing import Any
 import attrs
 
 from glasswork.nvm.language import library
+from glasswork.nvm.terms.spelling import Spelling
 from glasswork.nvm.terms.types import Type, annotated
 
 IMPORTS = {
@@ -36,13 +37,14 @@ class Primitive:
         code: A Python expression of the parameters. Its own variables start with "_". Arguments are
             substituted as text, so a parameter can be the variable of a comprehension.
         bits: Its price.
+        options: For a parameter that is mostly a constant, the price of each such constant.
         where: A condition on the arguments, outside which the search does not try it.
         size: How much it builds or loops, if the size of its arguments does not bound that.
         kernel: The same function for NumPy arrays. Plain arithmetic needs none.
         symmetric: Its two arguments can be exchanged.
         name: For a variable that holds its result.
         item: For the variables of a loop over its result, with spaces between them.
-        formula: Its spelling in a spreadsheet, with "{0}" for the first argument.
+        formula: Its spelling in a spreadsheet, with "{0}" for the first argument. See `spelling`.
         sql: Its spelling in DuckDB, in the same way.
         definition: The text of any function of the user's that `code` calls.
         runner: Runs that function, which is never given to Python.
@@ -51,14 +53,15 @@ class Primitive:
     signature: str
     code: str
     bits: float
+    options: Mapping[str, Callable[[Any], float]] = attrs.Factory(dict)
     where: str = ""
     size: str = ""
     kernel: Callable[..., Any] | None = None
     symmetric: bool = False
     name: str = ""
     item: str = ""
-    formula: str = ""
-    sql: str = ""
+    formula: Spelling = ""
+    sql: Spelling = ""
     definition: str = ""
     runner: Callable[..., Any] | None = None
 

@@ -7,6 +7,7 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from itertools import count
 
 from glasswork.nvm.terms.evaluation import expression
@@ -38,6 +39,8 @@ def source(term: Term, names: Sequence[str], types: Sequence[Type], result: Type
     calls = [each.primitive for each in subterms(term) if isinstance(each, Call)]
     called = {name for each in calls for name in each.calls}
     own = {name for each in calls if each.definition for name in each.calls}
+    if any(isinstance(getattr(each, "value", None), Decimal) for each in subterms(term)):
+        called.add("Decimal")
     printer = _Printer(names, called)
     body = list(printer.returning(_in_order(term, names), _INDENT))
     parameters = (f"{printer.name(Variable(n))}: {t}" for n, t in zip(names, types, strict=True))

@@ -2,6 +2,9 @@
 
 import ast
 import operator
+from inspect import isfunction, signature
+
+from glasswork.nvm.terms.primitive import namespace
 
 _OPPOSITE = {ast.Eq: ast.NotEq, ast.Lt: ast.GtE, ast.Gt: ast.LtE, ast.In: ast.NotIn}
 _OPPOSITE |= {b: a for a, b in _OPPOSITE.items()}
@@ -67,6 +70,16 @@ def _shifted_letter(code: ast.expr, size: ast.expr, base: int) -> ast.expr:
             code, shift = rest, _FOLDED[type(op)](base, amount)
     moved = f" + {shift % count}" * bool(shift % count)
     return _parsed(f"chr((({ast.unparse(code)}) - {first}{moved}) % {count} + {first})")
+
+
+def _drop_defaults(node: ast.Call) -> None:
+    """A function of the library need not be given the arguments that it has by default."""
+    function = namespace().get(getattr(node.func, "id", ""))
+    if isfunction(function):
+        usual = {name: repr(each.default) for name, each in signature(function).parameters.items()}
+        node.keywords = [k for k in node.keywords if ast.unparse(k.value) != usual[str(k.arg)]]
+        while node.args and ast.unparse(node.args[-1]) == [*usual.values()][len(node.args) - 1]:
+            node.args.pop()
 
 
 class _Tidier(ast.NodeTransformer):
@@ -195,6 +208,7 @@ class _Tidier(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
         self.generic_visit(node)
+        _drop_defaults(node)
         match node:
             case ast.Call(ast.Name("len"), [ast.ListComp(_, [loop])]) if len(loop.ifs) == 1:
                 counted = ast.GeneratorExp(ast.Constant(1), [loop])

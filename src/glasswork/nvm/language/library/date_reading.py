@@ -171,3 +171,63 @@ def read_clock_digits(text: str) -> tuple[int, int, int, int]:
     if not digits.isdecimal() or len(digits) > 6:
         raise ValueError("there is no time")
     return (-1, -1, -1, clock_time([digits], ""))
+
+
+def field_end(text: str, start: int, code: str) -> int:
+    """Where the field of `strptime` that starts at some place ends."""
+    end = start
+    most = 4 if code == "Y" else 6 if code == "f" else 9 if code in "BbAa" else 2
+    while end < min(len(text), start + most) and (
+        text[end].isalpha() if code in "BbAap" else "0" <= text[end] <= "9"
+    ):
+        end += 1
+    return end
+
+
+def date_fields(text: str, pattern: str) -> dict[str, str]:
+    """The text of each field of a pattern, by its code. There are none if it does not match."""
+    fields: dict[str, str] = {}
+    parts = pattern.split("%")
+    at = len(parts[0])
+    for part in parts[1:]:
+        end = field_end(text, at, part[0])
+        field = text[at:end]
+        names = MONTH_NAMES if part[0] in "Bb" else WEEKDAY_NAMES
+        if part[0] in "BA":
+            fits = field.capitalize() in names
+        elif part[0] in "ba":
+            fits = len(field) == 3 and name_number(field, names) > 0
+        elif part[0] in "Yyp":
+            fits = len(field) == (4 if part[0] == "Y" else 2)
+        else:
+            fits = field != ""
+        at = end + len(part) - 1
+        if not fits or text[end:at] != part[1:]:
+            return {}
+        fields[part[0]] = field
+    return fields if at == len(text) and text.startswith(parts[0]) else {}
+
+
+def parse_date(text: str, patterns: list[str]) -> tuple[int, int, int, int]:
+    """A date and time in the first of some patterns of `strptime` that matches.
+
+    The codes are %Y %y %m %B %b %d %A %a %H %I %M %S %f and %p.
+
+    >>> parse_date("20 Jul 69", ["%d/%m/%Y", "%d %b %y"])
+    (1969, 7, 20, -1)
+    """
+    for pattern in patterns:
+        fields = date_fields(text, pattern)
+        if len(fields) > 0:
+            year = int(fields.get("Y", fields.get("y", "-1")))
+            if "y" in fields:
+                year += 2000 if year < 69 else 1900
+            name = fields.get("B", fields.get("b", ""))
+            month = int(fields["m"]) if "m" in fields else name_number(name, MONTH_NAMES)
+            day = int(fields.get("d", "-1"))
+            if year != 0 and month != 0 and month <= 12 and 0 != day <= month_length(year, month):
+                hour = fields.get("H", fields.get("I", ""))
+                clock = [hour, fields.get("M", "0"), fields.get("S", "0"), fields.get("f", "0")]
+                half = fields.get("p", "").lower()
+                return (year, month, day, clock_time(clock, half) if hour != "" else -1)
+    raise ValueError("the date has none of the patterns")

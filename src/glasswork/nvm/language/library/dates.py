@@ -4,7 +4,7 @@ A date is (year, month, day, milliseconds since midnight), with -1 for whatever 
 A duration is text: "2:30" is two and a half hours, and "-0:00:01" a second back.
 """
 
-from glasswork.nvm.language.library.numerals import ordinal_suffix, rounded_quotient
+from glasswork.nvm.language.library.numerals import ordinal_suffix
 
 MONTH_NAMES = [
     "January", "February", "March", "April", "May", "June",
@@ -47,6 +47,43 @@ def add_days(date: tuple[int, int, int, int], days: int) -> tuple[int, int, int,
     return date_of_day(day_number(date[0], date[1], date[2]) + days, date[3])
 
 
+def add_months(date: tuple[int, int, int, int], months: int) -> tuple[int, int, int, int]:
+    """The same day so many months later, or the last day of a month that has no such day."""
+    year, month = divmod(12 * known_field(date[0]) + known_field(date[1]) - 1 + months, 12)
+    return (year, month + 1, min(date[2], month_length(year, month + 1)), date[3])
+
+
+def in_century(date: tuple[int, int, int, int], first_year: int) -> tuple[int, int, int, int]:
+    """A date whose year has two digits, placed in the hundred years from `first_year` on."""
+    return (first_year + (known_field(date[0]) - first_year) % 100, date[1], date[2], date[3])
+
+
+def days_between(start: tuple[int, int, int, int], end: tuple[int, int, int, int]) -> int:
+    """The days from one date to another, whatever their times."""
+    return day_number(end[0], end[1], end[2]) - day_number(start[0], start[1], start[2])
+
+
+def months_between(start: tuple[int, int, int, int], end: tuple[int, int, int, int]) -> int:
+    """The whole months from one date to a later one. Twelve of them are a year of age."""
+    if days_between(start, end) < 0:
+        raise ValueError("the end is before the start")
+    return 12 * (end[0] - start[0]) + end[1] - start[1] - int(end[2] < start[2])
+
+
+def workdays_between(start: tuple[int, int, int, int], end: tuple[int, int, int, int]) -> int:
+    """The days from Monday to Friday between one date and a later one, counting both."""
+    first = day_number(start[0], start[1], start[2])
+    stop = day_number(end[0], end[1], end[2]) + 1
+    if stop <= first:
+        raise ValueError("the end is before the start")
+    return 5 * (stop // 7 - first // 7) + min(stop % 7, 5) - min(first % 7, 5)
+
+
+def clock_seconds(date: tuple[int, int, int, int]) -> int:
+    """The whole seconds since midnight."""
+    return known_field(date[3]) // 1000
+
+
 def start_of_week(date: tuple[int, int, int, int], first: str) -> tuple[int, int, int, int]:
     """The latest date up to this one that falls on the weekday named `first`."""
     number = day_number(date[0], date[1], date[2])
@@ -82,6 +119,11 @@ def at_time(date: tuple[int, int, int, int], time: int) -> tuple[int, int, int, 
     return add_days((date[0], date[1], date[2], rest), days)
 
 
+def add_seconds(date: tuple[int, int, int, int], seconds: int) -> tuple[int, int, int, int]:
+    """The date and time so many seconds later."""
+    return at_time(date, known_field(date[3]) + 1000 * seconds)
+
+
 def add_time(date: tuple[int, int, int, int], duration: str) -> tuple[int, int, int, int]:
     """The date and time a duration later."""
     return at_time(date, known_field(date[3]) + duration_length(duration))
@@ -97,8 +139,8 @@ def round_time(
     """
     length = duration_length(step)
     origin = duration_length(start) - length
-    count = rounded_quotient(known_field(date[3]) - origin, length, way)
-    return at_time(date, origin + count * length)
+    lift = length // 2 if way == "nearest" else length - 1 if way == "up" else 0
+    return at_time(date, origin + (known_field(date[3]) - origin + lift) // length * length)
 
 
 def date_field(date: tuple[int, int, int, int], code: str) -> int:

@@ -1,34 +1,27 @@
-"""Reading, rounding and writing decimal numbers, exactly.
+"""Reading, rounding and writing numbers, in exact decimals."""
 
-A number is a pair of whole numbers, (units, places), which stands for units / 10 ** places. The
-units end in 0 only if places is 0. Constants are given as text, such as "0.05".
-"""
+from decimal import Decimal
 
 from glasswork.nvm.language.library.text import plain_spans
 
-
-def decimal_number(units: int, places: int) -> tuple[int, int]:
-    """The number units / 10 ** places, where places may be negative."""
-    while places < 0:
-        units *= 10
-        places += 1
-    while places > 0 and units % 10 == 0:
-        units //= 10
-        places -= 1
-    return (units, places)
-
-
-def decimal_constant(text: str) -> tuple[int, int]:
-    """The number that a plain numeral such as "-0.25" stands for."""
-    whole, _, fraction = text.partition(".")
-    return (int(whole + fraction), len(fraction))
+ROUNDINGS = {
+    "nearest": "ROUND_HALF_UP",
+    "down": "ROUND_FLOOR",
+    "up": "ROUND_CEILING",
+    "towards zero": "ROUND_DOWN",
+    "from zero": "ROUND_UP",
+}
+ROMAN_VALUES = {
+    "M": 1000, "CM": 900, "D": 500, "CD": 400, "C": 100, "XC": 90, "L": 50, "XL": 40,
+    "X": 10, "IX": 9, "V": 5, "IV": 4, "I": 1,
+}  # fmt: skip
 
 
-def read_number(text: str, point: str = ".") -> tuple[int, int]:
+def read_number(text: str, point: str = ".") -> Decimal:
     """The one number in a text, to 15 digits. It may have thousands marks and an exponent.
 
     >>> read_number("-$1,234.50"), read_number("2,5 kg", ","), read_number("1e-3")
-    ((-12345, 1), (25, 1), (1, 3))
+    (Decimal('-1234.50'), Decimal('2.5'), Decimal('0.001'))
     """
     spans = plain_spans(text, "digits")
     if len(spans) == 0:
@@ -65,57 +58,32 @@ def read_number(text: str, point: str = ".") -> tuple[int, int]:
     sign = lead.removesuffix(point).rstrip("$€£¥₹")
     if sign.endswith("−") or (sign.endswith("-") and not sign[-2:-1].isalnum()):
         units = -units
-    return decimal_number(units, places - power)
+    return Decimal(units).scaleb(power - places)
 
 
-def add_number(number: tuple[int, int], constant: str) -> tuple[int, int]:
-    """The sum of a number and a constant."""
-    units, places = decimal_constant(constant)
-    return decimal_number(number[0] * 10**places + units * 10 ** number[1], number[1] + places)
+def read_numbers(cells: list[str], point: str = ".") -> list[Decimal]:
+    """The numbers in those cells of a column that are not empty."""
+    return [read_number(cell, point) for cell in cells if cell != ""]
 
 
-def multiply_number(number: tuple[int, int], constant: str) -> tuple[int, int]:
-    """The product of a number and a constant."""
-    units, places = decimal_constant(constant)
-    return decimal_number(number[0] * units, number[1] + places)
+def round_number(number: Decimal, step: str, way: str = "nearest") -> Decimal:
+    """A multiple of the step, in one of the `ROUNDINGS`. Halves go away from zero.
 
-
-def is_below(number: tuple[int, int], constant: str) -> bool:
-    """Whether a number is less than a constant."""
-    units, places = decimal_constant(constant)
-    return number[0] * 10**places < units * 10 ** number[1]
-
-
-def rounded_quotient(amount: int, step: int, way: str) -> int:
-    """amount / step, rounded "down", "up", "towards zero", "from zero" or to the "nearest".
-
-    Halves go away from zero, as they do in a spreadsheet.
+    >>> round_number(Decimal("3.14"), "0.25", "down")
+    Decimal('3.00')
     """
-    if way == "down":
-        return amount // step
-    if way == "up":
-        return -(-amount // step)
-    size = abs(amount)
-    if way == "nearest":
-        size += step // 2
-    elif way == "from zero":
-        size += step - 1
-    return size // step if amount >= 0 else -(size // step)
+    return (number / Decimal(step)).quantize(Decimal(1), ROUNDINGS[way]) * Decimal(step)
 
 
-def round_number(number: tuple[int, int], step: str, way: str = "nearest") -> tuple[int, int]:
-    """A multiple of the step. The ways are those of `rounded_quotient`.
-
-    >>> format_number(round_number(read_number("3.14"), "0.25", "down"))
-    '3'
-    """
-    units, places = decimal_constant(step)
-    count = rounded_quotient(number[0] * 10**places, units * 10 ** number[1], way)
-    return decimal_number(count * units, places)
+def round_digits(number: Decimal, digits: int) -> Decimal:
+    """The nearest number with so many significant digits."""
+    whole, _, fraction = f"{abs(number):f}".partition(".")
+    size = len((whole + fraction).lstrip("0")) - len(fraction)
+    return number.quantize(Decimal(1).scaleb(size - digits), "ROUND_HALF_UP")
 
 
 def format_number(
-    number: tuple[int, int],
+    number: Decimal,
     decimals: int = 0,
     digits: int = 1,
     thousands: str = "",
@@ -124,21 +92,59 @@ def format_number(
 ) -> str:
     """A number, filled out to at least `digits` before the point and `decimals` after it.
 
-    >>> format_number(read_number("1234.5"), decimals=2, thousands=",")
+    >>> format_number(Decimal("1234.5"), decimals=2, thousands=",")
     '1,234.50'
     """
-    units, places = number
-    written = str(abs(units)).rjust(places + 1, "0")
-    whole = written[: len(written) - places]
-    fraction = written[len(whole) :].ljust(decimals, fill)
+    whole, _, fraction = f"{abs(number):f}".partition(".")
+    fraction = fraction.rstrip("0").ljust(decimals, fill)
     if fill == "0":
         whole = whole.lstrip("0").rjust(digits, "0")
     if thousands != "":
         for position in range(len(whole) - 3, 0, -3):
             whole = whole[:position] + thousands + whole[position:]
-    if units < 0:
+    if number < 0:
         whole = "-" + whole
     return whole.rjust(digits) + (point + fraction if fraction != "" else "")
+
+
+def read_minutes(text: str) -> Decimal:
+    """The minutes in a duration such as 37:30 or 0:05:45."""
+    parts = text.removeprefix("-").split(":")
+    if not 2 <= len(parts) <= 3 or not "".join(parts).isdecimal():
+        raise ValueError("there is no duration")
+    seconds = 3600 * int(parts[0]) + 60 * int(parts[1]) + (int(parts[2]) if len(parts) > 2 else 0)
+    return Decimal(-seconds if text.startswith("-") else seconds) / 60
+
+
+def format_minutes(minutes: Decimal, digits: int = 1, seconds: bool = False) -> str:
+    """A duration as hours of so many `digits`, minutes and perhaps seconds.
+
+    >>> format_minutes(Decimal(2250)), format_minutes(Decimal("5.75"), 2, True)
+    ('37:30', '00:05:45')
+    """
+    total = int(round_number(abs(minutes) * 60, "1" if seconds else "60"))
+    text = str(total // 3600).zfill(digits) + f":{total // 60 % 60:02}"
+    return ("-" if minutes < 0 else "") + text + (f":{total % 60:02}" if seconds else "")
+
+
+def format_roman(number: int) -> str:
+    """A number from 1 to 3999 in Roman numerals."""
+    if not 0 < number < 4000:
+        raise ValueError("there is no such Roman numeral")
+    text = ""
+    for letters, value in ROMAN_VALUES.items():
+        text += letters * (number // value)
+        number %= value
+    return text
+
+
+def read_roman(text: str) -> int:
+    """The number that a Roman numeral in capitals stands for."""
+    values = [ROMAN_VALUES[letter] for letter in text]
+    number = sum([-a if a < b else a for a, b in zip(values, values[1:] + [0])])
+    if format_roman(number) != text:
+        raise ValueError("there is no such Roman numeral")
+    return number
 
 
 def ordinal_suffix(count: int) -> str:

@@ -170,3 +170,19 @@ def words_with(text: str, part: str) -> list[str]:
     ['#maps', '#charts']
     """
     return [word for word in text.split() if part in word]
+
+
+def headline(text: str, small_words: str) -> str:
+    """Each word with a capital, but for the small words after the first.
+
+    >>> headline("the fox and the ferry", "a and of the")
+    'The Fox and the Ferry'
+    """
+    words = text.lower().split(" ")
+    small = small_words.split()
+    return " ".join([w if k > 0 and w in small else w.capitalize() for k, w in enumerate(words)])
+
+
+def in_group(cells: list[str], groups: list[str], group: str) -> list[str]:
+    """The cells of a column in the rows of one group."""
+    return [cell for cell, own in zip(cells, groups) if own == group]

@@ -3,35 +3,24 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product, takewhile
-from math import log2
 
-from glasswork.nvm.language.library.text import find_runs
-from glasswork.nvm.synthesis.text.cuts import KIND_BITS
-from glasswork.nvm.synthesis.text.prices import literal_bits
-from glasswork.nvm.synthesis.text.terms import (
-    HOLE,
-    Piece,
-    Step,
-    call,
-    composed,
-    constant_code,
-    item,
-    method,
-    sliced,
-)
+from glasswork.nvm.synthesis.text.steps import PART, Piece, Step, composed, step
+from glasswork.nvm.terms.operations import cutting, editing, sequences, strings
+from glasswork.nvm.terms.operations.editing import JOINED, SUBSTITUTE
+from glasswork.nvm.terms.operations.forms import MAP
+from glasswork.nvm.terms.term import call
 
-CASES = [
-    method("upper", bits=2),
-    method("lower", bits=2),
-    method("title", bits=2.5),
-    method("capitalize", bits=3),
-    method("swapcase", bits=8),
+_CASES = [*map(step, (strings.UPPER, strings.LOWER, strings.TITLE, strings.CAPITALIZE))]
+_SMALL_WORDS = "a an and as at but by for in nor of on or the to"
+_HEADLINES = [  # Style guides differ on the longer ones.
+    step(editing.HEADLINE, _SMALL_WORDS),
+    step(editing.HEADLINE, f"{_SMALL_WORDS} from into off onto over per so up upon via with yet"),
 ]
+_RARE_CASES = [*_HEADLINES, step(strings.SWAP_CASE).dearer(2)]
 _MAX_SOURCES, _MAX_PADDED, _MAX_SEPARATOR = 12, 60, 8
-_SAME = Step(HOLE, lambda word: word, 0)
-_REVERSED = Step(f"{HOLE}[::-1]", lambda items: items[::-1], 6)
-_SORTED = Step(f"sorted({HOLE})", sorted, 8)
-_LENGTH = Step(f"str(len({HOLE}))", lambda items: str(len(items)), 14)
+_SAME = Step(lambda word: word, lambda term: term, 0)
+_REVERSED, _SORTED = step(sequences.REVERSE).dearer(2), step(sequences.SORT).dearer(4)
+_LENGTH = composed(step(sequences.LENGTH), step(strings.WRITE).dearer(6))
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|.", re.DOTALL)
 
 
@@ -43,7 +32,7 @@ def in_any_case(pieces: Iterable[Piece], outputs: Sequence[str]) -> Iterator[Pie
         if any(text and text.casefold() in output for text, output in pairs):
             yield piece
             if any(text and text.lower() != text.upper() for text in piece.values):
-                changed = map(piece.then, CASES)
+                changed = map(piece.then, _CASES + _RARE_CASES * (len(piece.chain) < 3))
                 yield from (other for other in changed if other.values != piece.values)
 
 
@@ -58,7 +47,7 @@ def edits(
     for region in islice(long, _MAX_SOURCES):
         yield from _replacements(region, delimiters, outputs)
         yield from _repeats(region, delimiters, outputs)
-        if len(region.term) == 1:
+        if len(region.chain) == 1:
             yield from (region.then(_REVERSED), region.then(_LENGTH))
             yield from map(region.then, _rewordings(region, outputs))
 
@@ -67,11 +56,11 @@ def _paddings(outputs: Sequence[str]) -> Iterator[Step]:
     zeros = {len(run) for output in outputs for run in re.findall(r"(?<!\d)0\d+", output)}
     zeros |= {len(output) for output in outputs if output.startswith("0")}
     for width in sorted(zeros):
-        yield method("zfill", width, bits=4 + log2(width))
+        yield step(editing.PAD_ZEROS, width)
     for output in dict.fromkeys(filter(None, outputs)):
-        for name, fill in (("rjust", output[0]), ("ljust", output[-1])):
-            if not fill.isalnum() or (name, fill) == ("ljust", "0"):
-                yield method(name, len(output), fill, bits=8 + log2(len(output)))
+        for pad, fill in ((editing.PAD_LEFT, output[0]), (editing.PAD_RIGHT, output[-1])):
+            if not fill.isalnum() or (pad, fill) == (editing.PAD_RIGHT, "0"):
+                yield step(pad, len(output), fill)
 
 
 def _replacements(
@@ -82,43 +71,39 @@ def _replacements(
     marks = (mark for output in outputs for mark in re.findall(r"[\W_]{1,3}", output))
     for first, new in product(old, ["", *islice(dict.fromkeys(marks), 6)]):
         if first != new:
-            once = region.then(method("replace", first, new, bits=5 + literal_bits(new)))
+            once = region.then(step(SUBSTITUTE, first, new))
             yield once
-            if len(region.term) == 1:
+            if len(region.chain) == 1:
                 others = (mark for mark in old if mark > first and mark != new)
-                yield from (once.then(method("replace", mark, new, bits=6)) for mark in others)
+                yield from (once.then(step(SUBSTITUTE, mark, new)) for mark in others)
 
 
 def _rewordings(column: Piece, outputs: Sequence[str]) -> Iterator[Step]:
     """The replacement of what lies between the words that an input and its output share."""
     for text, output in dict.fromkeys(zip(column.values, outputs, strict=True)):
-        old, new = _TOKEN.findall(text), _TOKEN.findall(output)
+        old, new = _TOKEN.findall(text or ""), _TOKEN.findall(output)
         for _ in ("start", "end"):
             shared = sum(takewhile(bool, map(str.__eq__, old, new)))
             old, new = old[shared:][::-1], new[shared:][::-1]
         if 0 < len(old) <= 3 and len(new) <= 3:
-            before, after = "".join(old), "".join(new)
-            bits = 8 + literal_bits(before) / 2 + literal_bits(after)
-            yield method("replace", before, after, bits=bits)
+            yield step(SUBSTITUTE, "".join(old), "".join(new))
 
 
 def _repeats(region: Piece, delimiters: Sequence[str], outputs: Sequence[str]) -> Iterator[Piece]:
     """The same steps on each word or field, joined by what stands between them in an output."""
     marks = [mark for mark in delimiters if any(text and mark in text for text in region.values)]
-    listings = [method("split", bits=2.2), *(method("split", m, bits=2.9) for m in marks)]
-    listings += [call(find_runs, kind, bits=bits) for kind, bits in KIND_BITS.items()]
-    bodies = [_SAME, item(0, 1.5), method("strip", bits=3), sliced(None, 2, 6), sliced(None, 3, 6)]
+    listings = [step(strings.WORDS), *(step(editing.FIELDS, mark) for mark in marks)]
+    listings += [step(editing.RUNS, kind) for kind in cutting.KIND_BITS]
+    bodies = [_SAME, step(cutting.INITIAL), step(strings.STRIP), step(editing.STRIP_ZEROS)]
     bodies += [
-        method("zfill", 2, bits=6),
-        method("zfill", 3, bits=7),
-        method("lstrip", "0", bits=7),
+        step(primitive, n) for primitive in (cutting.LEFT, editing.PAD_ZEROS) for n in (2, 3)
     ]
-    if len(region.term) == 1:
+    bodies.append(step(strings.CAPITALIZE))
+    if len(region.chain) == 1:
+        listings += [step(editing.CHUNKS, n) for n in (2, 3, 4)]
         listings += [composed(s, order) for s in listings for order in (_REVERSED, _SORTED)]
-        listings.append(Step(HOLE, list, 6))
-        fields = product(marks[:6], (0, -1))
-        bodies += [composed(method("split", mark, bits=6), item(k, 1)) for mark, k in fields]
-    bodies += [composed(body, CASES[3]) for body in bodies[:1]]
+        listings.append(step(strings.CHARACTERS).dearer(3))
+        bodies += [step(cutting.FIELD, m, k).dearer(3) for m, k in product(marks[:6], (0, -1))]
     seen = set()
     for listing in listings:
         lists = listing.over(region.values)
@@ -126,7 +111,7 @@ def _repeats(region: Piece, delimiters: Sequence[str], outputs: Sequence[str]) -
         if key in seen or not any(len(words) > 1 for words in key):
             continue
         seen.add(key)
-        if len(region.term) == 1:
+        if len(region.chain) == 1:
             yield region.then(composed(listing, _LENGTH))
         for body in bodies:
             for separator in _separators(lists, body, outputs):
@@ -147,11 +132,12 @@ def _separators(lists: Sequence[list[str] | None], body: Step, outputs: Sequence
 
 
 def _joined(listing: Step, body: Step, separator: str) -> Step:
-    items = listing.code
-    if body is not _SAME:
-        items = f"{body.code.replace(HOLE, 'part')} for part in {items}"
-    return Step(
-        f"{constant_code(separator)}.join({items})",
-        lambda text: separator.join([body.apply(word) for word in listing.apply(text)]),
-        4.5 + listing.bits + body.bits + literal_bits(separator),
+    joining = step(JOINED, separator)
+    if body is _SAME:
+        return composed(listing, joining)
+    each = Step(
+        lambda parts: [*map(body.apply, parts)],
+        lambda parts: call(MAP, PART, parts, body.build(PART)),
+        MAP.bits + body.bits,
     )
+    return composed(listing, each, joining)

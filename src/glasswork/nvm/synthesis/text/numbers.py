@@ -3,35 +3,28 @@
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from functools import cache, lru_cache
-from itertools import product
+from functools import cache
+from itertools import chain, product
 from math import floor
 from typing import NamedTuple
 
-from glasswork.nvm.language.library.numerals import (
-    add_number,
-    format_number,
-    multiply_number,
-    ordinal_suffix,
-    read_number,
-    round_number,
-)
-from glasswork.nvm.synthesis.text.prices import literal_bits
-from glasswork.nvm.synthesis.text.terms import HOLE, Piece, Step, call, composed, method
+from glasswork.nvm.synthesis.text.steps import Piece, Step, composed, step
+from glasswork.nvm.terms.operations import cutting, decimals
+from glasswork.nvm.terms.operations.decimals import AS_DECIMAL, AS_WHOLE, STEP_BITS, WRITE_NUMBER
+from glasswork.nvm.terms.operations.editing import PAD_LEFT
 
-Number = tuple[int, int]
 _MAX_SOURCES, _MAX_SCALED, _MAX_TRIED, _MAX_LENGTH = 20, 6, 400, 200
-_SCALE_BITS = {2: 4, 3: 4, -2: 5, -3: 4, 1: 6, -1: 6, 6: 6, -6: 5, -9: 7, 4: 8, -4: 8}
-_WAY_BITS = {"nearest": 0, "down": 1.5, "up": 2.5, "towards zero": 3, "from zero": 5}
-_LEADING_BITS = {"1": 0, "5": 2, "2": 3.5, "2.5": 4, "1.5": 5, "3": 5.5, "4": 6, "6": 6.5}
-_STEP_BITS = {
-    Decimal(leading).scaleb(power).normalize(): 2 + bits + 0.3 * abs(power)
-    for leading, bits in _LEADING_BITS.items()
-    for power in (range(-6, 10) if leading == "1" else range(-3, 7) if bits < 5 else range(3))
-}
-_POWERS_OF_TEN = [step for step in _STEP_BITS if step.as_tuple().digits == (1,)]
+_SCALES = [step(decimals.TIMES, 10**power) for power in (2, 3, 1, 6, 4)]
+_SCALES += [step(decimals.OVER, 10**power) for power in (3, 2, 6, 1, 9, 4)]
+_SCALES = [scale.dearer(2 * (scale.constants[0] in (10, 10_000)) + 0.5) for scale in _SCALES]
+_STEPS = [size for size in STEP_BITS if float(size) >= 1e-6]
+_POWERS_OF_TEN = [size for size in _STEPS if size.strip("0.") == "1"]
 _MARKS = [("", "."), (",", "."), ("", ","), (".", ","), (" ", ","), (" ", "."), ("'", ".")]
-_ORDINAL = Step(f"ordinal_suffix({HOLE}[0])", lambda number: ordinal_suffix(number[0]), 6)
+_OTHER_READERS = [step(decimals.READ_ROMAN), *(step(decimals.READ_DIGITS, b) for b in (2, 8, 16))]
+_OTHER_WRITERS = [step(decimals.ORDINAL), step(decimals.WRITE_ROMAN)]
+_OTHER_WRITERS += [
+    step(decimals.WRITE_DIGITS, code) for code in ("b", "o", "X", "x", "02X", "02x", "08b")
+]
 
 
 class _Numeral(NamedTuple):
@@ -51,7 +44,7 @@ def number_sources(regions: Sequence[Piece]) -> list[Piece]:
         if any(text and len(text) > _MAX_LENGTH for text in region.values):
             continue
         commas = any(text and "," in text for text in region.values)
-        by_position = region.term[-1].name in ("slice", "item")
+        by_position = region.chain[-1].primitive in (cutting.INITIAL, *cutting.BY_POSITION)
         for source in map(region.then, _readers(by_position)[: 1 + commas]):
             if _most(number is not None for number in source.values):
                 sources.setdefault(source.values, []).append(source)
@@ -59,27 +52,53 @@ def number_sources(regions: Sequence[Piece]) -> list[Piece]:
     return [source for twins in cheapest for source in twins[:4]]
 
 
-def number_pieces(sources: Sequence[Piece], outputs: Sequence[str]) -> Iterator[Piece]:
-    """The pieces whose numbers most of the outputs hold. The sources' values must differ."""
+def other_numerals(regions: Sequence[Piece], outputs: Sequence[str]) -> Iterator[Piece]:
+    """Numbers that are read from Roman numerals or in another base, if every output has them."""
+    for region in regions[:_MAX_TRIED] if len(outputs) > 1 else ():
+        if all(text and len(text) < 33 and text.isalnum() for text in region.values):
+            for number in map(region.then, _OTHER_READERS):
+                if all(str(n) in output for n, output in zip(number.values, outputs, strict=True)):
+                    yield number.then(step(AS_DECIMAL))
+
+
+def number_pieces(
+    sources: Sequence[Piece], calculated: Sequence[Piece], outputs: Sequence[str]
+) -> Iterator[Piece]:
+    """The pieces whose numbers most of the outputs hold. The sources' values must differ.
+
+    The `calculated` numbers are only written, even if few of the outputs hold them.
+    """
     numerals = [_numerals(output) for output in outputs]
-    if not any(numerals):
-        return
     targets = [{_approximately(number) for number in found} for found in numerals]
+
+    def written(piece: Piece) -> list[list[_Numeral]]:
+        pairs = zip(piece.values, numerals, strict=True)
+        return [[] if number is None else found.get(abs(number), []) for number, found in pairs]
+
     for rank, source in enumerate(sources):
-        yield source.then(_ORDINAL)
-        for piece, places in _calculations(source, numerals, targets, rank < _MAX_SCALED):
-            pairs = zip(piece.values, numerals, strict=True)
-            written = [found.get((abs(n[0]), n[1]), []) if n else [] for n, found in pairs]
-            if _most(map(bool, written)):
-                seen = [numeral for found in written for numeral in found]
-                yield from map(piece.then, _formats(seen, places, piece is source))
+        if all(number is None or number == int(number) for number in source.values):
+            writers = (
+                _OTHER_WRITERS if rank < _MAX_SCALED and len(outputs) > 1 else _OTHER_WRITERS[:1]
+            )
+            yield from map(source.then(step(AS_WHOLE)).then, writers)
+        for piece, places in (
+            _calculations(source, targets, rank < _MAX_SCALED) if any(numerals) else ()
+        ):
+            if _most(map(bool, found := written(piece))):
+                yield from map(piece.then, _formats([*chain(*found)], places, piece is source))
+    for piece in calculated:
+        places = {each[0].decimals for each in written(piece) if each}
+        formats = _formats([*chain(*written(piece))], min(places) if len(places) == 1 else 0, False)
+        yield from map(piece.then, formats)
+        if all(":" in output for output in outputs):
+            options = product((1, 2), (False, True))
+            yield from (piece.then(step(decimals.WRITE_MINUTES, *each)) for each in options)
 
 
 @cache
 def _readers(by_position: bool) -> list[Step]:
     """With a decimal point and with a comma. Digits cut out by position are seldom a quantity."""
-    bits = 5 if by_position else 2
-    return [call(read_number, bits=bits), call(read_number, ",", bits=bits + 3)]
+    return [step(decimals.READ_NUMBER, point).dearer(3 * by_position) for point in ".,"]
 
 
 def _most(truths: Iterator[bool]) -> bool:
@@ -88,13 +107,13 @@ def _most(truths: Iterator[bool]) -> bool:
     return 2 * sum(listed) >= len(listed)
 
 
-def _approximately(number: Number) -> float:
-    return float(f"{number[0] / 10 ** number[1]:.12g}")
+def _approximately(number: Decimal) -> float:
+    return float(f"{number:.12g}")
 
 
-def _numerals(output: str) -> dict[Number, list[_Numeral]]:
+def _numerals(output: str) -> dict[Decimal, list[_Numeral]]:
     """Every number that a part of an output could stand for, without its sign."""
-    found: dict[Number, list[_Numeral]] = {}
+    found: dict[Decimal, list[_Numeral]] = {}
     for thousands, point in [*_MARKS, ("", "\0")]:
         groups = rf"\d{{1,3}}(?:{re.escape(thousands)}\d{{3}})+" if thousands else r"\d*"
         for match in re.finditer(rf"( *-?)({groups})(?:({re.escape(point)})(\d*)( *))?", output):
@@ -110,22 +129,19 @@ def _numerals(output: str) -> dict[Number, list[_Numeral]]:
                 numeral = _Numeral(
                     marks, digits, len(fraction), spaced if padded else (0, 0), width
                 )
-                found.setdefault(read_number(f"0{whole}.{fraction}"), []).append(numeral)
+                found.setdefault(Decimal(f"0{whole}.{fraction}"), []).append(numeral)
     return found
 
 
 def _calculations(
-    source: Piece, numerals: Sequence[dict], targets: Sequence[set[float]], scale: bool
+    source: Piece, targets: Sequence[set[float]], scale: bool
 ) -> Iterator[tuple[Piece, int | None]]:
     """What may be made of a number, each with the decimals that its rounding leaves."""
     yield source, None
     yield from _roundings(source, targets, ranges=True)
-    if scale:
-        for power, bits in _SCALE_BITS.items():
-            scaled = source.then(call(multiply_number, f"{Decimal(10) ** power:f}", bits=bits))
-            yield scaled, None
-            yield from _roundings(scaled, targets, ranges=False)
-        yield from ((source.then(step), None) for step in _arithmetic(source, numerals))
+    for scaled in map(source.then, _SCALES if scale else ()):
+        yield scaled, None
+        yield from _roundings(scaled, targets, ranges=False)
 
 
 def _roundings(
@@ -133,61 +149,44 @@ def _roundings(
 ) -> Iterator[tuple[Piece, int]]:
     """Roundings that land on a number in the outputs, and the ends of the ranges around them."""
     pairs = zip(source.values, targets, strict=True)
-    known = [(abs(_approximately(number)), found) for number, found in pairs if number]
+    known = [(abs(_approximately(x)), found) for x, found in pairs if x is not None]
     largest = 30 * max(x for x, _ in known)
-    for step in _STEP_BITS if ranges else _POWERS_OF_TEN:
-        size = float(step)
-        if size > largest or not _most(_lands(x, size, found) for x, found in known):
+    for size in _STEPS if ranges else _POWERS_OF_TEN:
+        if float(size) > largest or not _most(_lands(x, float(size), found) for x, found in known):
             continue
-        places = len(f"{step:f}".partition(".")[2])
-        for way in _WAY_BITS:
-            if "zero" in way and not any(n and n[0] < 0 for n in source.values):
+        places = len(size.partition(".")[2])
+        for way in decimals.WAY_BITS:
+            if "zero" in way and not any(number and number < 0 for number in source.values):
                 continue
-            rounded = source.then(_rounding(step, way))
+            rounded = source.then(step(decimals.ROUND, size, way))
             yield rounded, places
-            for shift in _range_ends(step, way) if ranges else ():
+            for shift in _range_ends(Decimal(size), way) if ranges else ():
                 yield rounded.then(shift), places
 
 
-def _lands(number: float, step: float, targets: set[float]) -> bool:
+def _lands(number: float, size: float, targets: set[float]) -> bool:
     """Whether a target is one of the multiples of half a step that lie around a number."""
-    low = floor(number / step + 1e-9) * step
-    return any(float(f"{low + k * step / 2:.12g}") in targets for k in range(-1, 3))
+    low = floor(number / size + 1e-9) * size
+    return any(float(f"{low + k * size / 2:.12g}") in targets for k in range(-1, 3))
 
 
 @cache
-def _rounding(step: Decimal, way: str) -> Step:
-    constants = [f"{step:f}"] if way == "nearest" else [f"{step:f}", way]
-    return call(round_number, *constants, bits=_STEP_BITS[step] + _WAY_BITS[way])
+def _range_ends(size: Decimal, way: str) -> list[Step]:
+    """The shifts from a rounded number to the ends of its range, as in 10-20, 10-19 or 11-20.
 
-
-@cache
-def _range_ends(step: Decimal, way: str) -> list[Step]:
-    """The shifts from a rounded number to the ends of its range, as in 10-20, 10-19 or 11-20."""
-    units = [unit for unit in map(Decimal, ("1", "0.1", "0.01")) if unit < step]
+    The size of the range implies them, so they cost less than other constants do.
+    """
+    units = [unit for unit in map(Decimal, ("1", "0.1", "0.01")) if unit < size]
     shifts: dict[str, dict[Decimal, float]] = {
-        "down": {step: 1.5, **{step - u: 3 for u in units}, **dict.fromkeys(units[:1], 5)},
-        "up": {-step: 3, **{u - step: 3 for u in units}},
-        "nearest": {step / 2: 4, -step / 2: 4, **{step / 2 - u: 5 for u in units[:1]}},
+        "down": {size: 0.5, **{size - u: 2 for u in units}, **dict.fromkeys(units[:1], 4)},
+        "up": {-size: 2, **{u - size: 2 for u in units}},
+        "nearest": {size / 2: 4, -size / 2: 4, **{size / 2 - u: 5 for u in units[:1]}},
     }
-    return [call(add_number, f"{by:f}", bits=bits) for by, bits in shifts.get(way, {}).items()]
-
-
-def _arithmetic(source: Piece, numerals: Sequence[dict]) -> Iterator[Step]:
-    """Adding or multiplying by a short constant, where that explains every example."""
-    if None in source.values or len(set(source.values)) < 2:
-        return
-    options = []
-    for (units, places), found in zip(source.values, numerals, strict=True):
-        x = Decimal(units).scaleb(-places)
-        ys = [sign * Decimal(n).scaleb(-p) for n, p in found for sign in (1, -1)]
-        products = {(True, y / x) for y in ys if x}
-        options.append({(False, y - x) for y in ys} | products)
-    for is_product, constant in sorted(set.intersection(*options)):
-        text = f"{constant.normalize():f}"
-        if len(text) <= 8 and constant not in (0, int(is_product)):
-            function = multiply_number if is_product else add_number
-            yield call(function, text, bits=4 + literal_bits(text))
+    steps = {
+        step(decimals.PLUS, by if by % 1 else int(by)): bits
+        for by, bits in shifts.get(way, {}).items()
+    }
+    return [each.dearer(bits - each.bits) for each, bits in steps.items()]
 
 
 def _formats(numerals: Sequence[_Numeral], places: int | None, unchanged: bool) -> Iterator[Step]:
@@ -195,20 +194,13 @@ def _formats(numerals: Sequence[_Numeral], places: int | None, unchanged: bool) 
     all_marks = dict.fromkeys(numeral.marks for numeral in numerals)
     all_digits = sorted({1} | {numeral.digits for numeral in numerals})
     all_decimals = sorted({0} | {numeral.decimals for numeral in numerals})
-    for marks, digits, decimals in product(all_marks, all_digits, all_decimals):
-        bits = 0.5 if decimals == (places or 0) else 1.5 if decimals in (0, 2) else 2.5
-        if unchanged and (marks, digits, decimals) == (_MARKS[0], 1, 0):
+    for marks, digits, shown in product(all_marks, all_digits, all_decimals):
+        bits = 0 if shown == (places or 0) else 1 if shown in (0, 2) else 2
+        if unchanged and (marks, digits, shown) == (_MARKS[0], 1, 0):
             bits += 4  # A substring is likelier, and would keep leading zeros.
-        yield (plain := _format(decimals, digits, *marks, bits))
+        yield (plain := step(WRITE_NUMBER, shown, digits, *marks, "0").dearer(bits))
         for width in sorted({numeral.width for numeral in numerals} - {0}):
-            yield composed(plain, method("rjust", width, bits=4))
-    for digits, decimals in dict.fromkeys(n.spaced for n in numerals if any(n.spaced)):
-        yield call(format_number, decimals=decimals, digits=digits, fill=" ", bits=9)
-
-
-@lru_cache(maxsize=1000)
-def _format(decimals: int, digits: int, thousands: str, point: str, bits: float) -> Step:
-    options = {"decimals": decimals, "digits": digits, "thousands": thousands, "point": point}
-    usual = {"decimals": 0, "digits": 1, "thousands": "", "point": "."}
-    given = {key: value for key, value in options.items() if value != usual[key]}
-    return call(format_number, bits=bits + 2 * len(given.keys() - {"decimals"}), **given)
+            padding = step(PAD_LEFT, width, " ")
+            yield composed(plain, padding.dearer(4 - padding.bits))
+    for digits, shown in dict.fromkeys(n.spaced for n in numerals if any(n.spaced)):
+        yield step(WRITE_NUMBER, shown, digits, "", ".", " ")

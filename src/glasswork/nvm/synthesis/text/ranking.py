@@ -1,38 +1,48 @@
-"""Choosing among formulas that fit, with the rows that have no output yet as evidence.
+"""Choosing among terms that fit, with the rows that have no output yet as evidence.
 
-A formula is likelier if it gives those rows outputs of the same shape as the examples have.
+A term is likelier if it gives those rows outputs of the same shape as the examples have.
 """
 
+import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from math import log2
 
-from glasswork.nvm.synthesis.text.prices import REUSE_BITS
+from glasswork.nvm.synthesis.text.calculations import is_one_number
+from glasswork.nvm.synthesis.text.problem import Problem
 from glasswork.nvm.synthesis.text.shapes import rough_shape, shape
-from glasswork.nvm.synthesis.text.terms import Branch, Formula, Row, Term, bits_of, reusable_starts
+from glasswork.nvm.synthesis.text.steps import LIBRARY, Fit, Row, branches
 from glasswork.nvm.synthesis.text.variations import variations
+from glasswork.nvm.terms.operations.calendars import IN_CENTURY, ROUND_TIME, WRITE_DATE
+from glasswork.nvm.terms.operations.decimals import BELOW, OVER, ROUND, TIMES, UP_TO, WRITE_NUMBER
+from glasswork.nvm.terms.operations.editing import APPEND, LITERAL
+from glasswork.nvm.terms.operations.forms import IF, MAP
+from glasswork.nvm.terms.primitive import Primitive
+from glasswork.nvm.terms.rows import Rows
+from glasswork.nvm.terms.term import Call, Constant, Term, Variable, is_call, substituted, subterms
 
-Twins = Callable[[Term], list[Term]]
-_MAX_RIVALS, _RIVAL_BITS, _MAX_VARIANTS, _MAX_MOVES = 4, 6.0, 40, 4
-_ALIKE_BITS = 1.5  # Saved by naming one format rather than two.
+Twins = Callable[[Term], list[Fit]]
+_MAX_RIVALS, _RIVAL_BITS, _MAX_VARIANTS, _MAX_MOVES, _MAX_WRITTEN = 8, 6.0, 60, 4, 8
+_FORMAT_BITS, _ROUNDING_BITS = 2.5, 5  # For each further way to write, or to round, in one text.
+_SIZE = re.compile(r"(?<![\d.,:])-?(?:[1-9]\d*|0(?!\d))")
+_CLOSE_BITS = 3.0
 _EVIDENCE_BITS = 3.0  # For each doubling of the rows that go wrong.
 
 
-def rank(
-    formulas: Sequence[Formula],
-    twins: Twins,
-    rows: Sequence[Row],
-    outputs: Sequence[str],
-    unlabelled: Sequence[Row],
-) -> list[Formula]:
-    """The best formula or variant of one, and then its close rivals.
+def rank(fits: Sequence[Fit], twins: Twins, problem: Problem) -> list[Fit]:
+    """The best fit or variant of one, and then its close rivals.
 
-    A rival's bits exceed the winner's by as much as its price and the evidence together do.
+    Terms that mean the same pool their weight. A rival's bits exceed the winner's by as much as its
+    price and the evidence together do.
     """
-    shapes, rough = set(map(shape, outputs)), set(map(rough_shape, outputs))
-    scored: dict[tuple[Branch, ...], tuple[float, Formula, tuple]] = {}
+    outputs, unlabelled = [*problem.outputs], problem.unlabelled
+    plain = partial(_SIZE.sub, "1") if is_one_number(outputs) else str  # An amount has any size.
+    shapes, rough = ({form(plain(text)) for text in outputs} for form in (shape, rough_shape))
+    scored: dict[Term, tuple[float, Fit]] = {}
 
-    marks = {_marks(row) for row in rows}
-    alike = [_marks(row) in marks for row in unlabelled]
+    marks = set(map(_marks, problem.texts(problem.examples)))
+    alike = [_marks(row) in marks for row in problem.texts(unlabelled)]
 
     def oddness(text: str | None, is_alike: bool) -> float:
         """An input with other kinds of character may well have another shape of output too."""
@@ -40,29 +50,64 @@ def rank(
             return 1.0
         if not is_alike:
             return 0.0
-        return 0.6 if rough_shape(text) not in rough else 0.1 * (shape(text) not in shapes)
+        return (
+            0.6
+            if rough_shape(text := plain(text)) not in rough
+            else 0.1 * (shape(text) not in shapes)
+        )
 
-    def score(formula: Formula) -> float:
-        if formula.branches not in scored:
-            results = tuple(formula.over(unlabelled))
-            evidence = _EVIDENCE_BITS * log2(1 + sum(map(oddness, results, alike)))
-            scored[formula.branches] = formula.bits + evidence, formula, results
-        return scored[formula.branches][0]
+    def score(fit: Fit) -> float:
+        if fit.term not in scored:
+            odd = sum(map(oddness, unlabelled.values(fit.term), alike))
+            scored[fit.term] = fit.bits + _discord(fit.term) + _EVIDENCE_BITS * log2(1 + odd), fit
+        return scored[fit.term][0]
 
-    best = min(formulas, key=score)
+    best = min(fits, key=score)
     for _ in range(_MAX_MOVES):
-        variants = sorted(_variants(best, twins), key=lambda f: f.bits)[:_MAX_VARIANTS]
-        variants = [f for f in (*variants, *_alike_variants(best)) if f.over(rows) == [*outputs]]
+        variants = sorted(_variants(best, twins, problem), key=lambda f: f.bits)[:_MAX_VARIANTS]
+        variants += _alike_variants(best)
+        variants = [each for each in variants if problem.examples.values(each.term) == outputs]
         best, before = min([best, *variants], key=score), best
         if best is before:
             break
-    meanings: dict[object, Formula] = {}
-    made_up = [] if unlabelled else variations(rows)
-    for bits, formula, results in sorted(scored.values(), key=lambda entry: entry[0]):
+    meanings: dict[object, list[Fit]] = defaultdict(list)
+    probes = unlabelled if unlabelled.count else _made_up(problem)
+    for bits, fit in sorted(scored.values(), key=lambda entry: entry[0]):
         if (excess := bits - score(best)) <= _RIVAL_BITS:
-            meaning = (*results, *formula.over(made_up))
-            meanings.setdefault(meaning, formula._replace(bits=best.bits + excess))
-    return list(meanings.values())[: 1 + _MAX_RIVALS]
+            close = excess < _CLOSE_BITS and _skeleton(fit.term) == _skeleton(best.term)
+            meaning = (*probes.values(fit.term), _limits(fit.term if close else best.term))
+            meanings[meaning].append(Fit(fit.term, excess))
+    weighed = [
+        Fit(same[0].term, -log2(sum(2**-f.bits for f in same))) for same in meanings.values()
+    ]
+    weighed = sorted(weighed, key=lambda fit: fit.bits)[: 1 + _MAX_RIVALS]
+    return [Fit(fit.term, best.bits + fit.bits - weighed[0].bits) for fit in weighed]
+
+
+def _skeleton(term: Term) -> object:
+    """A term without its tests and its numbers."""
+    if isinstance(term, Call):
+        return term.primitive, *map(_skeleton, term.arguments[term.primitive is IF :])
+    return None if isinstance(term, Constant) and not isinstance(term.value, str) else term
+
+
+def _limits(term: Term) -> tuple[object, ...]:
+    """The thresholds and factors, in which terms may differ on rows too rare for any sample."""
+    calls = [each for each in subterms(term) if isinstance(each, Call)]
+    return tuple(
+        c.arguments[1]
+        for c in calls
+        if is_call(c, BELOW, UP_TO, TIMES, OVER, IN_CENTURY)
+        and isinstance(c.arguments[1], Constant)
+    )
+
+
+def _made_up(problem: Problem) -> Rows:
+    columns = [each.term for each in problem.sources]
+    if not all(isinstance(each, Variable) for each in columns):
+        return problem.examples
+    rows = variations(problem.texts(problem.examples))
+    return Rows({term: [row[k] for row in rows] for k, term in enumerate(columns)}, len(rows))
 
 
 def _marks(row: Row) -> frozenset[str]:
@@ -70,54 +115,65 @@ def _marks(row: Row) -> frozenset[str]:
     return frozenset(rough_shape("".join(row)).lower())
 
 
-def _variants(formula: Formula, twins: Twins) -> Iterator[Formula]:
-    """The formula with the start of a term replaced, wherever it occurs, by one of its twins."""
-    terms = [term for term in formula.terms() if term[0].name != "literal"]
-    for start in dict.fromkeys(term[: k + 1] for term in terms for k in range(len(term))):
-        for twin in twins(start):
-            if twin != start:
-                branches = tuple(
-                    Branch(_swap(first, start, twin), tuple(_swap(p, start, twin) for p in parts))
-                    for first, parts in formula.branches
-                )
-                yield _repriced(formula, branches)
-
-
-def _alike_variants(formula: Formula) -> Iterator[Formula]:
-    """The formula with all dates, or all numbers, written as one of them is. It may not fit."""
-    for last in [term[-1] for term in formula.terms() if _is_format(term)]:
-        branches = tuple(
-            Branch(first, tuple((*p[:-1], last) if p[-1].name == last.name else p for p in parts))
-            for first, parts in formula.branches
-        )
-        if len({term[-1].code for term in formula.terms() if term[-1].name == last.name}) > 1:
-            yield _repriced(formula, branches)
-
-
-def _is_format(term: Term) -> bool:
-    return term[-1].name in ("format_date", "format_number")
-
-
-def _swap(term: Term, start: Term, twin: Term) -> Term:
-    return twin + term[len(start) :] if term[: len(start)] == start else term
-
-
-def _repriced(formula: Formula, branches: tuple[Branch, ...]) -> Formula:
-    return Formula(branches, formula.bits + _step_bits(branches) - _step_bits(formula.branches))
-
-
-def _step_bits(branches: Sequence[Branch]) -> float:
-    """The bits for all steps, where a part may reuse the start of the part before it."""
-    total = 0.0
-    for condition, parts in branches:
-        total += bits_of(condition)
-        before: Term = ()
-        for part in (part for part in parts if part[0].name != "literal"):
-            starts = set(reusable_starts(part)) & set(reusable_starts(before)) if before else ()
-            shared = max(map(len, starts), default=0)
-            total += bits_of(part[shared:]) + REUSE_BITS * bool(shared)
-            total -= _ALIKE_BITS * (
-                _is_format(part) and before != () and before[-1].code == part[-1].code
+def _variants(fit: Fit, twins: Twins, problem: Problem) -> Iterator[Fit]:
+    """The fit with one of its subterms replaced, wherever it occurs, by one of its twins."""
+    for part in dict.fromkeys(_parts(fit.term, problem)):
+        others = twins(part)
+        own = next((twin.bits for twin in others if twin.term == part), None)
+        for twin in (each for each in others if each.term != part):
+            dearer = (
+                LIBRARY.bits(twin.term) - LIBRARY.bits(part) if own is None else twin.bits - own
             )
-            before = part
-    return total
+            yield Fit(substituted(fit.term, {part: twin.term}), fit.bits + dearer)
+
+
+def _parts(term: Term, problem: Problem) -> Iterator[Term]:
+    """The subterms that have a value for each row, and are neither literal nor mere joints."""
+    if term in problem.examples.given:
+        yield term
+    elif isinstance(term, Call) and term.primitive is not LITERAL:
+        if not is_call(term, APPEND, IF):
+            yield term
+        for argument in term.arguments[1:2] if term.primitive is MAP else term.arguments:
+            yield from _parts(argument, problem)
+
+
+def _written(term: Term, primitive: Primitive) -> list[Call]:
+    return [
+        each for each in subterms(term) if isinstance(each, Call) and each.primitive is primitive
+    ]
+
+
+def _discord(term: Term) -> float:
+    """The bits for writing like things in unlike ways, or rounding the ends of a range unalike."""
+    bits = 0.0
+    for _, text in branches(term):
+        clocks = [t for t in _written(text, WRITE_DATE) if re.search("[HI]", repr(t.arguments[1]))]
+        for written, rounding in ((clocks, ROUND_TIME), (_written(text, WRITE_NUMBER), ROUND)):
+            formats = {each.arguments[1:] for each in written}
+            ways = {tuple(_grid(r) for r in _written(each, rounding)) for each in written}
+            bits += _FORMAT_BITS * len([*formats][1:]) + _ROUNDING_BITS * len([*ways][1:])
+    return bits
+
+
+def _grid(rounding: Call) -> tuple[object, ...]:
+    """What a rounding rounds to. Down and up go together, as the ends of a range do."""
+    _, size, way, *start = rounding.arguments
+    return size, way == Constant("nearest"), *start
+
+
+def _alike_variants(fit: Fit) -> Iterator[Fit]:
+    """The fit with dates or numbers written, or rounded, as another of them is. It may not fit."""
+    for primitive in (WRITE_DATE, WRITE_NUMBER):
+        written = _written(fit.term, primitive)
+        for chosen in written if 1 < len(written) <= _MAX_WRITTEN else ():
+            changes: list[dict[Term, Term]] = [
+                {
+                    each: Call(primitive, (each.arguments[0], *chosen.arguments[1:]))
+                    for each in written
+                }
+            ]
+            for rounded in (t for t in subterms(chosen) if is_call(t, ROUND, ROUND_TIME)):
+                changes += [{t: Call(primitive, (rounded, *t.arguments[1:]))} for t in written]
+            for term in (substituted(fit.term, change) for change in changes):
+                yield Fit(term, fit.bits + LIBRARY.bits(term) - LIBRARY.bits(fit.term))

@@ -8,42 +8,43 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from heapq import nlargest, nsmallest
-from math import log2
 from operator import attrgetter
 
-from glasswork.nvm.language.library.text import find_runs, without_accents
+from glasswork.nvm.language.library.text import without_accents
 from glasswork.nvm.synthesis.text.cuts import Cuts
-from glasswork.nvm.synthesis.text.terms import HOLE, Piece, Row, Step, Values, call, columns
+from glasswork.nvm.synthesis.text.steps import Piece, Values, step
+from glasswork.nvm.terms.operations.editing import ONLY, UNACCENTED
 
 _ROUNDS = ((30, 25), (0, 30), (0, 10))  # How many cheap and how many promising regions are cut.
 _CHEAP_BITS, _STEP_BITS = 15.0, 11.0
+_IDLE_BITS = 2  # For a cut that no example shows any need for.
 _MAX_TWINS, _MAX_WORK = 10, 1_000_000
 _CHARACTERS = 100  # So many count as much work as one more text.
-_UNACCENTED = call(without_accents, bits=5)
-_DIGITS = Step(
-    f'"".join(find_runs({HOLE}, "digits"))', lambda text: "".join(find_runs(text, "digits")), 7
-)
+_DIGITS = step(ONLY, "digits")
 
 
 class Regions:
     """The regions of the examples.
 
-    `twins` lists the cheapest terms for each region's values. `work` counts the cuts made.
+    `twins` lists the cheapest pieces for each region's values. `work` counts the cuts made.
+    Without `cutting`, the columns are the only regions.
     """
 
-    def __init__(self, rows: Sequence[Row], outputs: Sequence[str]) -> None:
+    def __init__(self, columns: Sequence[Piece], outputs: Sequence[str], cutting: bool) -> None:
         self.twins: dict[Values, list[Piece]] = defaultdict(list)
         self.work = 0
         self._outputs = [output.casefold() for output in outputs]
         self._overlap = cache(self._longest_overlap)
         self._done: set[Values] = set()
-        by_column = list(zip(*rows, strict=True))
-        bits = log2(len(by_column))
-        self.columns = [Piece((columns([k], bits),), bits, v) for k, v in enumerate(by_column)]
-        self.cuts = Cuts(by_column)
-        roots = [*self.columns, *(c for column in self.columns for c in _cleaned(column, outputs))]
+        self.cuts = Cuts([column.values for column in columns])
+        roots = [*columns, *(clean for column in columns for clean in _cleaned(column, outputs))]
         for root in roots:
             self.twins[root.values].append(root)
+        if cutting:
+            self._explore(roots)
+
+    def _explore(self, roots: Sequence[Piece]) -> None:
+        bits = min(root.bits for root in roots)
         for root in roots:
             self._cut(root, float("inf"))
         for cheap, promising in _ROUNDS:
@@ -58,17 +59,19 @@ class Regions:
         return sorted((twins[0] for twins in self.twins.values()), key=attrgetter("bits"))
 
     def _cut(self, region: Piece, most_bits: float) -> None:
-        if region.values in self._done or (self.work > _MAX_WORK and len(region.term) > 1):
+        if region.values in self._done or (self.work > _MAX_WORK and len(region.chain) > 1):
             return
         size = len(region.values) + sum(map(len, filter(None, region.values))) // _CHARACTERS
         self._done.add(region.values)
-        for step, values in self.cuts.of(region.values, most_bits):
+        for cut, values in self.cuts.of(region.values, most_bits):
             self.work += size
-            if not any(values) or (values == region.values and len(region.term) > 1):
+            if not any(values) or (values == region.values and len(region.chain) > 1):
                 continue
-            twins, bits = self.twins[values], region.bits + step.bits
+            if values == region.values:
+                cut = cut.dearer(_IDLE_BITS)
+            twins, bits = self.twins[values], region.bits + cut.bits
             if len(twins) < _MAX_TWINS or bits < twins[-1].bits:
-                twins.append(Piece((*region.term, step), bits, values))
+                twins.append(Piece((*region.chain, cut), bits, values))
                 twins.sort(key=attrgetter("bits"))
                 del twins[_MAX_TWINS:]
 
@@ -92,12 +95,19 @@ class Regions:
 
 
 def _cleaned(column: Piece, outputs: Sequence[str]) -> Iterator[Piece]:
-    """A column without its accents, and with only its digits, where the outputs suggest that."""
-    plain, digits = column.then(_UNACCENTED), column.then(_DIGITS)
+    """A column without accents, or only its digits or letters, if the outputs suggest that."""
+    plain, digits = column.then(step(UNACCENTED)), column.then(_DIGITS)
     if plain.values != column.values and all(without_accents(text) == text for text in outputs):
         yield plain
-    kept = zip(digits.values, _DIGITS.over(outputs), strict=True)
-    if all(own and own[-4:] in wanted for own, wanted in kept) and any(
+    both = zip(digits.values, _DIGITS.over(outputs), strict=True)
+    if all(own and own[-4:] in wanted for own, wanted in both) and any(
         own not in text for own, text in zip(digits.values, column.values, strict=True)
     ):
         yield digits
+    for kind in ("letters or digits", "letters"):
+        kept = column.then(step(ONLY, kind))
+        pairs = list(zip(kept.values, column.values, outputs, strict=True))
+        if all(own and own.lower() in wanted.lower() for own, _, wanted in pairs) and any(
+            own not in text for own, text, _ in pairs
+        ):
+            yield kept

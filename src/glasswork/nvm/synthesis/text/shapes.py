@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import chain, islice, zip_longest
 
 from glasswork.nvm.language.library.text import kind_marks
-from glasswork.nvm.synthesis.text.terms import Row
+from glasswork.nvm.synthesis.text.steps import Row
 
 _MAX_GROUPED = 5000
 _REPEATED_LETTERS, _REPEATED_DIGITS = re.compile("(?<=a)a+|(?<=A)A+"), re.compile("(?<=9)9+")

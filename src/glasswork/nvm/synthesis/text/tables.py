@@ -1,34 +1,42 @@
 """A look-up table, for outputs that are names for the inputs rather than made from them."""
 
-from collections.abc import Sequence
-from math import log2
-
-from glasswork.nvm.synthesis.text.prices import PIECE_BITS, literal_bits
-from glasswork.nvm.synthesis.text.terms import HOLE, Branch, Formula, Row, Step, columns
+from glasswork.nvm.synthesis.text.problem import Problem
+from glasswork.nvm.synthesis.text.steps import Fit, branches
+from glasswork.nvm.terms.operations.editing import APPEND, LITERAL, LOOK_UP, literal_bits
+from glasswork.nvm.terms.term import Call, Constant, Term, call, is_call
 
 MAX_ENTRIES = 300
 
 
-def table(rows: Sequence[Row], outputs: Sequence[str]) -> Formula | None:
+def table(problem: Problem) -> Fit | None:
     """The shortest table from one column to the outputs. It fails on any other text."""
-    found = []
-    for k, keys in enumerate(zip(*rows, strict=True)):
-        entries = dict(zip(keys, outputs, strict=True))
-        if 1 < len(entries) <= MAX_ENTRIES and [entries[key] for key in keys] == list(outputs):
-            bits = sum(PIECE_BITS + literal_bits(key + " " + text) for key, text in entries.items())
-            look_up = Step(f"TABLE[{HOLE}]", entries.__getitem__, bits, "table", (entries,))
-            term = (columns([k], log2(len(rows[0]))), look_up)
-            found.append(Formula((Branch((), (term,)),), bits + term[0].bits))
-    return min(found, key=lambda formula: formula.bits, default=None)
+    found, outputs = [], [*problem.outputs]
+    for column in problem.pieces("text"):
+        known = dict(zip(column.values, outputs, strict=True))
+        if (
+            1 < len(known) <= MAX_ENTRIES
+            and [*map(known.get, column.values)] == outputs
+            and None not in known
+        ):
+            bits = sum(APPEND.bits + literal_bits(f"{key} {text}") for key, text in known.items())
+            found.append(Fit(call(LOOK_UP, column.term, Constant(known)), bits + column.bits))
+    return min(found, key=lambda fit: fit.bits, default=None)
 
 
-def is_better_as_table(formula: Formula, listed: Formula) -> bool:
-    """Whether a formula is longer than the table, or only gives each of its names a branch.
+def entries(term: Term) -> dict[str, str]:
+    """Those of a term that is such a table, and otherwise none."""
+    match term:
+        case Call(primitive, (_, Constant(known))) if primitive is LOOK_UP:
+            return dict(known)
+    return {}
+
+
+def is_better_as_table(fit: Fit, listed: Fit) -> bool:
+    """Whether a fit is longer than the table, or only gives each of its names a branch.
 
     The last of such branches would be a guess for every name that no example has.
     """
-    entries = listed.branches[0].parts[0][-1].constants[0]
-    parts = [part for branch in formula.branches for part in branch.parts]
-    names = all(key.replace(" ", "", 2).isalpha() for key in entries)
-    spelt_out = len(parts) == len(entries) and all(part[0].name == "literal" for part in parts)
-    return formula.bits > listed.bits or (names and spelt_out)
+    known, ends = entries(listed.term), [end for _, end in branches(fit.term)]
+    names = all(key.replace(" ", "", 2).isalpha() for key in known)
+    spelt_out = len(ends) == len(known) and all(is_call(end, LITERAL) for end in ends)
+    return fit.bits > listed.bits or (names and spelt_out)

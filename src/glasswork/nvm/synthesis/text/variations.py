@@ -7,7 +7,7 @@ from random import Random
 
 from glasswork.nvm.language.library.date_reading import name_number
 from glasswork.nvm.language.library.dates import MONTH_NAMES, WEEKDAY_NAMES
-from glasswork.nvm.synthesis.text.terms import Row
+from glasswork.nvm.synthesis.text.steps import Row
 
 _COUNT, _MAX_ROWS = 16, 8
 _RUN = re.compile(r"[^\W\d_]{3,}|[0-9]+")

@@ -8,7 +8,13 @@ from functools import cache
 from glasswork.nvm.terms.primitive import Primitive
 from glasswork.nvm.terms.term import Call, Term
 
-IF = Primitive("test, yes, no", "yes if test else no", 6)
+IF = Primitive(
+    "test, yes, no",
+    "yes if test else no",
+    6,
+    formula="IF({0},{1},{2})",
+    sql="CASE WHEN {0} THEN {1} ELSE {2} END",
+)
 
 # Each of these works out `body` once for each item, in order.
 _EACH = "item, items: list[T], body: {} -> {}".format

@@ -1,5 +1,6 @@
 """Operations on lists, many of which serve text too, and on dicts."""
 
+from glasswork.nvm.terms.operations import spellings
 from glasswork.nvm.terms.primitive import Primitive
 
 _ITEM, _ITEM_AT = "x: S -> T", "x: S, n: int -> T"
@@ -24,7 +25,7 @@ MIN = Primitive(_ITEM, "min(x)", 4, name="smallest")
 MODE = Primitive("x: list[A] -> A", "max(x, key=lambda _v: x.count(_v))", 10, name="mode")
 
 # Counts, positions and totals.
-LENGTH = Primitive("x: S -> int", "len(x)", 4, name="length")
+LENGTH = Primitive("x: S -> int", "len(x)", 4, name="length", **spellings.LENGTH)
 COUNT = Primitive("x: S, v: T -> int", "x.count(v)", 4, name="count")
 DISTINCT = Primitive("x: list[A] -> int", "len(set(x))", 6, name="distinct")
 INDEX = Primitive("x: S, v: T -> int", "x.index(v)", 6, name="position")

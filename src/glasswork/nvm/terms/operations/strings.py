@@ -1,16 +1,17 @@
 """Python's own operations on text."""
 
+from glasswork.nvm.terms.operations import spellings
 from glasswork.nvm.terms.primitive import Primitive
 
 _EDIT, _TEST = "s: str -> str", "s: str -> bool"
 _WITH, _TEST_WITH = "s: str, t: str -> str", "s: str, t: str -> bool"
 
-LOWER = Primitive(_EDIT, "s.lower()", 4)
-UPPER = Primitive(_EDIT, "s.upper()", 4)
+LOWER = Primitive(_EDIT, "s.lower()", 4, **spellings.LOWER)
+UPPER = Primitive(_EDIT, "s.upper()", 4, **spellings.UPPER)
 SWAP_CASE = Primitive(_EDIT, "s.swapcase()", 6)
-CAPITALIZE = Primitive(_EDIT, "s.capitalize()", 6)
-TITLE = Primitive(_EDIT, "s.title()", 6)
-STRIP = Primitive(_EDIT, "s.strip()", 6)
+CAPITALIZE = Primitive(_EDIT, "s.capitalize()", 6, **spellings.CAPITALIZE)
+TITLE = Primitive(_EDIT, "s.title()", 6, **spellings.TITLE)
+STRIP = Primitive(_EDIT, "s.strip()", 6, **spellings.STRIP)
 STRIP_LEFT = Primitive(_WITH, "s.lstrip(t)", 8)
 STRIP_RIGHT = Primitive(_WITH, "s.rstrip(t)", 8)
 ERASE = Primitive(_WITH, 's.replace(t, "")', 5, where="t")
@@ -21,16 +22,18 @@ PAD = Primitive("s: str, n: int -> str", "s.zfill(n)", 10, size="n")
 SORT_CHARACTERS = Primitive(_EDIT, '"".join(sorted(s))', 6)
 
 CHARACTERS = Primitive("s: str -> list[str]", "list(s)", 3, name="characters", item="c")
-WORDS = Primitive("s: str -> list[str]", "s.split()", 3, name="words", item="word")
+WORDS = Primitive(
+    "s: str -> list[str]", "s.split()", 3, name="words", item="word", **spellings.WORDS
+)
 SPLIT = Primitive("s: str, t: str -> list[str]", "s.split(t)", 4, name="parts", item="part")
 CONCATENATE = Primitive("x: list[str] -> str", '"".join(x)', 2)
 JOIN_WORDS = Primitive("x: list[str] -> str", '" ".join(x)', 4)
 JOIN_WITH = Primitive("t: str, x: list[str] -> str", "t.join(x)", 4, size="len(t) * len(x) // 8")
 
-IS_DIGIT = Primitive(_TEST, "s.isdigit()", 4)
-IS_LETTER = Primitive(_TEST, "s.isalpha()", 4)
-IS_UPPER = Primitive(_TEST, "s.isupper()", 4)
-IS_LOWER = Primitive(_TEST, "s.islower()", 4)
+IS_DIGIT = Primitive(_TEST, "s.isdigit()", 4, **spellings.IS_DIGIT)
+IS_LETTER = Primitive(_TEST, "s.isalpha()", 4, **spellings.IS_LETTER)
+IS_UPPER = Primitive(_TEST, "s.isupper()", 4, **spellings.IS_UPPER)
+IS_LOWER = Primitive(_TEST, "s.islower()", 4, **spellings.IS_LOWER)
 IS_ALPHANUMERIC = Primitive(_TEST, "s.isalnum()", 6)
 STARTS_WITH = Primitive(_TEST_WITH, "s.startswith(t)", 6)
 ENDS_WITH = Primitive(_TEST_WITH, "s.endswith(t)", 6)
@@ -41,6 +44,8 @@ CODE = Primitive("s: str -> int", "ord(s)", 6)
 CHARACTER = Primitive("n: int -> str", "chr(n)", 6, where="32 <= n < 127")
 READ = Primitive("s: str -> int", "int(s)", 4, name="number")
 READ_IN_BASE = Primitive("s: str, b: int -> int", "int(s, b)", 8, where="b > 1", name="number")
-WRITE = Primitive("n: int -> str", "str(n)", 4, name="digits")
+WRITE = Primitive(
+    "n: int -> str", "str(n)", 4, name="digits", formula='{0}&""', sql="{0.atom}::VARCHAR"
+)
 WRITE_BINARY = Primitive("n: int -> str", 'format(n, "b")', 8, name="bits")
 WRITE_HEXADECIMAL = Primitive("n: int -> str", 'format(n, "x")', 12)

@@ -1,0 +1,72 @@
+"""The function in a saved run or in a Python file, made ready for another table."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from glasswork.core.errors import InputError, quote
+from glasswork.core.files import AnyPath
+from glasswork.core.folders import locked
+from glasswork.core.runs import load_run
+from glasswork.nvm.examples.style import Style
+from glasswork.nvm.filling.column import Column
+from glasswork.nvm.filling.function import Function, Input, Scope, titles_of
+from glasswork.nvm.filling.lookups import Reference
+from glasswork.nvm.filling.saved import KIND, FilledModel
+from glasswork.nvm.language import types
+from glasswork.nvm.language.program import PythonProgram
+from glasswork.nvm.machine.gates import RunError
+from glasswork.nvm.results.program_model import ProgramModel, read_program
+from glasswork.nvm.terms.primitive import Primitive
+from glasswork.nvm.terms.term import Variable, call
+
+
+def saved_function(path: AnyPath, column: Column, tables: Sequence[Reference]) -> Function:
+    """A lookup takes its entries from any of the `tables` that has its two columns."""
+    if Path(path).is_file():
+        return _written(read_program(path), column, path)
+    with locked(path):
+        run = load_run(path, "nvm")
+        if run.kind not in (KIND, "nvm.program"):
+            raise InputError(f"{path} holds a result of kind {run.kind}, which fills no table")
+        model = (FilledModel if run.kind == KIND else ProgramModel).from_folder(run, path)
+    if not isinstance(model, FilledModel) or not (function := model.fills):
+        return _written(model.program, column, path)
+    lookups = dict(function.scope.lookups)
+    for name, lookup in lookups.items():
+        known = ((table, table.places(lookup)) for table in tables)
+        lookups[name] = next((table.lookup(*places) for table, places in known if places), lookup)
+    return attrs.evolve(function, scope=Scope(function.scope.inputs, lookups))
+
+
+def _written(program: object, column: Column, path: AnyPath) -> Function:
+    """Each parameter is given the column that it is named after, as a learned one's is."""
+    if not isinstance(program, PythonProgram):
+        raise InputError(f"{path} is not a Python function of a table's columns")
+    offered = {"row": Input("", "row")}
+    for title in reversed(titles_of(column)):
+        for suffix, view in ((" value", "stored"), (" column", "column"), ("", "shown")):
+            for name in (*Style(titles=[title + suffix]).names(1), title + suffix):
+                offered[name.lower().rstrip("_")] = Input(title, view)  # type: ignore[arg-type]
+    names = [each.arg for each in program.function.args.args]
+    for name in (each for each in names if each.lower().rstrip("_") not in offered):
+        raise InputError(
+            f"{path}: the parameter {quote(name)} names no column of {column.table.source}, whose "
+            f"header is {quote(', '.join(column.table.header), 120)}"
+        )
+    inputs = {name: offered[name.lower().rstrip("_")] for name in names}
+    if "row" in inputs and program.parameters[names.index("row")] is types.INT:
+        inputs["row"] = Input("", "row")
+
+    def run(*cells: Any) -> str | None:
+        pairs = zip(cells, program.parameters, strict=True)
+        try:
+            result = program.evaluate(*(int(c) if kind is types.INT else c for c, kind in pairs))
+        except RunError:
+            return None
+        return None if result is None else str(result)
+
+    primitive = Primitive(", ".join(f"v{k}" for k in range(len(names))), "None", 0, runner=run)
+    return Function(call(primitive, *map(Variable, names)), Scope(inputs), text=program.source)
