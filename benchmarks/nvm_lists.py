@@ -1,30 +1,28 @@
-"""Learning programs over lists and numbers, with default settings. It lists the failures.
+"""Long inputs, black boxes, a first run and large jobs, with default settings.
 
-    python benchmarks/nvm_lists.py [shared] [own] [errors] [long] [distil] [start]
+    python benchmarks/nvm_lists.py [long] [distil] [start] [growth]
 
-With no name it runs them all. `shared` and `errors` need GLASSWORK_DATA.
+With no name it runs them all.
 """
 
 import argparse
 import json
 import os
-import statistics
+import resource
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from itertools import accumulate, groupby, pairwise
+from concurrent.futures import ProcessPoolExecutor
+from itertools import accumulate, cycle, groupby, pairwise
+from multiprocessing import get_context
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
 
-import list_tasks
 from nvm_tasks import Task, is_right, uniform
 
 from glasswork import nvm
 
-Problem = tuple[str, list[tuple], list[tuple]]
 NUMBERS, LETTERS = uniform(range(100)), uniform("abcd")
 LONG = {
     "sum": Task(NUMBERS, lambda x: [sum(x)]),
@@ -57,72 +55,6 @@ BLACK_BOXES = {
     "sorted if it is short": lambda x: sorted(x) if len(x) < 5 else x[::-1],
     "the first twelve": lambda x: x[:12],
 }
-
-
-class Outcome(NamedTuple):
-    name: str
-    fits: bool
-    right: bool
-    trust: str
-    seconds: float
-
-
-def shared_problems() -> Iterator[Problem]:
-    lines = Path(os.environ["GLASSWORK_DATA"], "list-functions/odd.jsonl").read_text().splitlines()
-    for function in map(json.loads, lines):
-        train, test = ([(e["input"], e["output"]) for e in function[k]] for k in ("train", "test"))
-        yield str(function["id"]), train, test
-
-
-def own_problems(seed: int = 0) -> Iterator[Problem]:
-    """16 examples of each task, and 30 others to score it on."""
-    for name, task in list_tasks.TASKS.items():
-        rng = Random(f"{name} {seed}")
-        pairs = [(x, task.function(list(x))) for x in (task.draw(rng) for _ in range(46))]
-        yield name, pairs[:16], pairs[16:]
-
-
-def corrupted(problems: Iterator[Problem]) -> Iterator[Problem]:
-    """One output gets a number changed, added or dropped."""
-    for name, train, test in problems:
-        rng = Random(name)
-        row, numbers = rng.randrange(len(train)), [n for x, y in train for n in (*x, *y)]
-        given, wanted = train[row]
-        while train[row][1] == wanted:
-            at, new = rng.randint(0, len(wanted)), rng.choices(numbers, k=rng.randint(0, 1))
-            train[row] = given, wanted[:at] + new + wanted[at + rng.randint(0, 1) :]
-        yield name, train, test
-
-
-def scored(problems: Iterator[Problem], errors: int = 0) -> list[Outcome]:
-    """10 s for each, and then every test example on the neural engine."""
-    outcomes = []
-    for name, train, test in problems:
-        start = time.monotonic()
-        model = nvm.learn(train, time_limit=10, errors=errors)
-        seconds = time.monotonic() - start
-        right = model.fits and is_right(model, test, "neural")
-        outcomes.append(Outcome(name, model.fits, right, model.trust, seconds))
-    print("| Outcome | Count | Tasks |\n|---|---|---|")
-    print(f"| Right | {sum(each.right for each in outcomes)} of {len(outcomes)} | |")
-    for label, names in {
-        "Fits, but wrong": [f"{o.name} ({o.trust})" for o in outcomes if o.fits and not o.right],
-        "No fit": [o.name for o in outcomes if not o.fits],
-    }.items():
-        print(f"| {label} | {len(names)} | {', '.join(names)} |")
-    times = [each.seconds for each in outcomes]
-    print(f"\nMedian {statistics.median(times):.2f} s, longest {max(times):.1f} s. ", end="")
-    print(trust(outcomes))
-    return outcomes
-
-
-def trust(outcomes: list[Outcome]) -> str:
-    high = [each.right for each in outcomes if each.trust == "high"]
-    right, both = sum(each.right for each in outcomes), sum(high)
-    return (
-        f"Of {len(high)} rated high, {both} are right ({both / max(len(high), 1):.1%}). "
-        f"Of {right} that are right, {both / max(right, 1):.1%} are rated high."
-    )
 
 
 def long() -> None:
@@ -170,35 +102,49 @@ def distil() -> None:
 
 
 def start() -> None:
-    """Whole processes. The first has empty caches for Numba and Matplotlib."""
+    """A task of three operations, as a whole process. The first run has empty caches."""
+    rng = Random(0)
+    inputs = [{"x": NUMBERS(rng, rng.randint(3, 9)), "k": rng.randint(1, 3)} for _ in range(12)]
+    lines = (json.dumps({"input": e, "output": sum(sorted(e["x"])[: e["k"]])}) for e in inputs)
     with tempfile.TemporaryDirectory() as folder:
         caches = ("NUMBA_CACHE_DIR", "MPLCONFIGDIR")
         environment = os.environ | {name: f"{folder}/{name}" for name in caches}
-        file = Path(__file__).parents[1] / "examples/reverse.csv"
+        (file := Path(folder, "examples.jsonl")).write_text("\n".join(lines))
         command = [sys.executable, "-m", "glasswork", "nvm", "learn", str(file), "--out"]
         times = []
-        for k in range(6):
+        for k in range(4):
             begun = time.perf_counter()
-            subprocess.run(
+            done = subprocess.run(
                 [*command, f"{folder}/{k}"], env=environment, check=True, capture_output=True
             )
             times.append(time.perf_counter() - begun)
-    print(f"Learning reverse: {times[0]:.2f} s at first, then at most {max(times[1:]):.2f} s.")
+            assert b"sum(sorted(x)[:k])" in done.stdout
+    print(f"{times[0]:.2f} s at first, then at most {max(times[1:]):.2f} s.")
+
+
+def _measured(count: int, length: int) -> tuple[float, float]:
+    rng = Random(0)
+    inputs = [NUMBERS(rng, rng.randint(length // 2, length)) for _ in range(count)]
+    pairs = [({"x": x, "k": k}, sorted(x)[k:]) for x, k in zip(inputs, cycle(range(5)))]
+    start = time.monotonic()
+    model = nvm.learn(pairs)
+    assert "sorted(x)[k:]" in str(model.program)
+    return time.monotonic() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def growth() -> None:
+    """Each size in a process of its own, for its peak memory."""
+    print("| Examples | Longest list | s | MB |\n|---|---|---|---|")
+    for size in ((100, 10), (1_000, 10), (10_000, 10), (100, 100), (100, 1_000), (1_000, 100)):
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            seconds, memory = pool.submit(_measured, *size).result()
+        print(f"| {size[0]:,} | {size[1]:,} | {seconds:.1f} | {memory:.0f} |", flush=True)
 
 
 if __name__ == "__main__":
-    rated: list[Outcome] = []
-    benchmarks = {
-        "shared": lambda: rated.extend(scored(shared_problems())),
-        "own": lambda: rated.extend(scored(own_problems())),
-        "errors": lambda: scored(corrupted(shared_problems()), errors=1),
-        **{function.__name__: function for function in (long, distil, start)},
-    }
+    benchmarks = {function.__name__: function for function in (long, distil, start, growth)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(benchmarks))
-    names = parser.parse_args().names or benchmarks
-    for name in names:
+    for name in parser.parse_args().names or benchmarks:
         print(f"\n## {name}\n", flush=True)
         benchmarks[name]()
-    if {"shared", "own"} <= set(names):
-        print(f"\n## trust, over shared and own\n\n{trust(rated)}")

@@ -27,7 +27,7 @@ OVERWHELMING = 10
 """A program this many times shorter than the outputs needs no further search."""
 _MOST_PROGRAMS, _MOST_RIVALS, _CLOSE_BITS = 8, 40, 12
 _BITS_PER_HALVING = 1.5
-_MARGIN, _SHORT_BITS, _RUN_BITS = 5, 32, 3
+_MARGIN, _SHORT_BITS, _RUN_BITS = 7, 32, 3
 _OFTEN = 0.4  # A rival that differs on this share of the probes has its whole weight against.
 _MOST_DOUBT = 0.12  # The share of all the weight that may be against a program that is trusted.
 _MORE = "more examples are needed"

@@ -162,6 +162,11 @@ class _Printer:
                     WRAP,
                 ):
                     yield f"{indent}{self._list([name])}.append({self._code(added)})"
+                case Call(primitive, (old, other)) if old == name and re.fullmatch(
+                    r"a \S+ b", primitive.code
+                ):
+                    augmented = f"{self._list([name])} {primitive.code.split()[1]}= "
+                    yield from self._statement(augmented, other, indent)
                 case _:
                     yield from self._statement(f"{self._list([name])} = ", new, indent)
 

@@ -82,6 +82,30 @@ def _drop_defaults(node: ast.Call) -> None:
             node.args.pop()
 
 
+def _inlined(target: ast.expr, value: ast.expr, uses: list[ast.expr]) -> list[ast.expr] | None:
+    """Some expressions with a value in place of a loop's variables, if that repeats no work."""
+    names, values = (getattr(each, "elts", [each]) for each in (target, value))
+    names, values = (names, values) if isinstance(target, ast.Tuple) else ([target], [value])
+    nodes = [node for use in uses for node in ast.walk(use)]
+    if len(names) != len(values) or any(
+        isinstance(n, ast.comprehension | ast.Lambda) for n in nodes
+    ):
+        return None
+    new = {ast.unparse(name): each for name, each in zip(names, values, strict=True)}
+    used = [node.id for node in nodes if isinstance(node, ast.Name)]
+    if not all(
+        name.isidentifier() and (isinstance(new[name], ast.Name) or used.count(name) == 1)
+        for name in new
+    ):
+        return None
+
+    class Replacer(ast.NodeTransformer):
+        def visit_Name(self, node: ast.Name) -> ast.expr:
+            return new.get(node.id, node)
+
+    return [Replacer().visit(use) for use in uses]
+
+
 class _Tidier(ast.NodeTransformer):
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
         self.generic_visit(node)
@@ -186,10 +210,11 @@ class _Tidier(ast.NodeTransformer):
                     return ast.ListComp(rows.elt.elt, rows.generators + rows.elt.generators)
                 items = ast.comprehension(v, _iterable(rows.elt), [], 0)
                 return ast.ListComp(v, [*rows.generators, items])
-            case ast.ListComp(v, [ast.comprehension(item, ast.ListComp() as inner, [])]) if _same(
-                item, inner.elt
+            case ast.ListComp(body, [ast.comprehension(item, ast.ListComp() as inner, tests)]) if (
+                new := _inlined(item, inner.elt, [body, *tests])
             ):
-                return ast.ListComp(v, inner.generators)
+                inner.generators[-1].ifs += new[1:]
+                return ast.ListComp(new[0], inner.generators)
             case ast.ListComp(v, [ast.comprehension(item, items, [])]) if _same(v, item):
                 return ast.Call(ast.Name("list"), [items], [])
             case ast.ListComp(

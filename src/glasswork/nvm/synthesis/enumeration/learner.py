@@ -9,14 +9,14 @@ from glasswork.nvm.synthesis.enumeration.constants import with_constants
 from glasswork.nvm.synthesis.enumeration.reporting import Reporter
 from glasswork.nvm.synthesis.enumeration.search import EFFORTS, Result, Search
 from glasswork.nvm.synthesis.enumeration.signatures import level_of
+from glasswork.nvm.synthesis.enumeration.support import shape_bits
 from glasswork.nvm.synthesis.enumeration.using import with_functions
 from glasswork.nvm.synthesis.found import Found
 from glasswork.nvm.synthesis.learner import GaveUp, Request, Work
 from glasswork.nvm.synthesis.trust import ENOUGH_BITS, listing_bits
 from glasswork.nvm.terms.library import Library
-from glasswork.nvm.terms.term import Constant, subterms
 
-_LEAST_LIMIT, _USUAL_CONSTANT_BITS = 75, 6
+_LEAST_LIMIT = 75
 _AHEAD = 1.5  # A round takes at least this many times its effort.
 _SECONDS_PER_EXAMPLE = 1e-4  # Many examples favour the learners that use them all at once.
 
@@ -57,9 +57,7 @@ def _is_settled(
     search: Search, best: Result, before: Result | None, listing: float, effort: float
 ) -> bool:
     """The more bits a fit saves, the less needs to be done to rule out a shorter one or a rival."""
-    constants = [each for each in subterms(best.term) if isinstance(each, Constant)]
-    spelt_out = sum(max(search.library.bits(each) - _USUAL_CONSTANT_BITS, 0) for each in constants)
-    shape, saved = best.bits - spelt_out, listing - best.cost
+    shape, saved = shape_bits(search.library, best), listing - best.cost
     stable = before is not None and before.cost < best.cost + 2
     beyond = search.whole - level_of(shape)
     rounds = EFFORTS.index(effort) + 1

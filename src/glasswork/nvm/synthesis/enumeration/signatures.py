@@ -129,7 +129,9 @@ def _primitives_of(kind: Type) -> list[Primitive]:
         found += [Primitive(f"v: {spelt} -> {t}", "v", 1, where=test) for t, test in tests.items()]
         found += [Primitive(f"v: {each} -> {spelt}", "v", 1) for each in tests]
         listed = "v if isinstance(v, list) else [v]"
-        found += [Primitive(f"v: {spelt} -> {t}", listed, 6) for t in tests if t.name == "list"]
+        found += [
+            Primitive(f"v: {spelt} -> {t}", listed, 6) for t in tests if _holds_others(t, parts)
+        ]
         return found + [Primitive(f"v: {spelt} -> bool", "v is None", 4)] * (
             tests.keys() != {*parts}
         )
@@ -141,6 +143,11 @@ def _primitives_of(kind: Type) -> list[Primitive]:
         f"t: {spelt} -> list[{items[0]}]", "sorted(t)" if name == "set" else "list(t)", 1
     )
     return found * (name == "tuple") + [as_list] * (len(set(items)) == 1)
+
+
+def _holds_others(kind: Type, members: Sequence[Type]) -> bool:
+    """Whether one member of a union is a list whose items may be any of the other members."""
+    return kind.name == "list" and set(members) - {kind} <= {*kind.parts, *kind.parts[0].parts}
 
 
 def _kernel(primitive: Primitive, parameters: Sequence[Type], result: Type) -> Any:

@@ -4,14 +4,24 @@ from collections import Counter
 from collections.abc import Iterator
 
 from glasswork.nvm.synthesis.enumeration.search import Result, Search, prunings
+from glasswork.nvm.terms.library import Library
 from glasswork.nvm.terms.operations.sequences import EMPTY, GET, LOOK_UP
 from glasswork.nvm.terms.term import Call, Constant, Term, is_call, substituted, subterms
 
+_SMALL_BITS, _FREE_BITS, _BITS_EACH = 6, 24, 0.75
 _BITS_PER_EXAMPLE, _MOST_ENTRIES, _RARE_SHARE = 7, 40, 0.25
 
 
+def shape_bits(library: Library, result: Result) -> float:
+    """The price of a term if none of its constants were longer than a small number."""
+    constants = (each for each in subterms(result.term) if isinstance(each, Constant))
+    return result.bits - sum(max(library.bits(each) - _SMALL_BITS, 0) for each in constants)
+
+
 def weakest_part(search: Search, result: Result) -> str:
-    """A reason for doubt, if there is a case or an entry that exists for very few examples."""
+    """A reason for doubt, if the term, a case or an entry of it rests on too few examples."""
+    if shape_bits(search.library, result) > _FREE_BITS + _BITS_EACH * len(search.task.inputs):
+        return "it has many parts for so few examples"
     for part, simpler in prunings(result.term):
         guard = isinstance(part, Call) and is_call(part.arguments[0], EMPTY)
         needed = len(search.misses(simpler, 12)) - len(result.misses)

@@ -11,7 +11,7 @@ _NUMBER_AT = "x: list[int], n: int -> int"
 
 # One item.
 FIRST = Primitive(_ITEM, "x[0]", 2, name="first")
-LAST = Primitive(_ITEM, "x[-1]", 4, name="last")
+LAST = Primitive(_ITEM, "x[-1]", 4.25, name="last")
 AT = Primitive(_ITEM_AT, "x[n]", 2, where="n >= 0")
 NTH = Primitive(_ITEM_AT, "x[n - 1]", 4, where="n > 0")
 NTH_LAST = Primitive(_ITEM_AT, "x[-n]", 4, where="n > 0")
@@ -159,7 +159,7 @@ FLATTEN = Primitive("x: list[list[T]] -> list[T]", "[_v for _row in x for _v in 
 TRANSPOSE = Primitive(
     "x: list[list[T]] -> list[list[T]]",
     "[list(_column) for _column in zip(*x)]",
-    6,
+    7,
     name="columns",
     item="column",
 )

@@ -159,7 +159,9 @@ def _steps() -> list[_Step]:
     for order, leaves, last in ((2, [*_RUNNING[:2], _ITEM], 10), (3, _RUNNING, 7)):
         steps += [(order, t) for t in _enumerated(leaves, last) if _uses_all(t, order)]
     priced = (_Step(library.bits(t) + 5 * (order - 1), order, t) for order, t in steps)
-    return sorted(priced, key=lambda step: step.bits - 6 * (_TEST in variables(step.term)))
+    return sorted(
+        priced, key=lambda step: step.bits * (0.6 if _TEST in variables(step.term) else 1)
+    )
 
 
 def _uses_all(step: Term, order: int) -> bool:

@@ -1,0 +1,133 @@
+"""Ordinary functions of named arguments: what is found, and how far it is trusted."""
+
+from collections import Counter
+from itertools import accumulate
+from random import Random
+
+import pytest
+
+from glasswork import InputError, nvm
+
+
+def numbers(rng, low=-9, high=20):
+    return [rng.randint(low, high) for _ in range(rng.randint(2, 8))]
+
+
+def word(rng):
+    return "".join(rng.choices("abcdefghij", k=rng.randint(2, 8)))
+
+
+def fibonacci(n):
+    return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+
+
+LIST = {"x": numbers}
+TASKS = {
+    "two lists": (
+        lambda a, b: [u - v for u, v in zip(a, b, strict=False)],
+        {"a": numbers, "b": numbers},
+    ),
+    "filter and sum": (
+        lambda x, k: sum(v for v in x if v > k),
+        LIST | {"k": lambda r: r.randint(0, 9)},
+    ),
+    "sort key": (lambda x: sorted(x, key=abs), LIST),
+    "constants": (lambda x: [(v - 2) * 250 for v in x], LIST),
+    "scan": (lambda x: [*accumulate(x, lambda a, v: 2 * a + v)], LIST),
+    "recurrence": (fibonacci, {"n": lambda r: r.randint(0, 18)}),
+    "branches": (
+        lambda n: "Fizz" * (n % 3 == 0) + "Buzz" * (n % 5 == 0) or n,
+        {"n": lambda r: r.choice((r.randint(1, 99), 15 * r.randint(1, 9), 5 * r.randint(1, 30)))},
+    ),
+    "table": (
+        lambda s: s.translate(str.maketrans("acgt", "tgca")),
+        {"s": lambda r: "".join(r.choices("acgt", k=6))},
+    ),
+    "symbols in a count": (lambda s: sum(c in "aei" for c in s), {"s": word}),
+    "dict": (lambda x: dict(Counter(x)), {"x": lambda r: numbers(r, 0, 4)}),
+    "dict of lengths": (
+        lambda x: {w: len(w) for w in x},
+        {"x": lambda r: [word(r), word(r), word(r)]},
+    ),
+    "tuple": (lambda x: (min(x), len(x)), LIST),
+    "not found": (lambda x: next((v for v in x if v < 0), None), LIST),
+}
+
+
+def examples(function, draws, count, seed=0):
+    rng = Random(seed)
+    inputs = [{name: draw(rng) for name, draw in draws.items()} for _ in range(count)]
+    return [(given, function(**given)) for given in inputs]
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_it_is_learned_and_runs_on_neurons(name):
+    model = nvm.learn(examples(*TASKS[name], 40), time_limit=300)
+    assert model.trust == "high", model
+    for k, (given, wanted) in enumerate(examples(*TASKS[name], 20, seed=1)):
+        assert model.function("symbolic" if k else "neural")(**given) == wanted
+
+
+@pytest.mark.parametrize(
+    "pairs",
+    [
+        [([1, 2, 3, 4], [4, 3, 2, 1]), ([2, 5, 7, 8, 9], [9, 8, 7, 5, 2]), ([3, 6, 8], [8, 6, 3])],
+        [([1, 2, 3], [3, 2, 1]), ([4, 5, 6], [6, 5, 4])],
+    ],
+)
+def test_sorted_examples_cannot_tell_reversing_from_sorting(pairs):
+    model = nvm.learn(pairs)
+    given = [*map(int, model.question.input)]
+    assert model.trust == "low"
+    assert given != sorted(given) and model.question.output != model.question.rival_output
+
+
+def test_a_test_of_a_number_is_preferred_to_an_automaton():
+    rng = Random(0)
+    inputs = [[*numbers(rng, 0, 16), 7, 3] for _ in range(10)]
+    model = nvm.learn([(x, [int(v == 7) for v in x]) for x in inputs])
+    assert model.run([70, 7, -7]) == [0, 1, 0]
+
+
+def test_factorials_are_numbers():
+    model = nvm.learn([*zip(range(1, 8), (1, 2, 6, 24, 120, 720, 5040), strict=True)])
+    assert model.run(10) == 3628800
+
+
+def test_a_case_that_rests_on_one_example_is_doubted():
+    pairs = [({"x": x}, x[::-1]) for x in (numbers(Random(k)) for k in range(12))]
+    model = nvm.learn([*pairs, ({"x": [4, 77, 1]}, [4, 77, 1])], time_limit=300)
+    assert (model.fits, model.trust) == (True, "low")
+    assert "single example" in str(model.verdict)
+
+
+STEPS = """
+def steps(n):
+    count = 0
+    while n > 1:
+        n = 3 * n + 1 if n % 2 else n // 2
+        count += 1
+    return count
+"""
+
+
+def test_a_users_function_is_one_more_operation():
+    steps = nvm.compile(STEPS).function("symbolic")
+    pairs = examples(lambda x: max(map(steps, x)), {"x": lambda r: numbers(r, 1, 30)}, 15)
+    model = nvm.learn(pairs, using=STEPS, time_limit=300)
+    assert "return max(steps(v) for v in x)" in str(model.program)
+    assert model.function("neural")([6, 3]) == 8
+
+
+@pytest.mark.parametrize(
+    ("using", "message"),
+    [
+        ("def f(n):\n    return open(n)", "using: line 2"),
+        ("def f(:", "using: line 1"),
+        ("x = 1", "no function"),
+        ("def program(n): return n", "kept for"),
+    ],
+)
+def test_functions_outside_the_language_are_refused(using, message):
+    with pytest.raises(InputError, match=message):
+        nvm.learn([(1, 2), (2, 3)], using=using)
