@@ -58,7 +58,9 @@ def test_every_row_holds_the_values_of_its_term(grown):
     for each in (bank, *map(bank.scope, bank.sources)):
         for term, values in rows_of(each, 25):
             known = [k for k, value in enumerate(values) if value is not None]
-            assert each.values(term, known) == [values[k] for k in known]
+            assert each.values(term, known) == [values[k] for k in known], source(
+                term, "", [], None
+            )
 
 
 def test_the_printed_program_means_what_the_term_does(grown):

@@ -63,7 +63,7 @@ def examples(function, draws, count, seed=0):
 @pytest.mark.parametrize("name", TASKS)
 def test_it_is_learned_and_runs_on_neurons(name):
     model = nvm.learn(examples(*TASKS[name], 40), time_limit=300)
-    assert model.trust == "high", model
+    assert model.trust == "high", str(model)
     for k, (given, wanted) in enumerate(examples(*TASKS[name], 20, seed=1)):
         assert model.function("symbolic" if k else "neural")(**given) == wanted
 
@@ -97,7 +97,7 @@ def test_factorials_are_numbers():
 def test_a_case_that_rests_on_one_example_is_doubted():
     pairs = [({"x": x}, x[::-1]) for x in (numbers(Random(k)) for k in range(12))]
     model = nvm.learn([*pairs, ({"x": [4, 77, 1]}, [4, 77, 1])], time_limit=300)
-    assert (model.fits, model.trust) == (True, "low")
+    assert (model.fits, model.trust) == (True, "low"), str(model)
     assert "single example" in str(model.verdict)
 
 

@@ -31,7 +31,7 @@ CASES = {
     ),
     "return x[-2:]": call(sequences.TAKE_LAST, X, Constant(2)),
     "return sorted(x, key=abs)": call(forms.SORT_BY, V, X, call(numbers.ABSOLUTE, V)),
-    "a, b = 0, 0\nfor v in x:\n    a = max(a + v, v)\n    b = max(b, a)\nreturn b": loop(
+    "a, b = 0, 0\nfor v in x:\n    a = max(a + v, v)\n    b = max(a, b)\nreturn b": loop(
         STEP, call(numbers.LARGER, B, STEP)
     ),
     "a, b = 0, 0\nfor v in x:\n    a, b = b, max(a + v, v)\nreturn b": loop(B, STEP),

@@ -14,7 +14,7 @@ from glasswork.nvm.terms.primitive import BINDERS, Primitive
 from glasswork.nvm.terms.term import Call, Constant, Term, variables
 
 VARIABLE_BITS = 2
-SHARED_BITS = 4
+SHARED_BITS = 4.5
 """For a call that the term has made before, since a variable can hold its result."""
 _TIE_BITS, _UNUSED_BITS = 1 / 64, 3
 

@@ -11,7 +11,7 @@ _OPPOSITE |= {b: a for a, b in _OPPOSITE.items()}
 _MIRROR = {ast.Eq: ast.Eq, ast.NotEq: ast.NotEq, ast.Lt: ast.Gt, ast.LtE: ast.GtE}
 _MIRROR |= {b: a for a, b in _MIRROR.items()}
 _FOLDED = {ast.Add: operator.add, ast.Sub: operator.sub}
-_CONSUMERS = {"sum", "any", "all", "max", "min", "prod", "set", "sorted", "tuple", "Counter"}
+_CONSUMERS = {"sum", "any", "all", "max", "min", "prod", "set", "sorted", "tuple"}
 
 
 def tidied(code: str) -> str:

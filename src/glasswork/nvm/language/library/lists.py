@@ -169,3 +169,12 @@ def without_first(items: list, unwanted: list) -> list:
 def sort_by(items: list, keys: list) -> list:
     """The items in the order of their keys."""
     return [items[k] for k in sorted(range(min(len(items), len(keys))), key=lambda k: keys[k])]
+
+
+def longest_streak(marks: list[bool]) -> int:
+    """The most marks in a row that are true."""
+    streak, longest = 0, 0
+    for mark in marks:
+        streak = streak + 1 if mark else 0
+        longest = max(longest, streak)
+    return longest

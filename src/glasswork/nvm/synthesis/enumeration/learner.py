@@ -57,7 +57,7 @@ def _is_settled(
     search: Search, best: Result, before: Result | None, listing: float, effort: float
 ) -> bool:
     """The more bits a fit saves, the less needs to be done to rule out a shorter one or a rival."""
-    shape, saved = shape_bits(search.library, best), listing - best.cost
+    shape, saved = shape_bits(search.library, best.term), listing - best.cost
     stable = before is not None and before.cost < best.cost + 2
     beyond = search.whole - level_of(shape)
     rounds = EFFORTS.index(effort) + 1

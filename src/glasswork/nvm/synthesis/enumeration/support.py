@@ -5,22 +5,24 @@ from collections.abc import Iterator
 
 from glasswork.nvm.synthesis.enumeration.search import Result, Search, prunings
 from glasswork.nvm.terms.library import Library
+from glasswork.nvm.terms.operations.forms import IF
 from glasswork.nvm.terms.operations.sequences import EMPTY, GET, LOOK_UP
-from glasswork.nvm.terms.term import Call, Constant, Term, is_call, substituted, subterms
+from glasswork.nvm.terms.term import Call, Constant, Term, call, is_call, substituted, subterms
 
 _SMALL_BITS, _FREE_BITS, _BITS_EACH = 6, 24, 0.75
 _BITS_PER_EXAMPLE, _MOST_ENTRIES, _RARE_SHARE = 7, 40, 0.25
 
 
-def shape_bits(library: Library, result: Result) -> float:
+def shape_bits(library: Library, term: Term) -> float:
     """The price of a term if none of its constants were longer than a small number."""
-    constants = (each for each in subterms(result.term) if isinstance(each, Constant))
-    return result.bits - sum(max(library.bits(each) - _SMALL_BITS, 0) for each in constants)
+    constants = (each for each in subterms(term) if isinstance(each, Constant))
+    return library.bits(term) - sum(max(library.bits(each) - _SMALL_BITS, 0) for each in constants)
 
 
 def weakest_part(search: Search, result: Result) -> str:
     """A reason for doubt, if the term, a case or an entry of it rests on too few examples."""
-    if shape_bits(search.library, result) > _FREE_BITS + _BITS_EACH * len(search.task.inputs):
+    longest = max(shape_bits(search.library, each) for each in _cases(result.term))
+    if longest > _FREE_BITS + _BITS_EACH * len(search.task.inputs):
         return "it has many parts for so few examples"
     for part, simpler in prunings(result.term):
         guard = isinstance(part, Call) and is_call(part.arguments[0], EMPTY)
@@ -36,6 +38,16 @@ def weakest_part(search: Search, result: Result) -> str:
     if uses[1] > _RARE_SHARE * uses.total():
         return f"{uses[1]} entries of its table rest on one example each"
     return ""
+
+
+def _cases(term: Term) -> Iterator[Term]:
+    """Each of the outermost branches by itself, with its test."""
+    if not (isinstance(term, Call) and term.primitive is IF):
+        yield term
+        return
+    test, *sides = term.arguments
+    for side in sides:
+        yield from [call(IF, test, side, Constant(0))] if not is_call(side, IF) else _cases(side)
 
 
 def _entries(term: Term) -> Iterator[Term]:

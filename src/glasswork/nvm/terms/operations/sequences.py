@@ -41,6 +41,7 @@ MEAN = Primitive(_TOTAL, "sum(x) // len(x)", 8, name="mean")
 COMMON_DIVISOR = Primitive(_TOTAL, "common_divisor(x)", 10, name="divisor")
 FROM_DIGITS = Primitive(_TOTAL, 'int("".join([str(_v) for _v in x]))', 8, name="number")
 HOW_MANY = Primitive("x: list[bool] -> int", "sum(x)", 2, name="count")
+STREAK = Primitive("x: list[bool] -> int", "longest_streak(x)", 8, name="streak")
 FIRST_TRUE = Primitive("x: list[bool] -> int", "x.index(True)", 6, name="position")
 
 # Tests.

@@ -13,7 +13,7 @@ from glasswork.nvm.synthesis.enumeration.goals import Goal
 from glasswork.nvm.synthesis.enumeration.witnesses.arithmetic import times
 from glasswork.nvm.terms.operations import forms, numbers, sequences, strings
 from glasswork.nvm.terms.primitive import Primitive
-from glasswork.nvm.terms.term import Constant, Term, call
+from glasswork.nvm.terms.term import Call, Constant, Term, call
 
 _SEPARATORS = 2
 
@@ -61,7 +61,12 @@ def undone(goal: Goal) -> Iterator[Term]:
         yield from _undone_arithmetic(goal)
     elif goal.lengths.max() > 1:
         if term := goal.solve([value[::-1] for value in goal.values], 4, 0.15):
-            yield call(sequences.REVERSE, term)
+            twice = isinstance(term, Call) and term.primitive is sequences.REVERSE
+            yield (
+                term.arguments[0]
+                if isinstance(term, Call) and twice
+                else call(sequences.REVERSE, term)
+            )
         evens = goal.solve([value[::2] for value in goal.values], 10, 0.05)
         if evens and (
             odds := goal.solve([v[1::2] for v in goal.values], 6 + goal.bits(evens), 0.1)

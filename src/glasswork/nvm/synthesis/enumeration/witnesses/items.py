@@ -97,7 +97,7 @@ def filters(goal: Goal) -> Iterator[Term]:
         rows = goal.related(list, lambda value, wanted: _places(value, wanted) is not None, 8)
         scopes += islice(filter(roomy, goal.scopes_of(rows[:20])), goal.width(1, 4))
     for n, scope in enumerate(scopes):
-        share = 0.2 / (1 + n)
+        share = 0.2 / (1 + n) ** 0.5
         if _price(scope) + 6 < goal.limit:
             yield from _by_counts(goal.within(scope), scope, share / 3)
             yield from _by_marks(goal.within(scope), scope, share)
@@ -117,7 +117,8 @@ def _by_marks(goal: Goal, scope: Scope, share: float) -> Iterator[Term]:
     """The items that the goal has, and a goal for the test that tells those from the others."""
     columns = scope.columns(goal.columns)
     inside, bounds = (scope, columns), np.append(0, scope.lengths[goal.columns].cumsum())
-    for body in [*(name for name, _ in scope.source.variables), scope.index]:
+    names = [name for name, _ in scope.source.variables]
+    for body in [*names[1:], names[0], scope.index]:
         place = [*scope.variables].index(body)
         flat = [scope.environments[k][place] for k in columns]
         pairs = [*zip((flat[a:b] for a, b in pairwise(bounds)), goal.values, strict=True)]

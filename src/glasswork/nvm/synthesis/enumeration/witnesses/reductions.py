@@ -11,6 +11,7 @@ from glasswork.nvm.synthesis.enumeration.cells import Cells, Indices, firsts, ha
 from glasswork.nvm.synthesis.enumeration.goals import Goal
 from glasswork.nvm.synthesis.enumeration.shelves import Table
 from glasswork.nvm.synthesis.enumeration.signatures import level_of
+from glasswork.nvm.synthesis.enumeration.witnesses.arithmetic import plus
 from glasswork.nvm.synthesis.enumeration.witnesses.predicates import Tests
 from glasswork.nvm.terms.operations import forms, numbers, sequences
 from glasswork.nvm.terms.primitive import Primitive
@@ -43,9 +44,18 @@ _OF_NUMBERS = (
 )
 
 
-_OF_TESTS = {
-    bool: ((sequences.ALL, np.all), (sequences.ANY, np.any)),
-    int: ((sequences.HOW_MANY, np.sum),),
+def _streaks(holds: Any, axis: int) -> Any:
+    counts = holds.cumsum(axis)
+    return (counts - np.maximum.accumulate(np.where(holds, 0, counts), axis)).max(axis)
+
+
+_OF_TESTS: dict[type, list[tuple[Primitive, Any, int]]] = {
+    bool: [(sequences.ALL, np.all, 0), (sequences.ANY, np.any, 0)],
+    int: [
+        (primitive, over, extra)
+        for primitive, over in ((sequences.HOW_MANY, np.sum), (sequences.STREAK, _streaks))
+        for extra in (0, 1)  # There is one more item than there are pairs of neighbours.
+    ],
 }
 _TIE_BREAKS = (sequences.REVERSE, sequences.SORT, sequences.SORT_DOWN)
 
@@ -105,11 +115,11 @@ class _Reducer:
         return rows[np.argsort(bits[rows], kind="stable")]
 
     def of_tests(self) -> Iterator[Term]:
-        """How many items pass a test, or whether any or all do."""
+        """How many items pass a test, in all or in a row, or whether any or all do."""
         holds, bits, terms = self.tests
-        for primitive, over in _OF_TESTS.get(self.goal.kind, ()):
-            for k in self.surviving(bits, partial(_along, over, holds))[:3]:
-                yield call(primitive, self.scope.loop(forms.MAP, terms(k)[0]))
+        for primitive, over, extra in _OF_TESTS.get(self.goal.kind, ()):
+            for k in self.surviving(bits, partial(_along, over, extra, holds))[:3]:
+                yield plus(call(primitive, self.scope.loop(forms.MAP, terms(k)[0])), extra)
 
     def of_values(self) -> Iterator[Term]:
         """Each term goes with no test, and the cheaper ones with more and more of the tests."""
@@ -163,8 +173,8 @@ class _Reducer:
         return call(reduction.primitive, listed)
 
 
-def _along(over: Any, holds: Any, rows: Indices, span: slice) -> Any:
-    return over(holds[rows, span], axis=1)
+def _along(over: Any, extra: int, holds: Any, rows: Indices, span: slice) -> Any:
+    return over(holds[rows, span], axis=1) + extra
 
 
 def _pairs(rows: int, partners: int, most: float) -> tuple[Indices, Indices]:
