@@ -128,6 +128,10 @@ class Portfolio:
 
     def _take(self, candidate: Candidate) -> None:
         """A fit that saves many bits ends the search soon, and any other does so later."""
+        same = candidate.learner, candidate.reading, candidate.found.program
+        older = (each for each in self.candidates if each.found.cut)
+        for each in [e for e in older if (e.learner, e.reading, e.found.program) == same]:
+            self.candidates.remove(each)
         self.candidates.append(candidate)
         found, request = candidate.found, self.requests[candidate.reading]
         if found.cut or len(found.misses) > request.errors:

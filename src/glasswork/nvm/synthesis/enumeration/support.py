@@ -7,7 +7,7 @@ from glasswork.nvm.synthesis.enumeration.search import Result, Search, prunings
 from glasswork.nvm.terms.library import Library
 from glasswork.nvm.terms.operations.forms import IF
 from glasswork.nvm.terms.operations.sequences import EMPTY, GET, LOOK_UP
-from glasswork.nvm.terms.term import Call, Constant, Term, call, is_call, substituted, subterms
+from glasswork.nvm.terms.term import Call, Constant, Term, is_call, substituted, subterms
 
 _SMALL_BITS, _FREE_BITS, _BITS_EACH = 6, 24, 0.75
 _BITS_PER_EXAMPLE, _MOST_ENTRIES, _RARE_SHARE = 7, 40, 0.25
@@ -41,13 +41,11 @@ def weakest_part(search: Search, result: Result) -> str:
 
 
 def _cases(term: Term) -> Iterator[Term]:
-    """Each of the outermost branches by itself, with its test."""
-    if not (isinstance(term, Call) and term.primitive is IF):
-        yield term
-        return
-    test, *sides = term.arguments
-    for side in sides:
-        yield from [call(IF, test, side, Constant(0))] if not is_call(side, IF) else _cases(side)
+    """The parts that have no branches: each test and side, and what lies around them."""
+    branches = [each for each in subterms(term) if isinstance(each, Call) and each.primitive is IF]
+    without = dict.fromkeys(branches, Constant(0))
+    for part in (term, *(argument for each in branches for argument in each.arguments)):
+        yield substituted(part, without)
 
 
 def _entries(term: Term) -> Iterator[Term]:

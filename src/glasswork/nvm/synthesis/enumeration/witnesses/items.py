@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from glasswork.nvm.synthesis.enumeration.bank import Scope
-from glasswork.nvm.synthesis.enumeration.cells import Cells, Indices, firsts, hashes
+from glasswork.nvm.synthesis.enumeration.cells import Cells, Indices, Mask, firsts, hashes
 from glasswork.nvm.synthesis.enumeration.goals import Goal
 from glasswork.nvm.synthesis.enumeration.shelves import Table
 from glasswork.nvm.synthesis.enumeration.signatures import level_of
@@ -124,14 +124,10 @@ def _by_marks(goal: Goal, scope: Scope, share: float) -> Iterator[Term]:
         pairs = [*zip((flat[a:b] for a, b in pairwise(bounds)), goal.values, strict=True)]
         if not all(item in given for given, wanted in pairs for item in wanted):
             continue
-        places = [_places(given, wanted) for given, wanted in pairs]
-        if None not in places:
-            marks = [
-                k in (at or ())
-                for at, (given, _) in zip(places, pairs, strict=True)
-                for k in range(len(given))
-            ]
-            if test := goal.solve(marks, _price(scope) + 2, share, inside=inside):
+        if all(_places(*pair) is not None for pair in pairs):
+            marks, sure = np.hstack([_marks(*pair) for pair in pairs])
+            test = goal.solve(marks.tolist(), _price(scope) + 2, share, where=sure, inside=inside)
+            if test:
                 yield scope.listed(body, test)
             continue
         marks = [item in wanted for given, wanted in pairs for item in given]
@@ -156,6 +152,13 @@ def loose_maps(goal: Goal) -> Iterator[Term]:
             for group in table.select(rows[:1]):
                 tried += 1
                 yield from rearranged(goal, scope.loop(forms.MAP, group.term(0)), group.kind, 0.05)
+
+
+def _marks(whole: Sequence[Any], wanted: Sequence[Any]) -> Mask:
+    """Which items of a list another keeps, and of which that is sure despite any repeats."""
+    first, last = np.zeros((2, len(whole)), bool)
+    first[_places(whole, wanted)], last[_places(whole[::-1], wanted[::-1])] = True, True
+    return np.array([first, first == last[::-1]])
 
 
 def _places(whole: Sequence[Any], wanted: Sequence[Any]) -> list[int] | None:
