@@ -82,7 +82,8 @@ def test_the_library_agrees_with_math():
 
 
 def test_the_divisor_of_large_negative_numbers_takes_euclids_steps():
-    pairs = examples(lambda x: math.gcd(*x), 10, range(-6 * 10**12, -6 * 10**12 + 60, 6))
+    inputs = [[-k * (10**11 + n) for n in (1, 2, k)] for k in range(5, 25)]
+    pairs = [(x, math.gcd(*x)) for x in inputs]
     assert body(learn(pairs)) == "return common_divisor(x)"
 
 

@@ -35,9 +35,13 @@ _FOLDER = "glasswork.nvm.synthesis"
 LEARNERS = {
     "enumeration": Entrant(f"{_FOLDER}.enumeration.learner:learn"),
     "text": Entrant(f"{_FOLDER}.text.entrant:learn"),
-    "merging": Entrant(f"{_FOLDER}.automata.learner:learn", joins=0.15, least_bits=30),
-    "grammar": Entrant(f"{_FOLDER}.grammar.learner:learn", joins=0.15, least_bits=30),
-    "arithmetic": Entrant(f"{_FOLDER}.arithmetic.learner:learn", joins=0.15, least_bits=30),
+    "merging": Entrant(
+        f"{_FOLDER}.automata.learner:learn", joins=0.15, least_bits=30, examples=120
+    ),
+    "grammar": Entrant(f"{_FOLDER}.grammar.learner:learn", joins=0.15, least_bits=30, examples=120),
+    "arithmetic": Entrant(
+        f"{_FOLDER}.arithmetic.learner:learn", joins=0.15, least_bits=30, examples=120
+    ),
     "search": Entrant(f"{_FOLDER}.annealing.learner:learn"),
 }
 """The portfolio. A new learner needs only a line here."""

@@ -18,6 +18,7 @@ _UNHURRIED = 10.0  # Under a shorter time limit than this, the learners join in 
 _LARGE_BITS = 400  # If the evidence for so large a program is overwhelming, no formula will do.
 _PATIENCE = 4.0  # Seconds of work that go into looking for a shorter fit, at most.
 _BRIEF = 2.5  # Seconds of work after which the typed search has tried the shortest terms.
+_FIRST_TRY, _DOZEN = 0.7, 12  # Seconds of work, for a dozen examples or more.
 _READING_BITS = 0.5
 
 
@@ -25,12 +26,14 @@ class Entrant(NamedTuple):
     """A `Learner` as "module:name", which is imported when its first turn comes.
 
     It `joins` once the others have each worked so many seconds, and leaves once another has a fit
-    of under `least_bits`, which is shorter than any of its own would be.
+    of under `least_bits`, which is shorter than any of its own would be. With fewer `examples` than
+    it usually needs, it gets that much fewer turns after its first try.
     """
 
     path: str
     joins: float = 0.0
     least_bits: float = 0.0
+    examples: int = 1
 
 
 class Candidate(NamedTuple):
@@ -106,6 +109,11 @@ class Portfolio:
                 if name != best.learner and best.cost < self.entrants[name].least_bits:
                     del self._worked[name]
 
+    def _share(self, name: str) -> float:
+        count = len(self.requests[0].pairs)
+        first_try = self._worked[name] < _FIRST_TRY * min(count / _DOZEN, 1) ** 3
+        return 1 if first_try else min(count / self.entrants[name].examples, 1)
+
     def _turn(self, name: str, reading: int) -> None:
         try:
             if (name, reading) not in self._running:
@@ -113,7 +121,7 @@ class Portfolio:
                 self._running[name, reading] = learner(self.requests[reading])
             for report in self._running[name, reading]:
                 if isinstance(report, Work):
-                    self._worked[name] += report.seconds
+                    self._worked[name] += report.seconds / self._share(name)
                     self._readings[name][reading] += report.seconds
                     self._total += report.seconds
                     return
