@@ -8,9 +8,19 @@ import pytest
 
 from glasswork import GlassworkError, nvm
 from glasswork.nvm.language.library import digits
-from glasswork.nvm.synthesis.arithmetic.terms import BINARY, UNARY
 
 HEX = "0123456789abcdef"
+BINARY = {
+    "add": operator.add,
+    "subtract": operator.sub,
+    "multiply": operator.mul,
+    "divide": operator.floordiv,
+    "remainder": operator.mod,
+    "min": min,
+    "max": max,
+    "gcd": math.gcd,
+}
+OPERATIONS = BINARY | {"abs": abs, "isqrt": math.isqrt}
 
 
 def spelled(number, numerals, lowest_first=False):
@@ -28,18 +38,18 @@ def awkward(rng):
     return sum(limb * digits.LIMB**k for k, limb in enumerate(limbs)) * rng.choice([1, 1, -1])
 
 
-@pytest.mark.parametrize("operation", [*BINARY, *UNARY], ids=lambda operation: operation.name)
-def test_long_numbers_calculate_as_pythons_do(operation):
-    rng, function = Random(0), getattr(digits, operation.name)
+@pytest.mark.parametrize("name", OPERATIONS)
+def test_long_numbers_calculate_as_pythons_do(name):
+    rng, function = Random(0), getattr(digits, f"long_{name}")
     for _ in range(1000):
-        numbers = [awkward(rng) for _ in range(1 + (operation in BINARY))]
-        try:
-            wanted = digits.long_number(operation.apply(*numbers))
-        except ArithmeticError:
+        numbers = [awkward(rng) for _ in range(1 + (name in BINARY))]
+        longs = [*map(digits.long_number, numbers)]
+        divides = name in ("divide", "remainder")
+        if (min(numbers) < 0 and (divides or name == "isqrt")) or (divides and not numbers[1]):
             with pytest.raises(ValueError, match="negative"):
-                function(*map(digits.long_number, numbers))
+                function(*longs)
         else:
-            assert function(*map(digits.long_number, numbers)) == wanted, numbers
+            assert function(*longs) == digits.long_number(OPERATIONS[name](*numbers)), numbers
 
 
 @pytest.mark.parametrize("base", [2, 3, 10, 16, 60, 1000])
@@ -103,6 +113,16 @@ def test_the_portfolio_finds_the_layout_of_the_output(solve):
     model = nvm.learn([(text, solve(text)) for text in inputs])
     for text in ("1" * 70, "00" + "10" * 30 + "111"):
         assert model.run(text, "symbolic") == list(solve(text))
+
+
+def test_it_learns_from_long_numbers_alone_and_from_any_count_of_them():
+    rng = Random(0)
+    products = [example(rng, 60, HEX[:10], {"*": operator.mul}) for _ in range(12)]
+    model = nvm.learn(products, learner="arithmetic")
+    assert model.run("12*12", "symbolic") == [*"144"]
+    terms = [[rng.randrange(999) for _ in range(1 + k % 4)] for k in range(40)]
+    sums = [("+".join(map(str, each)), str(sum(each))) for each in terms]
+    assert nvm.learn(sums, learner="arithmetic").run("1+2+3+4+5+6", "symbolic") == [*"21"]
 
 
 def test_a_wrong_sum_is_named_and_an_input_with_too_few_numbers_is_refused():

@@ -6,6 +6,7 @@ that work. No clock has a say but the deadline, so the result is the same on any
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from math import inf
 from pkgutil import resolve_name
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ _LARGE_BITS = 400  # If the evidence for so large a program is overwhelming, no 
 _PATIENCE = 4.0  # Seconds of work that go into looking for a shorter fit, at most.
 _BRIEF = 2.5  # Seconds of work after which the typed search has tried the shortest terms.
 _FIRST_TRY, _DOZEN = 0.7, 12  # Seconds of work, for a dozen examples or more.
+_SHORT_ROUND = 0.3  # Seconds of announced work that are always worth waiting for.
 _READING_BITS = 0.5
 
 
@@ -72,7 +74,10 @@ class Portfolio:
         self._readings = {name: dict.fromkeys(range(len(self.requests)), 0.0) for name in entrants}
         self._running: dict[tuple[str, int], Iterator[Found | Work]] = {}
         self._listings: dict[int, float] = {}
-        self._total, self._stop_at, self._deadline = 0.0, float("inf"), request.deadline
+        self._total, self._stop_at, self._deadline = 0.0, inf, request.deadline
+        self._last = (
+            inf  # A learner whose work, done or announced, is past this gets no more turns.
+        )
 
     @property
     def fits(self) -> list[Candidate]:
@@ -83,7 +88,7 @@ class Portfolio:
 
     def run(self, progress: Progress) -> None:
         """Give out turns."""
-        while self._worked and self._total < self._stop_at:
+        while self._total < self._stop_at and min(self._worked.values(), default=inf) < self._last:
             if (left := self._deadline - time.monotonic()) <= 0:
                 self.out_of_time = True
                 break
@@ -155,6 +160,7 @@ class Portfolio:
         if not found.answer and saved < 2 * ENOUGH_BITS + 3 * found.cost:
             patience = max(patience, _BRIEF - self._total)
         self._stop_at = min(self._stop_at, self._total + patience)
+        self._last = min(self._last, self._worked[candidate.learner] + max(patience, _SHORT_ROUND))
 
     def _status(self) -> str:
         if self.fits:

@@ -26,7 +26,7 @@ ENOUGH_BITS = 12
 OVERWHELMING = 10
 """A program this many times shorter than the outputs needs no further search."""
 _MOST_PROGRAMS, _MOST_RIVALS, _CLOSE_BITS = 8, 40, 12
-_BITS_PER_HALVING = 1.5
+_BITS_PER_HALVING, _MOST_LISTED = 1.5, 500
 _MARGIN, _SHORT_BITS, _RUN_BITS = 7, 32, 3
 _OFTEN = 0.4  # A rival that differs on this share of the probes has its whole weight against.
 _MOST_DOUBT = 0.12  # The share of all the weight that may be against a program that is trusted.
@@ -47,6 +47,7 @@ def listing_bits(request: Request) -> float:
     outputs = Counter(map(repr if request.style.plain else tuple, map(itemgetter(1), pairs)))
     if 1 < len(outputs) <= len(pairs) / 4:
         return sum(count * math.log2(len(pairs) / count) for count in outputs.values())
+    pairs = pairs[:: 1 + len(pairs) // _MOST_LISTED]  # The others are taken to be like these.
     if not request.style.symbols:
         pairs = [
             ([*atoms(given, words=False)], [*atoms(wanted, words=False)]) for given, wanted in pairs
@@ -61,7 +62,7 @@ def listing_bits(request: Request) -> float:
             for a, run in groupby(wanted)
         ]
         bits += sum(min(each * count, each + _RUN_BITS) for each, count in runs)
-    return bits
+    return bits * len(request.pairs) / len(pairs)
 
 
 def _atom_bits(atom: Any, copied: float, alphabet: float) -> float:

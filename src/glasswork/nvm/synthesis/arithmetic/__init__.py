@@ -1,1 +1,1 @@
-"""Arithmetic on strings of digits, in any base and either order."""
+"""Strings of digits read as whole numbers, in any base and either order, for the typed search."""

@@ -1,15 +1,19 @@
 """Examples read as numbers under one notation, and the layouts that an output may have."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, reduce
+from typing import Any, NamedTuple
 
 from glasswork.nvm.examples.pairs import Pair, Word
 from glasswork.nvm.synthesis.arithmetic.notation import Notation
-from glasswork.nvm.synthesis.arithmetic.terms import NAMES, Term
+from glasswork.nvm.synthesis.enumeration.cells import LARGEST
+from glasswork.nvm.terms.evaluation import FAILED
+from glasswork.nvm.terms.task import Task
 
-_PROBES, _MOST_OPERATORS = 12, 8
+NAMES, MODULUS = "abc", "m"
+_PROBES, _FEWEST, _MOST_OPERATORS = 96, 4, 8
 
 
 class Row(NamedTuple):
@@ -21,6 +25,14 @@ class Row(NamedTuple):
     length: int
     value: int
     width: int
+
+
+class Formula(NamedTuple):
+    """A term as `text` for long numbers, and as a `function` of Python's."""
+
+    text: str
+    bits: float
+    function: Callable[..., Any]
 
 
 class Layout(NamedTuple):
@@ -56,7 +68,9 @@ class Problem:
 
     Attributes:
         sign: The symbol that some outputs start with, which marks them as negative.
-        probes: For each operator, a few examples to try terms on. An operator is the symbols
+        names: Those of an input's numbers. If their count varies, they are those of one step of a
+            loop over them: the result so far, and the next number.
+        probes: For each operator, some examples to search on. An operator is the symbols
             between the numbers, or None if those make no difference.
     """
 
@@ -67,17 +81,17 @@ class Problem:
         self.ending, self.errors, self.base = ending, errors, len(writes.numerals)
         starts = Counter(s for _, wanted in pairs for s in writes.marks(wanted[:1]))
         self.sign = starts.most_common(1)[0][0] if starts else None
-        spread = pairs[:: -max(len(pairs) // (8 * _PROBES), 1)]
+        spread = pairs[:: -max(len(pairs) // _PROBES, 1)]
         self._some = [row for pair in spread if (row := self._row(pair))]
         self.readable = len(spread) - len(self._some) <= errors and bool(self._some)
         counts = {len(row.numbers) for row in self._some}
         self.count = min(counts) if len(counts) == 1 and min(counts) <= len(NAMES) else None
+        self.names = tuple(NAMES[: self.count]) if self.count else ("result", "number")
         operators = sorted({row.marks for row in self._some})
-        self.probes: dict[Word | None, list[Row]] = {None: self._some[:_PROBES]}
+        self.probes: dict[Word | None, list[Row]] = {None: self._some}
         if self.count and 1 < len(operators) <= _MOST_OPERATORS:
             self.probes = {
-                marks: [row for row in self._some if row.marks == marks][:_PROBES]
-                for marks in operators
+                marks: [row for row in self._some if row.marks == marks] for marks in operators
             }
 
     @cached_property
@@ -92,23 +106,33 @@ class Problem:
         yield from widths
         yield from (layout._replace(bits=layout.bits + 2, wrap=True) for layout in widths)
 
-    def agrees(self, term: Term, rows: Sequence[Row]) -> bool:
-        """Whether a term has the digits of nearly all these outputs, whatever the layout."""
-        allowed = min(self.errors, len(rows) // 3)
-        for row in rows:
-            try:
-                allowed -= (term.apply(row.numbers) - row.value) % self.base**row.width != 0
-            except ArithmeticError:
-                allowed -= 1
-            if allowed < 0:
-                return False
-        return True
+    def tasks(self, rows: Sequence[Row]) -> Iterator[Task]:
+        """The examples as whole numbers, and then by their last digits if that can help.
 
-    def is_right(self, term: Term, layout: Layout, row: Row) -> bool:
+        The last digits of sums and products depend only on those of their terms. So the second
+        task serves outputs that wrap round, and numbers that are too large for the search.
+        """
+        rows = [row for row in rows if len(row.numbers) == len(self.names)]
+        small = [row for row in rows if max(abs(row.value), *row.numbers) <= LARGEST]
+        if enough := len(small) >= max(min(len(rows), _FEWEST), 1):
+            inputs = [tuple(row.numbers) for row in small]
+            yield Task.of(self.names, inputs, [row.value for row in small])
+        layouts = (layout for layout in self.layouts() if layout.wrap)
+        wraps = any(sum(w.width(r) != r.width for r in rows) <= self.errors for w in layouts)
+        if rows and (wraps or not enough):
+            places = int(math.log(LARGEST, self.base) / 2)
+            moduli = [self.base ** min(row.width, places) for row in rows]
+            both = [*zip(rows, moduli, strict=True)]
+            inputs = [(*(number % m for number in row.numbers), m) for row, m in both]
+            yield Task.of((*self.names, MODULUS), inputs, [row.value % m for row, m in both])
+
+    def is_right(self, formula: Formula, layout: Layout, row: Row) -> bool:
         """Whether a term in a layout gives exactly an example's output."""
-        try:
-            value, width = term.apply(row.numbers), layout.width(row)
-        except ArithmeticError:
+        if self.count not in (None, len(row.numbers)):
+            return False
+        function, width = formula.function, layout.width(row)
+        value = function(*row.numbers) if self.count else reduce(function, row.numbers)
+        if value is FAILED:
             return False
         if layout.wrap:
             return row.width == width and value % self.base**width == row.value

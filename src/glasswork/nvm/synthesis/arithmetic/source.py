@@ -4,13 +4,12 @@ from collections.abc import Mapping
 
 from glasswork.nvm.examples.pairs import Word
 from glasswork.nvm.language.literals import literal
-from glasswork.nvm.synthesis.arithmetic.problem import Layout, Problem
-from glasswork.nvm.synthesis.arithmetic.terms import NAMES, Term
+from glasswork.nvm.synthesis.arithmetic.problem import NAMES, Formula, Layout, Problem
 
 _ORDERS = {False: "highest", True: "lowest"}
 
 
-def source_of(problem: Problem, terms: Mapping[Word | None, Term], layout: Layout) -> str:
+def source_of(problem: Problem, terms: Mapping[Word | None, Formula], layout: Layout) -> str:
     """The program that reads the numbers, applies the operator's term and writes the result."""
     reads, writes = problem.reads, problem.writes
     numerals = "NUMERALS" if reads.numerals == writes.numerals else "OUTPUT_NUMERALS"
@@ -40,7 +39,7 @@ def source_of(problem: Problem, terms: Mapping[Word | None, Term], layout: Layou
     )
 
 
-def _calculation(count: int | None, terms: Mapping[Word | None, Term]) -> list[str]:
+def _calculation(count: int | None, terms: Mapping[Word | None, Formula]) -> list[str]:
     if count is None:
         step = terms[None].text
         return ["result = numbers[0]", "for number in numbers[1:]:", f"    result = {step}"]

@@ -60,6 +60,8 @@ class Source(NamedTuple):
 
 def sources(typed: Mapping[Variable, Type], depth: int, library: Library) -> Iterator[Source]:
     """Those for a bank at a depth, cheapest first. Inside a loop they are fewer."""
+    if not any(each.result.name == "list" for each in library.primitives):
+        return iter(())  # A library without lists has no use for loops.
     own = {name: kind for name, kind in typed.items() if name.depth == depth and name.name != "i"}
     own = own if depth else dict(typed)
     found: list[tuple[Term, Type | None]] = []

@@ -32,9 +32,10 @@ def doubt_about(grammar: Grammar, search: Search) -> Doubt | None:
     values, inputs = search.semantics.lexicon, [given for given, _ in search.pairs]
     counts = Counter(chain.from_iterable(pairwise((_EDGE, *given, _EDGE)) for given in inputs))
     everywhere = set(inputs[0]).intersection(*inputs)
-    words = Counter[str]()
+    enclosing = (s.items for s in grammar.syntax.shapes if SLOT in s.items[1:-1] and not s.is_open)
+    fixed, words = everywhere.union([_EDGE], *enclosing), Counter[str]()  # No swap suits a bracket.
     for (word, _), count in counts.items():
-        if word != _EDGE and word not in everywhere and integer(word) is None:
+        if word not in fixed and integer(word) is None:
             words[word] += count
     alike = _alike([word for word, _ in words.most_common(_MOST_WORDS)], counts)
     sample, swapped = [inputs[k] for k in search.sample], list[Word]()
