@@ -5,9 +5,9 @@ PYTEST := pytest -q --numprocesses=auto --maxprocesses=4 --dist=loadfile
 .PHONY: demo test test-lowest test-newest lint docs
 
 demo: .venv/installed
-	$(BIN)/glasswork nvm learn examples/reverse.csv --out runs/demo --overwrite
-	@echo; echo "The longest example has 8 symbols. The neural machine now reverses 200:"
-	$(BIN)/glasswork nvm run runs/demo --engine neural --file examples/long-input.txt
+	$(BIN)/glasswork nvm learn examples/cheapest.py --out runs/demo --overwrite
+	@echo; echo "The longest example has 7 prices. The neural machine now adds up the cheapest 20 of 100:"
+	$(BIN)/glasswork nvm run runs/demo --engine neural --file examples/many-prices.txt
 
 # The tests already run side by side, so threads within NumPy would only get in each other's way.
 test test-lowest test-newest: export OPENBLAS_NUM_THREADS = 1

@@ -15,6 +15,10 @@ CONTENT = {
     "nvm.program": (lambda model: model.run(["x", "y", "z"]), ["z", "y", "x"]),
     "nvm.program-python": (lambda model: model.run([7, 2, 7]), [7 * 10**13, 2 * 10**13]),
     "nvm.program-function": (lambda model: model.function("symbolic")([3, 4]), {"length": 5.0}),
+    "nvm.program-values": (
+        lambda model: (model.run({"word": "ab", "k": 2}), model.examples.pairs[0][1]),
+        (("a", {2: "ab"}), (("x", {1: "xy"}),)),
+    ),
     "nvm.training": (lambda training: training.run(["1", "2"]), ["2", "1"]),
     "nvm.controller": (lambda model: model.run(["7", "2", "5"]), ["7", "5"]),
     "nvm.filling": (

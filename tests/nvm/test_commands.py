@@ -1,7 +1,10 @@
+import math
 import os
 import signal
 import subprocess
 import sys
+from ast import literal_eval
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -154,3 +157,18 @@ def test_a_symbol_that_the_output_cannot_encode_is_spelled_out(folder):
     command = [sys.executable, "-m", "glasswork", "nvm", "run", folder, "表", "a"]
     printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
     assert printed.split() == [b"a", rb"\u8868"]
+
+
+def test_the_demo_learns_the_function_in_the_readme(cli, tmp_path):
+    learned = cli("nvm", "learn", "examples/cheapest.py", "--out", tmp_path / "m", "--json").json
+    assert learned["trust"] == "high" and learned["program"] in Path("README.md").read_text()
+    k, prices = literal_eval(Path("examples/many-prices.txt").read_text())
+    ran = cli("nvm", "run", tmp_path / "m", "--file", "examples/many-prices.txt")
+    assert ran.out == f"{sum(sorted(prices)[:k])}\n"
+
+
+def test_digits_are_numbers_where_that_is_shorter(cli, tmp_path):
+    rows = "".join(f"{n},{math.factorial(n)}\n" for n in range(1, 8))
+    (tmp_path / "a.csv").write_text(f"input,output\n{rows}")
+    cli("nvm", "learn", tmp_path / "a.csv", "--out", tmp_path / "m")
+    assert cli("nvm", "run", tmp_path / "m", "10").out == "3628800\n"
