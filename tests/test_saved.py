@@ -91,6 +91,7 @@ def test_it_opens_shows_and_reports(kind, cli, tmp_path):
         "nvm.finite": "<svg",
         "nvm.program": "<svg",
         "nvm.program-python": "The first occurrence of each item.",
+        "nvm.program-values": "What should this give?",
         "nvm.program-function": "length",
     }
     assert drawn.get(kind, "data:image/png") in page

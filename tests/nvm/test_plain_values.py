@@ -227,3 +227,9 @@ def test_a_grammar_asks_in_the_types_of_a_named_argument():
     question = model.question
     assert {*"+*"} <= {*question.input["sum"]}
     assert model.run(question.input, "symbolic") == question.output != question.rival_output
+
+
+def test_the_verdict_agrees_with_trust_after_a_poor_black_box(proposing):
+    proposing({"list[int]": ("def program(x: list): return x[::-1]", 6)})
+    model = nvm.distil(lambda x: x[::-1] if len(x) < 9 else x, alphabet=range(10))
+    assert model.fits and model.trust == "low" and str(model.verdict).startswith("low: it gets")
