@@ -79,10 +79,10 @@ def cases() -> dict[str, Case]:
     }
 
 
-def timed(work: Callable[[], Any]) -> tuple[float, Any]:
-    start = time.perf_counter()
+def timed(work: Callable[[], Any], clock: Callable[[], float] = time.perf_counter) -> tuple:
+    start = clock()
     result = work()
-    return time.perf_counter() - start, result
+    return clock() - start, result
 
 
 def one_run(name: str) -> None:
@@ -117,13 +117,15 @@ def rates(network: CompiledNetwork, given: list[str]) -> tuple[int, float, float
 
     engine, words = network.engine, network.spell(network.words(given))
     engine.run(state := engine.start(words), words, 10**9)
-    session = onnxruntime.InferenceSession(to_onnx(network).SerializeToString())
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(to_onnx(network).SerializeToString(), options)
     tokens = {"tokens": np.array([network.alphabet.index(symbol) for symbol in given])}
     ways = [
         lambda: engine.run(engine.start(words), words, 10**9),
         lambda: session.run(["ticks"], tokens)[0],
     ]
-    rounds = [[timed(way) for way in ways] for _ in range(3)]
+    rounds = [[timed(way, time.process_time) for way in ways] for _ in range(3)]
     ticks = int(state.counts[TICKS])
     assert rounds[0][1][1] == ticks
     engine_rate, onnx_rate = (ticks / min(r[k][0] for r in rounds) for k in range(2))
@@ -152,7 +154,7 @@ def sizes() -> None:
 
 
 def ticks() -> None:
-    print("| Network | Units | Ticks | Engine | onnxruntime |\n---|---|---|---|---|")
+    print("| Network | Units | Ticks | Engine | onnxruntime |\n|---|---|---|---|---|")
     rng, alphabet = random.Random(0), [*map(str, range(100))]
     for name, length in (("merge_sort", 12), ("reverse", 300)):
         network = build(nvm.compile(example(name)).python(), alphabet, length)

@@ -1,6 +1,8 @@
 """Random programs over the whole language, random damage to them, and checks of both."""
 
+import io
 import re
+from contextlib import redirect_stdout
 from functools import cache
 from random import Random
 
@@ -10,7 +12,7 @@ from glasswork.nvm.language.failures import Status
 from glasswork.nvm.language.types import SYMBOL
 from glasswork.nvm.machine.gates import RunError
 from oracles import forms
-from oracles.cpython import cpython, outcome
+from oracles.cpython import cpython, outcome, shown
 
 HOLE = re.compile(r"<(\$?)([\w\[\],]+)((?:\|\w:\w+)*)>")
 CLASSES = {"T": forms.ITEMS, "U": forms.ITEMS, "O": forms.ORDERED, "K": forms.KEYS}
@@ -244,7 +246,9 @@ def check_tight(seed):
     alphabet = "".join(texts) if program.reads_text and not program.item else texts
     network = build(program, alphabet, max(len("".join(texts)), 1) + 10 * program.takes_literals)
     try:
-        found = repr(model._as_given({}, given, network.value(texts)))
+        with redirect_stdout(io.StringIO()) as printed:
+            result = model._as_given({}, given, network.value(texts))
+        found = printed.getvalue() + shown(result)
     except RunError as error:
         found = error.status
     assert found == wanted or found in LIMITS, (

@@ -332,10 +332,10 @@ class ProgramModel(Model):
     def _as_texts(self, symbols: Any) -> tuple[str, ...]:
         """An input as `run` takes it, in the form that a network takes."""
         program = self.python()
-        if self.examples or program.item:
+        if self.examples or self._executor.runner or program.item is types.SYMBOL:
             return self._written(self.style.input_of(symbols))
         if not program.takes_literals:
-            return as_columns(symbols)
+            return as_columns([*symbols] if program.item else symbols)
         if len(program.parameters) == 1:
             return (repr(symbols),)
         signature = signatures.python_signature(program.function)
