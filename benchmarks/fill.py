@@ -28,6 +28,7 @@ from glasswork import GlassworkError
 from glasswork.nvm.filling.column import Column
 from glasswork.nvm.filling.completing import Filling, Options, complete
 from glasswork.nvm.filling.copying import filled_copy
+from glasswork.nvm.terms.rows import over
 
 TYPED, LONG = 3, 100_000
 # A new process starts with its parent's peak memory, so a small one in between does the measuring.
@@ -112,10 +113,8 @@ def exported(filling: Filling, folder: Path, each: Job) -> dict[str, str]:
         filling.learned.function,
     )
     rows = function.own.rows(filling.column, [*texts])
-    arguments = [*zip(*[*rows.given.values()][: len(function.own.inputs)], strict=True)]
-    found["Python"] = verdict(
-        {k: program(*row) for k, row in zip(texts, arguments, strict=True)}, texts
-    )
+    arguments = [*rows.given.values()][: len(function.own.inputs)]
+    found["Python"] = verdict(dict(zip(texts, over(program, *arguments), strict=True)), texts)
     return found
 
 

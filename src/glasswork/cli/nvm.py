@@ -177,7 +177,9 @@ def run(
 @app.command()
 def export(
     model_path: ModelPath,
-    to: Annotated[Path, option("FILE", "A .py program, an .onnx network or a .dot automaton.")],
+    to: Annotated[
+        Path, option("FILE", "A .py program, an .onnx network, a .dot automaton or a .sql query.")
+    ],
     alphabet: Annotated[
         str | None,
         option("SYMBOLS", "What a network's inputs are made of. [default: the examples']"),

@@ -24,6 +24,7 @@ from glasswork.nvm.filling.report import Remark, Report
 from glasswork.nvm.filling.saved import MOST_STORED, FilledModel
 from glasswork.nvm.filling.sql import query
 from glasswork.nvm.filling.using import saved_function
+from glasswork.nvm.filling.values import is_plain_number
 from glasswork.nvm.language.program import PythonProgram
 from glasswork.nvm.results.checking import Check, Miss
 from glasswork.nvm.results.evidence import Verdict
@@ -211,12 +212,20 @@ def complete(
         answers[rows[0]], column = answer, column.with_typed(rows[0], answer)
 
 
+def _differ(first: str, second: str) -> bool:
+    """A workbook stores 1.50 as 1.5."""
+    numbers = is_plain_number(first) and is_plain_number(second)
+    return float(first) != float(second) if numbers else first != second
+
+
 def _checked(column: Column, options: Options, tables: Sequence[Reference]) -> Learned:
     """A saved function, which has to agree with any cells that are typed in this table."""
     assert options.using
     function, typed = saved_function(options.using, column, tables), column.typed
     results = function.own.rows(column, [*typed], [function.term]).values(function.term)
-    wrong = [(k, got) for k, got in zip(typed, results, strict=True) if got not in (None, typed[k])]
+    wrong = [
+        (k, got) for k, got in zip(typed, results, strict=True) if got and _differ(got, typed[k])
+    ]
     if len(wrong) > options.errors:
         k, got = wrong[0]
         raise InputError(

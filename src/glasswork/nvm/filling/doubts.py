@@ -116,11 +116,9 @@ def _unfit(function: Function, rows: Rows) -> Iterator[tuple[int, Doubt]]:
 
 def _disputed(function: Function, rows: Rows) -> Iterator[tuple[int, Doubt]]:
     """A rival that only leaves out last zeros, as in 1.5 for 1.50, disputes nothing."""
-    rivals, read = function.evidence.rivals, set(function.own.titles)
+    rivals = function.evidence.rivals
     weights = [2**-rival.bits for rival in rivals]
-    others = [
-        [t for t in function.scope.of(rival.term).titles if t not in read] for rival in rivals
-    ]
+    others = [function.further_columns(rival.term) for rival in rivals]
     answers = zip(rows.values(function.term), *(rows.values(r.term) for r in rivals), strict=True)
     for k, (text, *theirs) in enumerate(answers):
         if text and theirs.count(text) < len(theirs):

@@ -133,10 +133,16 @@ class Function:
         tables = (_table(name, each.entries, whole) for name, each in self.own.lookups.items())
         return head + "".join(tables) + mark + rest
 
+    def further_columns(self, rival: Term) -> list[str]:
+        """The titles of the columns, of any table, that a rival reads and the function does not."""
+        scope, own = self.scope.of(rival), self.own
+        looked_up = [each.value for name, each in scope.lookups.items() if name not in own.lookups]
+        return [title for title in scope.titles if title not in own.titles] + looked_up
+
     def private(self) -> Self:
         """The function with nothing of the columns that it does not read."""
-        read, evidence = set(self.own.titles), self.evidence
-        kept = [each for each in evidence.rivals if set(self.scope.of(each.term).titles) <= read]
+        evidence = self.evidence
+        kept = [each for each in evidence.rivals if not self.further_columns(each.term)]
         scope = self.scope.of(self.term, *(each.term for each in kept))
         return attrs.evolve(self, scope=scope, evidence=attrs.evolve(evidence, rivals=kept))
 

@@ -1,6 +1,5 @@
 """Functions of the library again, far shorter, as they use Python's standard library."""
 
-import calendar
 import re
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -33,12 +32,8 @@ def date_field(date: tuple[int, int, int, int], code: str) -> int:
     return int(format_date(date, f"%{code}"))
 
 
-def month_length(year: int, month: int) -> int:
-    return calendar.monthrange(year, month)[1]
-
-
 def day_number(year: int, month: int, day: int) -> int:
-    return datetime(year, month, day).toordinal() - 1
+    return datetime(year, month, 1).toordinal() + day - 2
 
 
 def date_of_day(number: int, time: int) -> tuple[int, int, int, int]:

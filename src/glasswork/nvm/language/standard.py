@@ -13,7 +13,6 @@ from glasswork.nvm.language.program import PythonProgram
 from glasswork.nvm.language.sources import library
 
 _IMPORTS = {
-    "calendar.": "import calendar",
     "re.sub(": "import re",
     "suppress(": "from contextlib import suppress",
     "datetime": "from datetime import datetime, timedelta",
@@ -47,7 +46,7 @@ def with_stand_ins(program: PythonProgram) -> str:
 
 def without_stand_ins(text: str) -> str:
     """The inverse, as far as the language needs it. The program's own lines keep their numbers."""
-    if _IMPORTS["datetime"] not in text and _IMPORTS["calendar."] not in text:
+    if _IMPORTS["datetime"] not in text:
         return text
     rest = text
     for stand_in in _stand_ins().values():

@@ -47,7 +47,8 @@ class Exportable(Protocol):
 def export(model: Exportable, path: AnyPath, bounds: Bounds, overwrite: bool) -> None:
     """Write the kind of file that the path's suffix names."""
     if (writer := WRITERS.get(Path(path).suffix.lower())) is None:
-        raise InputError(f"{path}: an export's name ends in {' or '.join(WRITERS)}")
+        endings = " or ".join(WRITERS)
+        raise InputError(f"{path}: an export's name ends in {endings}, or for a fill's run in .sql")
     check_file(path, overwrite=overwrite, sealed=True)
     write_file(path, writer(model, bounds), overwrite=overwrite)
 

@@ -31,6 +31,7 @@ from glasswork.nvm.terms.tidying import tidied
 from glasswork.nvm.terms.types import Type
 
 _INDENT, _SHORT, _SHORT_CONSTANT = "    ", 12, 30
+_CROWDED = 100  # A longer calculation of a cell is printed in steps.
 _OTHER_NAMES = {"v": "wu", "c": "d", "i": "jk", "k": "jm", "a": "pu", "b": "qw", "d": "e"}
 
 
@@ -126,10 +127,14 @@ class _Printer:
                 or (uses[each] > 1 and not _is_iterator(each) and self._is_long(each))
             ):
                 return each
+        steps = (each for each in reversed(certain) if isinstance(each, Call) and each != term)
+        named = [each for each in steps if each.primitive.name and each.primitive.sql]
+        if named and not is_call(term, IF) and len(_sketch(term)) > _CROWDED:
+            return next((each for each in named if len(_sketch(each)) > 2 * _SHORT), None)
         return None
 
     def _is_long(self, term: Call) -> bool:
-        text = tidied(expression(term, lambda _: "x", lambda primitive: primitive.template))
+        text = _sketch(term)
         return len(text) > _SHORT or text.startswith(("sorted(", "runs(", "unique("))
 
     def _loop(self, loop: Call, indent: str) -> Iterator[str]:
@@ -200,6 +205,11 @@ class _Printer:
         self.helpers.append("\n".join([header, *self.returning(loop, _INDENT)]))
         parameters = ", ".join(f"v{k}" for k in range(len(free)))
         return Call(Primitive(parameters, f"{name}({parameters})", 0), tuple(free))
+
+
+def _sketch(term: Term) -> str:
+    """An expression with one letter for each variable, to judge its length by."""
+    return tidied(expression(term, lambda _: "x", lambda primitive: primitive.template))
 
 
 def _members(term: Term, pattern: Term) -> list[Term]:
