@@ -64,3 +64,8 @@ def test_a_goal_out_of_reach_is_a_failure_with_a_rate_that_holds():
         plain_loss(advice.init.weights(DATA), advice.rate, 500, "linear")[-1]
         < advice.forecast.loss[0]
     )
+
+
+def test_the_gain_of_a_deep_relu_network_does_not_hold_its_rate_down():
+    advice = depth.advise(DATA, hidden=[12] * 19, activation="relu", steps=8)
+    assert min(trial["rate"] for trial in advice.trials) > 1e-3

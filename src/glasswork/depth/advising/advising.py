@@ -165,8 +165,10 @@ def _rows_to_try(problem: Problem, rule: Rule, seed: int) -> Dataset:
 def _runner(problem: Problem, rule: Rule) -> Runner:
     if rule == Rule():
         return Runner(stability.rates(problem)[0] / 2, partial(losses, problem))
-    trainer = Trainer(problem, rule, None, 0)
-    return Runner(trainer.stable_rate / 2, trainer.losses)
+    # These units undo a gain that would make a linear network of the same weights far sharper.
+    neutral = Parameters(Init("orthogonal", problem.widths[1:-1]).weights(problem.data))
+    stable = stability.rates(Problem(problem.data, neutral), rectified=rule.activation == "relu")[0]
+    return Runner(stable / 2, Trainer(problem, rule, None, 0).losses)
 
 
 def _whitening_notes(data: Dataset) -> list[str]:

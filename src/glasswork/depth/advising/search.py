@@ -72,8 +72,8 @@ class Search:
         return float(f"{first * 2 ** ((trial.rung + higher) / _RUNGS):.3g}")
 
     def unstable_rate(self, trial: Trial) -> float | None:
-        """The lowest rate above the trial's that does not hold, if there is one within fourfold."""
-        failing = (up for up in range(1, 2 * _RUNGS + 1) if not self._holds(trial, up))
+        """The lowest rate above the trial's that does not hold, if there is one within 32-fold."""
+        failing = (up for up in range(1, 5 * _RUNGS + 1) if not self._holds(trial, up))
         return next((self.rate(trial, up) for up in failing), None)
 
     def best_of_each_start(self, winner: Trial) -> list[Trial]:
