@@ -44,6 +44,7 @@ nav:
       - tutorials/nvm.md
       - tutorials/networks.md
       - nvm.md
+      - How functions are found: search.md
       - text.md
       - grammars.md
       - programs.md
