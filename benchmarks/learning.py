@@ -10,6 +10,7 @@ import argparse
 import json
 import os
 import statistics
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -77,6 +78,7 @@ def attempt(errors: int, problem: Problem) -> Outcome:
     model = nvm.learn(train, time_limit=10, errors=errors)
     seconds = time.monotonic() - start
     right = model.fits and is_right(model, test) and is_right(model, test[:2], "neural")
+    print(name, "right" if right else "wrong", model.trust, f"{seconds:.2f} s", file=sys.stderr)
     return Outcome(name, model.fits, right, model.trust, seconds)
 
 

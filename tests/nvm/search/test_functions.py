@@ -89,6 +89,12 @@ def test_a_test_of_a_number_is_preferred_to_an_automaton():
     assert model.run([70, 7, -7]) == [0, 1, 0]
 
 
+def test_an_argument_of_several_types_is_probed():
+    inputs = [[1, 2], 7, [3], "ab", 5, [4, 4, 0], "c", 9, [8, 1], "de"]
+    model = nvm.learn([({"v": v, "k": k}, [v] * k) for k, v in enumerate(inputs)], time_limit=300)
+    assert model.function("symbolic")("z", 2) == ["z", "z"]
+
+
 def test_factorials_are_numbers():
     model = nvm.learn([*zip(range(1, 8), (1, 2, 6, 24, 120, 720, 5040), strict=True)])
     assert model.run(10) == 3628800

@@ -5,6 +5,7 @@ Each probe breaks one such habit, and keeps the rest of an example as it is.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import cycle, islice
 from random import Random
 from typing import Any
@@ -36,16 +37,20 @@ def probes(request: Request) -> list[Side]:
 
 def _varied(models: Sequence[Arguments]) -> Iterator[Arguments]:
     rng = Random(0)
-    columns = [_Column(values, rng) for values in zip(*models, strict=True)]
+
+    @cache
+    def column(place: int, kind: type) -> _Column:
+        return _Column([each[place] for each in models if type(each[place]) is kind], rng)
+
     for change in cycle(_CHANGES):
-        model, place = rng.choice(models), rng.randrange(len(columns))
-        column = columns[place]
-        new = column.changed(model[place], change, [*atoms(model, letters=False)])
+        model, place = rng.choice(models), rng.randrange(len(models[0]))
+        nearby = [*atoms(model, letters=False)]
+        new = column(place, type(model[place])).changed(model[place], change, nearby)
         yield (*model[:place], new, *model[place + 1 :])
 
 
 class _Column:
-    """The values that one argument has in the examples."""
+    """The values of one type that one argument has in the examples."""
 
     def __init__(self, values: Sequence[Any], rng: Random) -> None:
         self.values, self.rng = values, rng
