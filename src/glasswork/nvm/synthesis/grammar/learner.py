@@ -93,7 +93,7 @@ def _found(grammar: Grammar, misses: tuple[int, ...], entry: _Entry, request: Re
         return found
     rival = doubt.rival and program_of(entry.semantics, doubt.rival)
     own, other = (_output(program, doubt.probe) for program in (found.program, rival))
-    question = Question.of(request.style, doubt.probe, own, other, rival and str(rival))
+    question = Question.of(request.style, doubt.probe, own, other, str(rival) if rival else None)
     return attrs.evolve(found, doubt=doubt.reason, question=question)
 
 
