@@ -12,7 +12,7 @@ from glasswork.nvm.machine.gates import OutOfTicks
 from glasswork.nvm.reinforce.dense import kernel as dense
 from glasswork.nvm.reinforce.finite import design as d
 from glasswork.nvm.reinforce.finite import kernel, network
-from glasswork.nvm.reinforce.finite.attempts import Trainer
+from glasswork.nvm.reinforce.finite.attempts import Outcome, Trainer
 from glasswork.nvm.reinforce.finite.model import FiniteModel
 from glasswork.nvm.reinforce.finite.policy import Policy
 from glasswork.nvm.reinforce.finite.printing import python
@@ -179,3 +179,18 @@ def test_it_does_not_rank_numbers_beside_words():
     for engine in ("neural", "symbolic"):
         with pytest.raises(InputError, match="not the two together"):
             model.output(["9", "10", "a"], engine)
+
+
+def test_a_controller_that_never_halts_is_given_up_soon(monkeypatch):
+    design = d.Design(named=("a", "b", "c"))
+    idle = Policy(design, np.zeros((1, design.starts[-1]), np.float32), np.zeros((1, 2), int))
+    monkeypatch.setattr(Trainer, "attempt", lambda *_: Outcome(idle, (0,)))
+    limits, evaluate = [], PythonProgram.evaluate
+
+    def watched(program, *arguments, **options):
+        limits.append(options["max_ticks"])
+        return evaluate(program, *arguments, **options)
+
+    monkeypatch.setattr(PythonProgram, "evaluate", watched)
+    model = nvm.learn([([*"abc"], [*"cba"])], learner="tuned", time_limit=0.01)
+    assert (model.fits, model.max_ticks, set(limits)) == (False, None, {2400})

@@ -20,7 +20,11 @@ _FEW_MISSES = 0.15  # Of the examples. More than that are unlikely to be mistake
 
 
 def conclude(
-    portfolio: Portfolio, examples: Examples, settings: Mapping[str, Any], on_neurons: bool = True
+    portfolio: Portfolio,
+    examples: Examples,
+    settings: Mapping[str, Any],
+    on_neurons: bool = True,
+    max_ticks: int | None = None,
 ) -> ProgramModel:
     """The cheapest fit, or else the program with the fewest misses, under its own reading."""
     ranked = sorted(portfolio.candidates, key=lambda each: (len(each.found.misses), each.cost))
@@ -33,7 +37,7 @@ def conclude(
         missed = set(examples.keys([request.pairs[k] for k in found.misses]))
         return [k for k, key in enumerate(examples.keys()) if key in missed] if missed else []
 
-    executor = Executor(best.program)
+    executor = Executor(best.program, max_ticks)
     checked = check(output_of(executor, examples.style), examples, rows(best), on_neurons)
     verdict, question = Verdict("low", [checked.failure("examples")]), None
     if fits and len(checked.misses) <= request.errors:

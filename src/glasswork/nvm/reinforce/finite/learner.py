@@ -22,6 +22,7 @@ from glasswork.nvm.synthesis.learner import Request
 from glasswork.nvm.synthesis.portfolio import Candidate, Portfolio
 
 _MOST_PROGRAMS = 6  # The best, and its rivals.
+_TICKS_A_STEP = 50  # More than either engine counts.
 
 
 def learn(
@@ -58,10 +59,14 @@ def _conclude(restarts: Restarts, examples: Examples, settings: Mapping[str, Any
             policies[source] = policy
             found = Found(PythonProgram(source), policy.bits, misses)
             portfolio.candidates.append(Candidate("tuned", found))
-    program = conclude(portfolio, examples, settings, on_neurons=False)
+    # No right episode takes more steps, and a controller that misses may well never halt.
+    steps = max((len(wanted) + 1) * (2 * len(given) + 6) for given, wanted in request.pairs)
+    limit = _TICKS_A_STEP * steps
+    program = conclude(portfolio, examples, settings, on_neurons=False, max_ticks=limit)
     counts = {"episodes": restarts.trainer.episodes, "first_fit": restarts.first_fit}
     model = FiniteModel.of(program, policy=policies[program.python().source], **counts)
     missed = {miss.place for miss in program.misses}
     known = [k for k, place in enumerate(examples.places) if place in missed]
-    checked = check(model.output, examples, known, on_neurons=len(alphabet) <= MAX_SYMBOLS)
+    bounded = attrs.evolve(model, max_ticks=limit)
+    checked = check(bounded.output, examples, known, on_neurons=len(alphabet) <= MAX_SYMBOLS)
     return attrs.evolve(model, checked=checked)
