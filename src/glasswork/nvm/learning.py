@@ -186,6 +186,10 @@ def _source(using: Using) -> str:
     """The text of the user's functions."""
     texts = []
     for each in [using] if isinstance(using, str) or callable(using) else using:
+        if isinstance(each, str) and each.endswith(".py") and "\n" not in each:
+            raise InputError(f"using: pass the text of {quote(each)}, rather than its name")
+        if getattr(each, "__name__", "") == "<lambda>":
+            raise InputError("using: a lambda has no name to print; define it with `def`")
         try:
             texts.append(each if isinstance(each, str) else dedent(inspect.getsource(each)))
         except (OSError, TypeError):

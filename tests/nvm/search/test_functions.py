@@ -49,6 +49,13 @@ TASKS = {
         lambda x: {w: len(w) for w in x},
         {"x": lambda r: [word(r), word(r), word(r)]},
     ),
+    "pairs": (lambda a, b: [*zip(a, b, strict=False)], {"a": numbers, "b": numbers}),
+    "numbered": (lambda x: [*enumerate(x)], LIST),
+    "entries": (lambda d: sorted(d.items()), {"d": lambda r: {word(r): v for v in numbers(r)}}),
+    "field": (
+        lambda p: 2 * p["w"],
+        {"p": lambda r: {"w": r.randint(1, 99), "h": r.randint(1, 99)}},
+    ),
     "tuple": (lambda x: (min(x), len(x)), LIST),
     "not found": (lambda x: next((v for v in x if v < 0), None), LIST),
 }
@@ -93,6 +100,32 @@ def test_an_argument_of_several_types_is_probed():
     inputs = [[1, 2], 7, [3], "ab", 5, [4, 4, 0], "c", 9, [8, 1], "de"]
     model = nvm.learn([({"v": v, "k": k}, [v] * k) for k, v in enumerate(inputs)], time_limit=300)
     assert model.function("symbolic")("z", 2) == ["z", "z"]
+
+
+def test_a_field_is_read_by_its_name():
+    model = nvm.learn([({"p": {"w": w, "h": w * w % 17}}, 2 * w) for w in range(3, 30, 4)])
+    assert model.function("symbolic")({"h": 1, "w": 50}) == 100
+
+
+@pytest.mark.parametrize(
+    "pairs",
+    [
+        [
+            ({"a": a, "b": b}, a)
+            for a, b in ((9, 2), (30, 11), (7, 6), (100, 45), (18, 3), (52, 20))
+        ],
+        [({"s": s}, s.capitalize()) for s in ("abc", "hello", "one", "moon", "quick")],
+    ],
+    ids=["always the larger", "always one word"],
+)
+def test_what_the_examples_happen_to_share_is_asked_about(pairs):
+    model = nvm.learn(pairs, time_limit=300)
+    assert model.trust == "low" and model.question.output != model.question.rival_output
+
+
+def test_examples_too_large_for_the_sample_still_check_the_program():
+    model = nvm.learn([(n, 2 * n) for n in (10**20, 5, 10**30 + 7, 99, 12)])
+    assert str(model.program).endswith("return 2 * n")
 
 
 def test_factorials_are_numbers():

@@ -66,7 +66,13 @@ class _Column:
             others = [n for n in nearby if type(n) is int]
             drawn = (self.number(), self.number(), value + 1, value - 1, rng.choice(others or [0]))
             return 2 * value + 1 if change is _longer else rng.choice(drawn)
-        if isinstance(value, dict | set) or not isinstance(value, list | tuple | str) or not value:
+        if isinstance(value, dict) and change in (_shuffled, _spliced, _repeated):
+            return dict(rng.sample([*value.items()], len(value)))
+        if (
+            isinstance(value, str) and change is _one_negated
+        ):  # Text gets a second word or a capital.
+            return rng.choice([f"{value} {rng.choice(self.values)}", value.swapcase()])
+        if not isinstance(value, list | tuple | str) or not value:
             return rng.choice(self.values)
         items = change([*value], self)
         if self.distinct and change is not _repeated:

@@ -29,7 +29,7 @@ _MOST_PROGRAMS, _MOST_RIVALS, _CLOSE_BITS = 8, 40, 12
 _BITS_PER_HALVING, _MOST_LISTED = 1.5, 500
 _MARGIN, _SHORT_BITS, _RUN_BITS = 7, 32, 3
 _OFTEN = 0.4  # A rival that differs on this share of the probes has its whole weight against.
-_MOST_DOUBT = 0.12  # The share of all the weight that may be against a program that is trusted.
+_MOST_DOUBT = 0.11  # The share of all the weight that may be against a program that is trusted.
 _MORE = "more examples are needed"
 
 
@@ -87,7 +87,9 @@ def judge(
     answers = [*map(_as_rival(best, style).answer, inputs)]
     dissents = _dissents(best, rivals, inputs, answers)
     answered = max(sum(answer is not None for answer in answers), 1)
-    against = sum(each.weight * min(len(each.answers) / answered / _OFTEN, 1) for each in dissents)
+    against = sum(
+        each.weight * min(len(each.answers) / answered / _OFTEN, 1) ** 0.5 for each in dissents
+    )
     doubt = against / (1 + sum(each.weight for each in dissents))
     question = _question(style, dissents, inputs, answers)
     failed = [k for k, answer in enumerate(answers) if answer is None] if request.unlabelled else []

@@ -13,8 +13,8 @@ from itertools import count
 from glasswork.nvm.terms.evaluation import expression
 from glasswork.nvm.terms.layout import spaced, wrapped
 from glasswork.nvm.terms.operations.forms import IF, LOOP
-from glasswork.nvm.terms.operations.numbers import AND, MULTIPLY, OR
-from glasswork.nvm.terms.operations.sequences import JOIN, RANGE, UP_TO, WRAP
+from glasswork.nvm.terms.operations.numbers import AND, MULTIPLY, NOT, OR
+from glasswork.nvm.terms.operations.sequences import EMPTY, JOIN, RANGE, UP_TO, WRAP
 from glasswork.nvm.terms.primitive import IMPORTS, Primitive
 from glasswork.nvm.terms.term import (
     Call,
@@ -69,6 +69,12 @@ def _in_order(term: Term, names: Sequence[str]) -> Term:
         )
         return min(ranks, default=(-1 if term.primitive is MULTIPLY else 2, 0, 0))
 
+    match term:
+        case Call(branch, (Call(negation, (test,)), yes, no)) if (branch, negation) == (
+            IF,
+            NOT,
+        ) and is_call(test, EMPTY):
+            return _in_order(Call(IF, (test, no, yes)), names)
     arguments = [_in_order(each, names) for each in term.arguments]
     if term.primitive.symmetric and term.primitive not in (AND, OR):
         arguments.sort(key=rank)

@@ -110,6 +110,8 @@ class _Tidier(ast.NodeTransformer):
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
         self.generic_visit(node)
         match node:
+            case ast.UnaryOp(op=ast.Not(), operand=ast.UnaryOp(op=ast.Not(), operand=value)):
+                return ast.Call(ast.Name("bool"), [value], [])
             case ast.UnaryOp(op=ast.Not(), operand=ast.Compare(ops=[op]) as test):
                 return ast.Compare(test.left, [_OPPOSITE[type(op)]()], test.comparators)
         return node
@@ -198,6 +200,10 @@ class _Tidier(ast.NodeTransformer):
     def visit_comprehension(self, node: ast.comprehension) -> ast.comprehension:
         self.generic_visit(node)
         node.iter = _iterable(node.iter)
+        for k, test in enumerate(node.ifs):
+            match test:
+                case ast.Call(ast.Name("bool"), [value]):
+                    node.ifs[k] = value
         return node
 
     def visit_ListComp(self, node: ast.ListComp) -> ast.expr:

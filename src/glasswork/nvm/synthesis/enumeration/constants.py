@@ -40,7 +40,22 @@ def familiar(task: Task) -> dict[Any, float]:
                 prices[atom] = 6
             elif count >= (0.9 if isinstance(atom, str) else 0.5) * len(side) + 1:
                 prices.setdefault(atom, usual + 2 * isinstance(atom, str))
-    return prices
+    keys = Counter(key for each in task.inputs[::stride] for key in dict.fromkeys(_keys(each)))
+    fields = (
+        key
+        for key, count in keys.most_common(2 * _MOST_TAKEN)
+        if count > 0.8 * len(task.inputs[::stride])
+    )
+    return prices | dict.fromkeys(fields, 4)
+
+
+def _keys(value: Any) -> Iterator[str]:
+    """The texts that are keys of the dicts in a value. Those that most examples have name fields."""
+    if isinstance(value, dict):
+        yield from (key for key in value if isinstance(key, str))
+    if isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _keys(item)
 
 
 def with_constants(library: Library, task: Task) -> Library:

@@ -6,16 +6,20 @@ from math import log2
 from random import Random
 from typing import Any
 
-from glasswork.nvm.terms.task import Task, size_of
+from glasswork.nvm.synthesis.enumeration.cells import LARGEST
+from glasswork.nvm.terms.task import Task, atoms, size_of
 
 MOST_EXAMPLES = 48
-_LEAST, _MOST, _ENOUGH_BITS, _MOST_ITEMS, _BEST_SIZE, _MOST_WEIGHED = 6, 24, 90, 260, 7, 2000
+_LEAST, _MOST, _ENOUGH_BITS, _MOST_ITEMS, _BEST_SIZE, _MOST_WEIGHED = 6, 24, 90, 260, 7, 500
 
 
 def first_sample(task: Task, errors: int, rng: Random) -> list[int]:
     """Examples of middling size with different outputs, until a fit by chance is unlikely."""
-    pool = range(len(task.inputs))
-    pool = pool[:: 1 + len(pool) // _MOST_WEIGHED]
+    pool = [*range(0, len(task.inputs), 1 + len(task.inputs) // _MOST_WEIGHED)]
+    exact = [
+        k for k in pool if all(map(_is_exact, atoms((task.inputs[k], task.outputs[k]), False)))
+    ]
+    pool = exact if len(exact) > 1 else pool
     sizes = {k: size_of(task.inputs[k]) + _magnitude(task.inputs[k]) for k in pool}
     alike: dict[str, list[int]] = {}
     for k in sorted(pool, key=lambda k: abs(log2((sizes[k] + 0.5) / _BEST_SIZE)) + rng.random()):
@@ -35,6 +39,10 @@ def first_sample(task: Task, errors: int, rng: Random) -> list[int]:
         sample.append(k)
         bits += min(log2(len(pool) / counts[k]), log2(len(alike))) + size_of(task.outputs[k]) - 1
     return sorted(sample)
+
+
+def _is_exact(atom: Any) -> bool:
+    return type(atom) is not int or abs(atom) <= LARGEST
 
 
 def _magnitude(arguments: tuple[Any, ...]) -> float:

@@ -35,6 +35,7 @@ from glasswork.nvm.terms.operations.sequences import (
     ONLY_NTH,
     WRAP,
 )
+from glasswork.nvm.terms.primitive import BINDERS
 from glasswork.nvm.terms.task import Task
 from glasswork.nvm.terms.term import (
     Call,
@@ -52,6 +53,7 @@ EFFORTS = (0.012, 0.05, 0.25, 1.5, 7.0)
 _REPEATS, _ADDED, _MOST_HINTS, _MOST_SUBSETS = 8, 3, 3, 10
 _EQUIVALENTS, _MOST_VARIANTS = 12, 60
 _SLICES = {FIRST: HEAD, LAST: END, AT: ONLY, NTH: ONLY_NTH}
+_UNUSED_BITS = 6
 _LONG_BITS = 40  # A longer fit may only be patching up mistakes in the examples.
 
 
@@ -110,6 +112,11 @@ class Search:
                 break
             effort = min(effort, max(effort / 6, EFFORTS[1]))
 
+    def bits(self, term: Term) -> float:
+        """The price of a term as the whole function, which is expected to use its arguments."""
+        unused = len({*self.parameters} - variables(term)) * (len(self.parameters) > 1)
+        return self.library.bits(term) + _UNUSED_BITS * unused
+
     def rule_out(self, result: Result) -> None:
         """Forget a fit that is of no use."""
         self.fits.remove(result)
@@ -141,7 +148,7 @@ class Search:
             limit = self.limit - MISS_BITS * (len(columns) < bank.width)
             values = [task.outputs[k] for k in columns]
             goal = Goal(bank, np.array(columns), values, limit, effort * share, solver, self._hints)
-            found += map(self._considered, solver.solutions(goal, RIVAL_BITS))
+            found += map(self._considered, solver.solutions(goal, RIVAL_BITS, self.bits))
         if all(each.bits > _LONG_BITS for each in self.fits):
             self._considered(_closest(bank, task))
         if found:
@@ -167,7 +174,7 @@ class Search:
             self._meter.spend(0)
             fewest = len(self.closest.misses if self.closest else self.task.inputs)
             misses = self.misses(term, max(fewest, self.errors, _ADDED) + 1)
-            result = self._results[term] = Result(term, self.library.bits(term), misses)
+            result = self._results[term] = Result(term, self.bits(term), misses)
             if len(misses) <= self.errors:
                 self.fits += [result] * (result.cost <= self.limit)
             elif not self.closest or (len(misses) <= fewest and result.cost < self.closest.cost):
@@ -189,7 +196,13 @@ class Search:
         These are the rivals that observational equivalence would otherwise hide.
         """
         options = [_with_slices(term), *(simpler for _, simpler in prunings(term))]
-        bound = variables(term) - set(self.parameters)
+        calls = (each for each in subterms(term) if isinstance(each, Call))
+        named = (
+            pair
+            for each in calls
+            for pair in zip(each.primitive.names, each.arguments, strict=True)
+        )
+        bound = {part for name, pattern in named if name in BINDERS for part in subterms(pattern)}
         for part in (each for each in dict.fromkeys(subterms(term)) if each not in bound):
             others = [*solver.alternatives.get(part, ())]
             ceiling = level_of(self.library.bits(part) + RIVAL_BITS)

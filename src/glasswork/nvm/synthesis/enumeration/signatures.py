@@ -87,7 +87,12 @@ def _unifies(pattern: Type, actual: Type, found: dict[Type, Type]) -> bool:
     if pattern in (_T, _U, _A):
         return found.setdefault(pattern, actual) == actual and (pattern != _A or _is_atom(actual))
     parts = zip(pattern.parts, actual.parts, strict=False)
-    return pattern.name == actual.name and all(_unifies(a, b, found) for a, b in parts)
+    alike = pattern.name == actual.name and len(pattern.parts) == len(actual.parts)
+    return (
+        alike
+        and (pattern == actual or ELLIPSIS not in actual.parts)
+        and all(_unifies(a, b, found) for a, b in parts)
+    )
 
 
 def _is_atom(kind: Type) -> bool:
@@ -163,7 +168,7 @@ def _is_arithmetic(primitive: Primitive) -> bool:
     """Whether its definition, as it stands, also works on arrays."""
     nodes = ast.walk(ast.parse(primitive.code.replace("abs(", "(")))
     plain = all(isinstance(n, _ARITHMETIC) for n in nodes if isinstance(n, ast.expr))
-    return plain and not (primitive.where or primitive.size)
+    return plain and not (primitive.where or primitive.size or primitive.runner)
 
 
 @cache

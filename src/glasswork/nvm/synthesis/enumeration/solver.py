@@ -90,7 +90,7 @@ class Solver:
         if goal.effort > 1.5 * effort or (goal.limit > limit and not best):
             limit = goal.limit
             self._tried[key] = limit, goal.effort, best
-            found = sorted(self.solutions(goal, 2), key=goal.bits)
+            found = sorted(self.solutions(goal, 2, goal.bits), key=goal.bits)
             if found:
                 best = found[0]
                 self.alternatives.setdefault(best, []).extend(found[1:])
@@ -98,7 +98,9 @@ class Solver:
             return best if best and goal.bits(best) <= limit else None
         return best if best and goal.bits(best) <= goal.limit else None
 
-    def solutions(self, goal: Goal, margin: float) -> Iterator[Term]:
+    def solutions(
+        self, goal: Goal, margin: float, price: Callable[[Term], float]
+    ) -> Iterator[Term]:
         """Right terms, each no dearer than the best so far by more than a margin."""
         meter, seen, route = self._space.meter, set(), goal.after
         stop = goal.stop
@@ -113,6 +115,6 @@ class Solver:
                 goal.stop = min(stop, meter.seconds + (witness.share or 1) * goal.effort)
                 for term in islice(witness.propose(goal), _MOST_PROPOSALS):
                     if term not in seen and goal.is_met_by(term):
-                        goal.limit = min(goal.limit, goal.bits(term) + margin)
+                        goal.limit = min(goal.limit, price(term) + margin)
                         yield term
                     seen.add(term)

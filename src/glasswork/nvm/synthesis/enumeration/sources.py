@@ -14,7 +14,7 @@ from glasswork.nvm.terms.types import INT, TEXT, Type, list_of
 _OF_ONE = (
     *(strings.WORDS, forms.ENTRIES, forms.NEIGHBOURS, sequences.RUNS),
     *(sequences.UP_TO, sequences.DIGITS, sequences.TRANSPOSE, forms.TRIPLES, forms.PAIRS),
-    *(forms.MIRRORED, sequences.SUBLISTS),
+    *(forms.MIRRORED, sequences.SUBLISTS, sequences.KEYS),
 )
 _OF_TWO = (forms.ZIP, forms.ZIP_TEXTS, sequences.FROM_TO, forms.CROSS)
 _INNER = (sequences.DIGITS, forms.ZIP)

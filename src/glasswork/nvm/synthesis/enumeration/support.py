@@ -27,7 +27,7 @@ def weakest_part(search: Search, result: Result) -> str:
     for part, simpler in prunings(result.term):
         guard = isinstance(part, Call) and is_call(part.arguments[0], EMPTY)
         needed = len(search.misses(simpler, 12)) - len(result.misses)
-        saved = result.bits - search.library.bits(simpler)
+        saved = result.bits - search.bits(simpler)
         if not guard and (needed <= 1 or (needed < 4 and saved > _BITS_PER_EXAMPLE * (1 + needed))):
             return (
                 f"one of its cases rests on {'a single example' if needed <= 1 else 'few examples'}"
@@ -36,7 +36,7 @@ def weakest_part(search: Search, result: Result) -> str:
         len(search.misses(term, 2)) - len(result.misses) for term in _entries(result.term)
     )
     if uses[1] > _RARE_SHARE * uses.total():
-        return f"{uses[1]} entries of its table rest on one example each"
+        return "some entries of its table rest on one example each"
     return ""
 
 

@@ -72,5 +72,6 @@ BETWEEN = Primitive(
 NOT = Primitive("p: bool -> bool", "not p", 4, kernel=np.logical_not)
 AND = Primitive(_LOGIC, "p and q", 4, kernel=np.minimum, symmetric=True)
 OR = Primitive(_LOGIC, "p or q", 4, kernel=np.maximum, symmetric=True)
+XOR = Primitive(_LOGIC, "p != q", 8, symmetric=True)
 ONE_IF = Primitive("p: bool -> int", "int(p)", 4, kernel=np.positive)
 SIGN_IF = Primitive("p: bool -> int", "1 if p else -1", 8, kernel=lambda p: 2 * p - 1)

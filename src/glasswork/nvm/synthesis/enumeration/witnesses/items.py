@@ -180,7 +180,8 @@ def sort_keys(goal: Goal) -> Iterator[Term]:
     usual = (
         scope
         for scope in goal.scopes(8)
-        if (scope.lengths[goal.columns] == goal.lengths).all()
+        if len(scope.source.variables) == 1
+        and (scope.lengths[goal.columns] == goal.lengths).all()
         and all(map(has_items, [scope.lists[k] for k in goal.columns], goal.values))
     )
     for n, scope in enumerate(chain(usual, islice(goal.scopes_of(rows[:8]), goal.width(0, 4)))):
