@@ -50,7 +50,7 @@ def familiar(task: Task) -> dict[Any, float]:
 
 
 def _keys(value: Any) -> Iterator[str]:
-    """The texts that are keys of the dicts in a value. Those that most examples have name fields."""
+    """The texts that are keys of dicts in a value. Those that most examples have name fields."""
     if isinstance(value, dict):
         yield from (key for key in value if isinstance(key, str))
     if isinstance(value, dict | list | tuple):
