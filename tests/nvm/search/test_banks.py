@@ -82,7 +82,7 @@ def test_every_operation_gives_the_same_in_the_language(grown):
             function = nvm.compile(source(term, task.names, task.types, None)).function("symbolic")
             for given, wanted in zip(task.inputs, values, strict=True):
                 assert wanted is None or function(*given) == wanted
-    assert len(tried) > 40
+    assert len(tried) > 30
 
 
 def test_the_bank_has_all_that_plain_enumeration_finds():

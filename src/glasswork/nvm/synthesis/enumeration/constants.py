@@ -46,7 +46,7 @@ def familiar(task: Task) -> dict[Any, float]:
         for key, count in keys.most_common(2 * _MOST_TAKEN)
         if count > 0.8 * len(task.inputs[::stride])
     )
-    return prices | dict.fromkeys(fields, 4)
+    return prices | dict.fromkeys(fields, 2)
 
 
 def _keys(value: Any) -> Iterator[str]:

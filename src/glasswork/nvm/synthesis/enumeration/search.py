@@ -203,9 +203,10 @@ class Search:
             for pair in zip(each.primitive.names, each.arguments, strict=True)
         )
         bound = {part for name, pattern in named if name in BINDERS for part in subterms(pattern)}
+        slack = RIVAL_BITS + self.bits(term) - self.library.bits(term)
         for part in (each for each in dict.fromkeys(subterms(term)) if each not in bound):
             others = [*solver.alternatives.get(part, ())]
-            ceiling = level_of(self.library.bits(part) + RIVAL_BITS)
+            ceiling = level_of(self.library.bits(part) + slack)
             for shelf, key in [*space.origins.get(part, {}).items()]:
                 alike = islice(shelf.equivalents(key), _EQUIVALENTS)
                 others += [build(row) for level, build, row in alike if level <= ceiling]

@@ -171,7 +171,7 @@ NUMBERED = Primitive("x: list[T] -> list[tuple[int, T]]", "list(enumerate(x))", 
 COUNTS = Primitive("x: list[A] -> dict[A, int]", "dict(Counter(x))", 4, name="counts")
 PAIRED = Primitive("x: list[A], y: list[T] -> dict[A, T]", "dict(zip(x, y))", 6)
 KEYS = Primitive("d: dict[A, T] -> list[A]", "list(d)", 4, name="keys", item="key")
-VALUES = Primitive("d: dict[A, T] -> list[T]", "list(d.values())", 5, name="values", item="value")
+VALUES = Primitive("d: dict[A, T] -> list[T]", "list(d.values())", 6, name="values", item="value")
 ITEMS = Primitive("d: dict[A, T] -> list[tuple[A, T]]", "list(d.items())", 4, name="entries")
 LOOK_UP = Primitive("d: dict[A, T], key: A -> T", "d[key]", 2)
 GET = Primitive("d: dict[A, T], key: A, default: T -> T", "d.get(key, default)", 4)
