@@ -112,6 +112,41 @@ def test_what_cannot_be_followed_is_refused_by_name(model, message):
         depth.predict(X, Y, model, steps=1)
 
 
+def test_a_state_dict_shows_weightless_layers_that_leave_no_gap_in_its_numbers():
+    blocks = nn.Sequential(*(nn.Sequential(dense(), nn.ReLU()) for _ in range(2)))
+    blocks.append(nn.Sequential(dense())).double()
+    named = nn.Sequential(OrderedDict(fc1=dense(), act=nn.ReLU(), fc2=dense())).double()
+    for model, layer in [(blocks, "0.1"), (named, "act")]:
+        with pytest.raises(InputError, match=f"layer '{layer}' has no weights"):
+            depth.predict(X, Y, model.state_dict(), **RUN)
+        run = depth.predict(X, Y, model.state_dict(), gates="relu", **RUN)
+        assert_allclose(run.loss, losses(model), rtol=0, atol=1e-12)
+
+    flat = nn.Sequential(nn.Flatten(), square())
+    run = depth.predict(X, Y, flat.state_dict(), **RUN)
+    assert_allclose(run.loss, losses(flat), rtol=0, atol=1e-12)
+    with pytest.raises(InputError, match=r"layer '5' cannot .* after the last weights"):
+        depth.predict(X, Y, square(nn.ReLU()).append(nn.Sigmoid()).state_dict(), gates="relu")
+
+
+@pytest.mark.parametrize(
+    ("alter", "message"),
+    [
+        (lambda m: m[0].register_forward_hook(lambda _, x, y: 2 * y), "'0' .* hook"),
+        (lambda m: m.register_forward_pre_hook(lambda _, x: 2 * x[0]), "'model' .* hook"),
+        (lambda m: m[1].register_full_backward_hook(lambda _, g, h: (-g[0],)), "'1' .* hook"),
+        (lambda m: m[2].weight.register_hook(torch.triu), "'2' .* hook"),
+        (lambda m: setattr(m[1], "forward", torch.sin), "'1' .* forward has been replaced"),
+        (lambda m: setattr(m[2], "bias", m[0].bias), "'2' .* shares its weights"),
+    ],
+    ids=range(6),
+)
+def test_a_layer_that_was_altered_in_place_is_refused_by_name(alter, message):
+    alter(model := square(nn.ReLU(), layers=2))
+    with pytest.raises(InputError, match=message):
+        depth.predict(X, Y, model, steps=1)
+
+
 def test_a_model_and_the_arguments_must_agree():
     with pytest.raises(InputError, match="are relu, not tanh"):
         depth.simulate(X, Y, square(nn.ReLU()), rule=depth.Rule(activation="tanh"))

@@ -4,7 +4,7 @@ Neither library is imported. A module is known by its class's name, and a parame
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, pairwise, permutations
 from typing import Any, NamedTuple
 
@@ -18,6 +18,7 @@ from glasswork.depth.networks.weights import Weights, as_weights
 
 _ACTIVATIONS = {"Tanh": "tanh", "ReLU": "relu"}
 _NOT_DENSE = re.compile(r"(.*\.)?(embedding|weight_\D.*|in_proj_weight)|.*parametrizations\..*")
+_HOOKS = ("_forward_pre_hooks", "_forward_hooks", "_backward_pre_hooks", "_backward_hooks")
 _MAX_STEMS = 6  # Every order of the differently named groups of layers is tried.
 
 
@@ -58,7 +59,9 @@ def as_model(given: Any) -> Model | None:
         for (group, a), (other, b) in pairwise(places)
         if group == other and b > a + 1
     ]
-    return Model(*from_named(arrays, "the model"), hidden=next(iter(unseen), None))
+    weights, biases = from_named(arrays, "the model")
+    unseen += _weightless([*getattr(given, "_metadata", ())], arrays)
+    return Model(weights, biases, hidden=next(iter(unseen), None))
 
 
 def from_named(
@@ -92,6 +95,25 @@ def _leaves(tree: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, An
             yield from _leaves(value, f"{prefix}{key}.")
         elif value is not None:
             yield f"{prefix}{key}", value
+
+
+def _weightless(modules: Sequence[str], parameters: Iterable[str]) -> Iterator[str]:
+    """The layers that may be activations, among the modules that a PyTorch state dict lists."""
+    dense = {name.rpartition(".")[0] for name in parameters}
+    parents = {name.rpartition(".")[0] for name in modules}
+    places = [place for place, name in enumerate(modules) if name in dense]
+    for place, name in enumerate(modules if places else ()):
+        if name in dense or name in parents:
+            continue
+        # Only a numbered layer's place in the list is its place in the network.
+        numbered = name.rpartition(".")[2].isdigit()
+        if numbered and place > places[-1]:
+            raise InputError(
+                f"layer {quote(name)} cannot be followed: it comes after the last weights, and the "
+                "state dict does not say what it does; pass the model itself"
+            )
+        if not numbered or place > places[0]:
+            yield f"layer {quote(name)}"
 
 
 def _layer_of(name: str) -> str:
@@ -175,11 +197,24 @@ def _sequence(module: Any, name: str = "") -> Iterator[tuple[str, str | None, An
     """Each layer in the order of use: its title, its kind if it is PyTorch's own, and itself."""
     owner = next(each for each in type(module).__mro__ if "forward" in vars(each))
     kind = owner.__name__ if owner.__module__.startswith("torch.nn.modules.") else None
+    title = f"{quote(name or 'model')} ({type(module).__name__})"
     if kind == "Sequential":
         for key, child in module._modules.items():  # named_children skips a layer that recurs.
             yield from _sequence(child, f"{name}.{key}" if name else key)
     else:
-        yield f"{quote(name or 'model')} ({type(module).__name__})", kind, module
+        yield title, kind, module
+    _check_unaltered(title, module)
+
+
+def _check_unaltered(title: str, module: Any) -> None:
+    if "forward" in vars(module):
+        raise InputError(f"layer {title} cannot be followed: its forward has been replaced")
+    parts = [module, *module.parameters(recurse=False)]
+    if any(getattr(part, hooks, None) for part in parts for hooks in _HOOKS):
+        raise InputError(
+            f"layer {title} cannot be followed: it has a hook, which may change its outputs or "
+            "gradients; remove the hook, or measure the model with a Recorder"
+        )
 
 
 def _is_off(dropout: Any) -> bool:
@@ -188,10 +223,11 @@ def _is_off(dropout: Any) -> bool:
 
 def _check_trainable(title: str, layer: Any, earlier: Mapping[str, Any]) -> None:
     parameters = dict(layer.named_parameters())
+    used = {id(each) for other in earlier.values() for each in other.parameters()}
     faults = {
         "its weights are computed from other parameters": parameters.keys() - {"weight", "bias"},
         "it is frozen": not all(each.requires_grad for each in parameters.values()),
-        "it shares its weights": any(layer.weight is other.weight for other in earlier.values()),
+        "it shares its weights": used & {*map(id, parameters.values())},
     }
     for fault in filter(faults.get, faults):
         raise InputError(f"layer {title} cannot be followed: {fault}")
