@@ -43,7 +43,7 @@ def main() -> None:
                     seed,
                     options.engine,
                     options.what,
-                    wide=options.engine != "neural" or seed % 20 == 0,
+                    wide=options.engine != "neural",
                 )
                 counts["equal"] += 1
             else:

@@ -12,7 +12,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from glasswork import GlassworkError, InputError, nvm
+from glasswork import GlassworkError, nvm
+from glasswork.nvm.machine.gates import RunError
 
 CALLS = 3
 
@@ -41,7 +42,7 @@ def outcome(task: dict[str, Any], engine: str) -> tuple[str, str]:
             if not same(found, ast.literal_eval(call["result"])):
                 return "WRONG", f"{found!r}, not {call['result']}"
     except GlassworkError as error:
-        return "refused" if isinstance(error, InputError) else "failed", str(error)
+        return "failed" if isinstance(error, RunError) else "refused", str(error)
     return "right", ""
 
 
