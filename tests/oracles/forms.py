@@ -156,7 +156,7 @@ GENERAL_STATEMENTS = _lines("""
     try: <$int> += <list[int]>[<N>] // <N> ¶except IndexError: pass ¶else: <$int> -= 1
     try: <$list[int]>.append(int(<str>)) ¶except ValueError: print(<T>) ¶finally: print(<int>)
     print(<T>, <U>, sep=<str>);;print(*<list[T]>);;<$list[int]>[noted(<N>):] = [noted(<int>)]
-    for w in <set[int]>: <$int> += w * w
+    for w in set(<$list[int]>): k1 = w * w;;<$list[int]> = [*[(k0 := v + 1) * k0 for v in (3, -1)]]
     heapq.heappush(<$list[O]>, <O>);;heapq.heapify(<$list[O]>);;bisect.insort(<$list[O]>, <O>)
     for w in [iter(<list[T]>)]: print(next(w, None), list(zip(w, w)))
     for w in [<$list[T]>]: print([list(g) for g in [(v for v in w), w.append(<T>) or w]])
@@ -193,7 +193,7 @@ GENERAL_EXPRESSIONS = {
     "list[int]": _lines("""
         list(itertools.accumulate(<list[int]>));;[a - b for a, b in itertools.pairwise(<row>)]
         [len(list(g)) for _, g in itertools.groupby(<list[T]>)]
-        [(k0 := v + 1) * k0 for v in (3, -1)]
+        list(map(noted, <row>))
         [n for _, n in Counter(<list[K]>).most_common(<N>)]
         [f() for f in [lambda: v for v in <row>]]
     """),
@@ -204,7 +204,8 @@ GENERAL_EXPRESSIONS = {
         list(twice(map(noted, <list[T]>)))
     """),
     "list[O]": _lines("heapq.nsmallest(<N>, <list[O]>);;sorted(<list[O]>, key=noted)"),
-    "T": _lines("noted(<T>);;applied(lambda v: <T|v:U>, <U>);;partial(first, <T>)(<U>)"),
+    "O": _lines("noted(<O>)"),
+    "T": _lines("applied(lambda v: <T|v:U>, <U>);;partial(first, <T>)(<U>)"),
 }
 """More forms, for the programs that have `HEAD`."""
 HEAD = """import bisect, heapq, itertools, math, operator

@@ -96,7 +96,6 @@ def test_no_command_executes_a_file(cli, tmp_path):
 @pytest.mark.parametrize(
     ("line", "status", "message"),
     [
-        ("n = 2 ** n", Status.OVERFLOW, "overflows its 400 digits"),
         ("n = [1][n]", Status.INDEX, "index is out of range"),
         ("n = {1: 2}[n]", Status.LOOKUP, "no entry"),
         ("n = 1 // (n - 5000)", Status.ZERO, "divides by zero"),
@@ -131,9 +130,16 @@ def test_the_width_of_numbers_can_be_set(engine):
 
 
 @both
-def test_a_network_widens_to_400_digits(engine):
+def test_numbers_get_more_digits(engine):
     power = nvm.compile("def power(n: int): return (1 << n) - 1").function(engine)
-    assert (power(30), power(45), power(1300)) == (2**30 - 1, 2**45 - 1, 2**1300 - 1)
+    assert (power(30), power(45)) == (2**30 - 1, 2**45 - 1)
+
+
+def test_a_number_has_at_most_400_digits():
+    power = nvm.compile("def power(n: int): return 2**n").function("symbolic")
+    assert power(1300) == 2**1300
+    with pytest.raises(RunError, match=r"overflows its 400 digits.*on line 1"):
+        power(5000)
 
 
 def test_the_largest_numbers_are_exact():

@@ -36,7 +36,7 @@ def own_nodes(function: ast.AST) -> Iterator[ast.AST]:
         if node is function or type(node) not in _SCOPES:
             waiting += children(node)
         elif isinstance(node, ast.comprehension):
-            waiting += node.ifs  # With :=, these assign in the function.
+            waiting += [node.iter, *node.ifs]  # With :=, these assign in the function.
 
 
 def local_names(function: ast.AST) -> set[str]:
