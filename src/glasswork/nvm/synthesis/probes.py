@@ -66,8 +66,6 @@ class _Column:
             others = [n for n in nearby if type(n) is int]
             drawn = (self.number(), self.number(), value + 1, value - 1, rng.choice(others or [0]))
             return 2 * value + 1 if change is _longer else rng.choice(drawn)
-        if isinstance(value, dict) and change in (_shuffled, _spliced, _repeated):
-            return dict(rng.sample([*value.items()], len(value)))
         if (
             isinstance(value, str) and change is _one_negated
         ):  # Text gets a second word or a capital.
