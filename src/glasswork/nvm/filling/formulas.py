@@ -7,6 +7,7 @@ only the number of the row differs.
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 from glasswork.core.errors import InputError
 from glasswork.core.grids import Dated, Formatted, Spaced
@@ -54,7 +55,7 @@ def formulas(
         if isinstance(t, Call) and t.primitive is calendars.PARSE_DATE
     ]
     patterns = [_patterns(each, rows) for each in dates]
-    groups = defaultdict(list)
+    groups: dict[tuple[Any, ...], list[int]] = defaultdict(list)
     for n, k in enumerate(lines):
         kind = stored(texts[k], sheet.package)[0]
         cells = tuple(_storage(table.rows[k][place]) for place in places)

@@ -93,7 +93,7 @@ def fill(
     return filled
 
 
-@attrs.frozen
+@attrs.define
 class _NoFile:
     """The `Sheet` of a data frame."""
 

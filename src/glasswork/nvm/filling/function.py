@@ -63,9 +63,9 @@ class Scope:
         parts = dict.fromkeys(part for whole in terms for part in subterms(whole))
         for term in parts if rows else ():
             if isinstance(term, Call) and term.primitive.kernel and "row" in term.primitive.names:
-                cells, _, *others = term.arguments
+                first, _, *others = term.arguments
                 fixed = (
-                    a.value if isinstance(a, Constant) else given[a][0] for a in (cells, *others)
+                    a.value if isinstance(a, Constant) else given[a][0] for a in (first, *others)
                 )
                 results = term.primitive.kernel(*fixed)
                 given[term] = [results[k] for k in rows]

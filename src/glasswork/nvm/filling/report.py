@@ -97,7 +97,9 @@ class Report:
     @classmethod
     def from_fields(cls, fields: Mapping[str, Any]) -> Self:
         """The inverse of `fields`."""
-        listed = {name: [Remark(**each) for each in fields[name]] for name in _REMARKS}
+        listed: dict[str, Any] = {
+            name: [Remark(**each) for each in fields[name]] for name in _REMARKS
+        }
         return cls(**{each.name: fields[each.name] for each in attrs.fields(cls)} | listed)
 
     def _notes(self) -> list[str]:

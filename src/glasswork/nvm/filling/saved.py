@@ -73,5 +73,5 @@ class FilledModel(ProgramModel):
     @classmethod
     def of(cls, model: ProgramModel, **more: Any) -> Self:
         """A program with what `nvm fill` adds to it."""
-        fields = {each.alias: getattr(model, each.name) for each in attrs.fields(ProgramModel)}
+        fields = {str(each.alias): getattr(model, each.name) for each in attrs.fields(ProgramModel)}
         return cls(**fields, **more)

@@ -28,8 +28,15 @@ from glasswork.nvm.terms.term import Constant, Term, Variable, call
 _MOST_UNLABELLED, _MOST_SAMPLED, _KEY_BITS = 60, 3000, 10
 _ACROSS_BITS = 1.5  # Most columns are made from their own row alone.
 _MOST_LOOKED_UP, _MOST_AMOUNTS, _MOST_GROUPS = 24, 4, 3
-_OF_NUMBERS = (across.RUNNING_TOTAL, across.TOTAL, across.MEAN, across.LARGEST)
-_OF_NUMBERS += (across.RANK, across.RANK_UPWARDS, across.DENSE_RANK)
+_OF_NUMBERS = (
+    across.RUNNING_TOTAL,
+    across.TOTAL,
+    across.MEAN,
+    across.LARGEST,
+    across.RANK,
+    across.RANK_UPWARDS,
+    across.DENSE_RANK,
+)
 _OF_GROUPS = (
     across.GROUP_TOTAL,
     across.GROUP_MEAN,

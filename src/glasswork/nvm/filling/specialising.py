@@ -91,9 +91,9 @@ def _candidates(text: str, date: Date) -> Iterator[str]:
                 c for c in fields if fields[c] == int(token) and c != ("H" if has_half else "I")
             ]
             return [*(f"%{code}" for code in codes), *_PACKED.get(len(token), ()), "%f"]
-        for names, codes in ((MONTH_NAMES, "bB"), (WEEKDAY_NAMES, "aA")):
+        for names, letters in ((MONTH_NAMES, "bB"), (WEEKDAY_NAMES, "aA")):
             if name_number(token, names) > 0:
-                return [f"%{code}" for code in codes]
+                return [f"%{code}" for code in letters]
         return ["%p"] if token.lower() in ("am", "pm") else [token] * (token != "%")
 
     for parts in islice(product(*map(options, _TOKEN.findall(text))), _MOST_TRIED):

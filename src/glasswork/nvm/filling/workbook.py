@@ -184,7 +184,7 @@ class WorkbookSheet:
 
     def _columns_read(self) -> dict[int, set[int]]:
         """For each column with formulas in the table's rows, the columns that those read."""
-        table, reads = self._table, defaultdict(set)
+        table, reads = self._table, defaultdict[int, set[int]](set)
         titles = {title: table.left + k for k, title in enumerate(table.header, 1)}
         lines = {line for k, line in enumerate(table.lines) if k not in self.totals}
         formulas = set()  # Those that were copied down a column count once.

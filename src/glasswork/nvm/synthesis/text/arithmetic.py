@@ -10,6 +10,7 @@ from itertools import combinations
 from math import inf, log2
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from glasswork.nvm.language.library.numerals import read_minutes, read_number
 from glasswork.nvm.synthesis.text.constants import (
@@ -134,7 +135,7 @@ class Arithmetic:
         values = level.values[: np.searchsorted(level.bits, budget, "right"), [*examples]]
         self.work += values.size
 
-        def feasible(fits: Floats, bits: float) -> Iterator[tuple[int, Piece]]:
+        def feasible(fits: ArrayLike, bits: float) -> Iterator[tuple[int, Piece]]:
             for k in np.flatnonzero(fits)[:_MOST_FEASIBLE]:
                 if level.bits[k] + bits <= budget:
                     yield k, self._expressions.piece(size, k)

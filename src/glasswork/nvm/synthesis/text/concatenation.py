@@ -20,6 +20,7 @@ from glasswork.nvm.terms.operations.calendars import WRITE_DATE
 from glasswork.nvm.terms.operations.decimals import WRITE_NUMBER
 from glasswork.nvm.terms.operations.editing import APPEND, character_bits
 from glasswork.nvm.terms.primitive import Primitive
+from glasswork.nvm.terms.term import Term
 
 Positions = tuple[int, ...]
 _MAX_WORK, _MAX_CONTEXTS, _MAX_PARTS = 300_000, 40, 40
@@ -148,7 +149,7 @@ def _fit(end: _Path) -> Fit | None:
     while path.before:
         edges.append(path.last)
         path = path.before
-    parts = []
+    parts: list[Term] = []
     for is_literal, group in groupby(reversed(edges), key=lambda edge: isinstance(edge, str)):
         run: list[Any] = list(group)
         parts += [literal("".join(run))] if is_literal else map(term_of, run)

@@ -4,7 +4,7 @@ An expression's values are those on the examples and then on some probes, so tha
 equivalence keeps apart the rivals that only the probes tell apart.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from glasswork.nvm.synthesis.text.constants import Floats
 from glasswork.nvm.synthesis.text.steps import Piece, combined
 from glasswork.nvm.terms.operations import decimals
+from glasswork.nvm.terms.primitive import Primitive
 
 MOST_LEAVES = 4
-_OPERATIONS = [
+_OPERATIONS: list[tuple[Primitive, Callable[[Floats, Floats], Floats]]] = [
     (decimals.PLUS, np.add),
     (decimals.MINUS, np.subtract),
     (decimals.TIMES, np.multiply),

@@ -87,8 +87,8 @@ def number_pieces(
             if _most(map(bool, found := written(piece))):
                 yield from map(piece.then, _formats([*chain(*found)], places, piece is source))
     for piece in calculated:
-        places = {each[0].decimals for each in written(piece) if each}
-        formats = _formats([*chain(*written(piece))], min(places) if len(places) == 1 else 0, False)
+        shown = {each[0].decimals for each in written(piece) if each}
+        formats = _formats([*chain(*written(piece))], min(shown) if len(shown) == 1 else 0, False)
         yield from map(piece.then, formats)
         if all(":" in output for output in outputs):
             options = product((1, 2), (False, True))

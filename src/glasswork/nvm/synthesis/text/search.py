@@ -74,7 +74,7 @@ class Search:
         if any(isinstance(value, list | dict) for value in values):
             return []
         kind = next((type(value) for value in values if value is not None), None)
-        twins = (each for each in self._twins[values] if kind in map(type, each.values))
+        twins = (each for each in self._twins[values] if any(type(v) is kind for v in each.values))
         return [
             Fit(each.term, each.bits) for each in sorted(twins, key=attrgetter("bits"))[:_MAX_TWINS]
         ]

@@ -81,8 +81,8 @@ def _formula_fields(text: Spelt, pattern: str) -> dict[str, str]:
     widths = {code: {len(fields[code]) for fields in found} for code in found[0]}
     fixed = all(len(widths[code]) == 1 for code in widths) and not re.search("%[BA]", pattern)
     if fixed and all(min(widths[code]) > 1 for code in widths):
-        starts = _offsets(pattern, {code: min(each) for code, each in widths.items()})
-        return {code: f"MID({text},{start + 1},{min(widths[code])})" for code, start in starts}
+        offsets = _offsets(pattern, {code: min(each) for code, each in widths.items()})
+        return {code: f"MID({text},{start + 1},{min(widths[code])})" for code, start in offsets}
     marks, fields = sorted(set(re.findall(r"[^\w%]|_", pattern)) - {" "}), {}
     spaced: str = text
     for mark in marks:
@@ -172,7 +172,7 @@ def _sql_written(date: Spelt, pattern: Spelt) -> str:
     return " || ".join(spelt)
 
 
-def _rounded(seconds: str, step: Spelt, way: Spelt, start: Spelt, floor: str) -> str:
+def _rounded(floor: str, seconds: str, step: Spelt, way: Spelt, start: Spelt) -> str:
     length, origin = _seconds(step.value), _seconds(start.value)
     lift = {"nearest": length / 2, "up": length - 0.0005, "down": 0}[way.value] - origin
     return f"{floor}(({seconds}{lift:+.10g})/{length})*{length}{origin:+}".replace("+0)", ")")
@@ -266,10 +266,10 @@ ROUND_TIME = Primitive(
     },
     name="rounded",
     formula=lambda d, *how: (
-        f"INT({d})+({_rounded(f'ROUND(MOD({d},1)*86400,3)', *how, 'INT')})/86400"
+        f"INT({d})+({_rounded('INT', f'ROUND(MOD({d},1)*86400,3)', *how)})/86400"
     ),
     sql=lambda d, *how: (
-        f"{d.atom}::DATE + to_seconds({_rounded(f'epoch({d.atom}::TIME)', *how, 'floor')})"
+        f"{d.atom}::DATE + to_seconds({_rounded('floor', f'epoch({d.atom}::TIME)', *how)})"
     ),
 )
 START_OF_WEEK = Primitive(

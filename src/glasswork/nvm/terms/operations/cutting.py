@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 from math import log2
+from typing import Any
 
 from glasswork.nvm.language.library.text import find_runs, run_spans
 from glasswork.nvm.terms.primitive import Primitive
@@ -143,8 +144,8 @@ def _at_run(name: str, bits: float, formula: str, sql: str) -> Primitive:
     )
 
 
-def _at_mark(code: str, bits: float, **spellings: Callable[..., str]) -> Primitive:
-    options = {"mark": mark_bits, "k": index_bits}
+def _at_mark(code: str, bits: float, **spellings: Any) -> Primitive:
+    options: dict[str, Callable[[Any], float]] = {"mark": mark_bits, "k": index_bits}
     signature = "s: str, mark: str, k: int -> str"
     return Primitive(signature, code, bits, options=options, name="piece", **spellings)
 
