@@ -11,6 +11,7 @@ from glasswork.nvm.synthesis.text.learner import cases
 from glasswork.nvm.synthesis.text.problem import Problem
 from glasswork.nvm.synthesis.text.steps import Fit, branches, parts_of
 from glasswork.nvm.synthesis.text.tables import entries
+from glasswork.nvm.terms.operations.cutting import BY_POSITION
 from glasswork.nvm.terms.operations.editing import APPEND, LITERAL, literal_bits
 from glasswork.nvm.terms.term import Call, Constant, Term, Variable, is_call, variables
 
@@ -66,6 +67,8 @@ def _weakness(fit: Fit, problem: Problem, thin: int) -> str:
             if len(outputs) >= len(known) + _REPEATS
             else "the function only memorises the typed cells"
         )
+    cuts = (problem.examples.values(p) for p in parts_of(fit.term) if is_call(p, *BY_POSITION))
+    thin += any(sum(map(bool, texts)) == 1 for texts in cuts)  # Such a piece is a case in disguise.
     if thin >= _MOST_THIN * len(outputs):
         return "a case of the function rests on one typed cell"
     if all(is_call(text, LITERAL) for _, text in branches(fit.term)):

@@ -72,7 +72,7 @@ class Calculations:
             if target not in self._found:
                 self._found[target] = self._of_cells(target)
             if not self._found[target] and inner:
-                wider = wider or self._solver(leaves)
+                wider = wider or self._solver(leaves, -_SPARE_BITS)  # Many of these fit by chance.
                 self._found[target] = wider.whole(target)
         found = [piece for pieces in self._found.values() for piece in pieces]
         if self._is_one_number and self._leaves and not found and len(self._problem.outputs) > 2:
@@ -110,10 +110,9 @@ class Calculations:
 
     @cached_property
     def _cell_solver(self) -> Arithmetic:
-        return self._solver(self._leaves)
+        return self._solver(self._leaves, _SPARE_BITS if self._is_one_number else -_SPARE_BITS / 2)
 
-    def _solver(self, leaves: Sequence[Piece]) -> Arithmetic:
-        spare = _SPARE_BITS if self._is_one_number else -_SPARE_BITS / 2
+    def _solver(self, leaves: Sequence[Piece], spare: float) -> Arithmetic:
         self._solvers.append(Arithmetic(leaves, self._problem.unlabelled, spare))
         return self._solvers[-1]
 
