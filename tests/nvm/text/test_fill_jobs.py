@@ -210,3 +210,14 @@ def test_a_frame_warns_of_the_rows_that_stay_missing():
         filled = nvm.fill(frame, "name", lookup=parts)
     assert filled.name.fillna("-").tolist() == ["bolt", "nut", "pin", "-", "cap"]
     assert [*filled.attrs["glasswork"]["left_empty"]] == [3]
+
+
+def test_a_query_tells_short_years_from_long_ones(tmp_path):
+    days = {"14.03.2021": "2021-03-14", "25.12.1999": "1999-12-25", "19.12.97": "1997-12-19"}
+    days |= {"30.01.2004": "2004-01-30"}
+    rows = [f"{given},{wanted}" for given, wanted in days.items()]
+    (tmp_path / "table.csv").write_text("\n".join(["day,out", *rows, "17.05.2011,"]))
+    complete(Column.read(tmp_path / "table.csv", "out"), Options()).model.export(tmp_path / "q.sql")
+    database = duckdb.connect()
+    database.register("data", pd.DataFrame({"day": [*days]}))
+    assert dict(database.execute((tmp_path / "q.sql").read_text()).fetchall()) == days

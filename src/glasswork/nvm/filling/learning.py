@@ -118,9 +118,8 @@ def _for_the_table(
         for name, (title, view) in scope.inputs.items()
         if view == "shown" and column.sheet.has_space(place_of(column, title))
     }
-    found = []
-    for term in map(tidy, terms):
-        special = specialised(term, rows, comma)
+    found, terms = [], [*map(tidy, terms)]
+    for term, special in zip(terms, specialised(terms, rows, comma), strict=True):
         fits = problem.examples.values(special) == [*problem.outputs]
         found.append(substituted(special if fits else term, trimmed))
     return found

@@ -6,6 +6,7 @@ shorter and faster, says what was assumed, and has a spelling in formulas and SQ
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import islice, product
 
 from glasswork.core.numbers import decimal_marks
@@ -25,11 +26,19 @@ _PACKED |= {4: ["%Y", "%H%M"], 12: ["%Y%m%d%H%M"], 14: ["%Y%m%d%H%M%S"]}
 _MOST_PATTERNS, _MOST_TEXTS, _MOST_TRIED = 12, 300, 5000
 
 
-def specialised(term: Term, rows: Rows, comma: bool = False) -> Term:
-    """The term for these rows. With `comma`, the user has said that it is the decimal mark."""
-    if not isinstance(term, Call) or term in rows.given:
-        return term
-    term = Call(term.primitive, tuple(specialised(each, rows, comma) for each in term.arguments))
+def specialised(terms: Sequence[Term], rows: Rows, comma: bool) -> list[Term]:
+    """The terms for these rows. With `comma`, the user has said that it is the decimal mark."""
+
+    @cache
+    def visit(term: Term) -> Term:
+        if not isinstance(term, Call) or term in rows.given:
+            return term
+        return _reader(Call(term.primitive, tuple(map(visit, term.arguments))), rows, comma)
+
+    return [*map(visit, terms)]
+
+
+def _reader(term: Call, rows: Rows, comma: bool) -> Term:
     if term.primitive is READ_NUMBER and term.arguments[1] == Constant("."):
         text = term.arguments[0]
         odd = [*{each for each in rows.values(text) if each and not _PLAIN.fullmatch(each)}]

@@ -135,7 +135,8 @@ def _sql_parsed(text: Spelt, patterns: Spelt) -> str:
     """DuckDB writes a column that it has taken for dates or times in its own way."""
     day, clock = (any(re.search(f"%[{c}]", each) for each in patterns.value) for c in ("d", "HI"))
     own = " ".join(["%Y-%m-%d"] * day + ["%H:%M:%S"] * clock)
-    listed = dict.fromkeys([*patterns.value, *[own] * bool(own and "CAST(" in text)])
+    ordered = sorted(patterns.value, key=lambda each: "%Y" in each)  # Its %Y takes two digits too.
+    listed = dict.fromkeys([*ordered, *[own] * bool(own and "CAST(" in text)])
     return f"try_strptime({text}, [{', '.join(map(sql_text, listed))}])"
 
 
