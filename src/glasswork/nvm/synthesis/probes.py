@@ -39,13 +39,14 @@ def _varied(models: Sequence[Arguments]) -> Iterator[Arguments]:
     rng = Random(0)
 
     @cache
-    def column(place: int, kind: type) -> _Column:
+    def column(place: int, kind: Any) -> _Column:
         return _Column([each[place] for each in models if type(each[place]) is kind], rng)
 
     for change in cycle(_CHANGES):
         model, place = rng.choice(models), rng.randrange(len(models[0]))
         nearby = [*atoms(model, letters=False)]
-        new = column(place, type(model[place])).changed(model[place], change, nearby)
+        kind: Any = type(model[place])
+        new = column(place, kind).changed(model[place], change, nearby)
         yield (*model[:place], new, *model[place + 1 :])
 
 
@@ -129,7 +130,13 @@ def _one_negated(items: list[Any], column: _Column) -> list[Any]:
     return [-v if k == place and type(v) is int else v for k, v in enumerate(items)]
 
 
+def _one_zeroed(items: list[Any], column: _Column) -> list[Any]:
+    place = column.rng.randrange(len(items))
+    near = min(column.numbers, default=1) <= 0
+    return [0 if k == place and near and type(v) is int else v for k, v in enumerate(items)]
+
+
 _CHANGES: Sequence[_Change] = (
-    *(_shuffled, _redrawn, _one_redrawn, _spliced, _repeated, _longer),
+    *(_shuffled, _redrawn, _one_redrawn, _spliced, _repeated, _longer, _one_zeroed),
     *(_shuffled, _redrawn, _one_redrawn, _repeated, _shorter, _longer, _one_negated),
 )

@@ -28,7 +28,7 @@ def conversions(goal: Goal) -> Iterator[Term]:
         c for text in texts for c in dict.fromkeys(text) if not (c.isalnum() or c == " ")
     )
     for mark, count in marks.most_common(_SEPARATORS):
-        parts = [text.split(mark) if text else [] for text in texts]
+        parts: list[list[str]] = [text.split(mark) if text else [] for text in texts]
         if 2 * count > len(texts) and (term := goal.solve(parts, 8, 0.3)):
             yield call(strings.JOIN_WITH, Constant(mark), term)
 
