@@ -35,6 +35,7 @@ def test_other_scripts_survive(fill):
 def test_empty_cells_survive(fill):
     table = (
         "id,name,note,short\n1,red fox,,R.F.\n2,sea otter,a,S.O.\n\n3,,b,\n,,,\n4,barn owl,,{}\n"
+        "5,wild cat,,W.C.\n"
     )
     done, copy = fill(table.format(""), "--json")
     assert (done.status, copy) == (0, table.format("B.O."))
