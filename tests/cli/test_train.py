@@ -65,6 +65,7 @@ def test_your_own_task_trains_goes_on_and_has_a_length_test(cli, tmp_path):
     assert (first["solved"], first["settings"]["reward"]) == (1, "dense")
     lengths = cli("nvm", "lengths", tmp_path / "run", "--json").json
     assert (lengths["lengths"], lengths["rewards"]) == ([1, 2], [1, 1])
+    assert cli("nvm", "lengths", tmp_path / "run", "--longest", 1, "--json").json["lengths"] == [1]
 
     still = "--epochs", 60, "--set", "rate=0", *options
     assert cli("nvm", "train", file, "--from", tmp_path / "run", *still).json["solved"] == 1

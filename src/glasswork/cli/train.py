@@ -117,7 +117,9 @@ def lengths(
     file: Annotated[
         Path | None, option("FILE", "Examples to run, in place of a task.", "--file")
     ] = None,
-    longest: Annotated[int, option("N", "The longest input to draw.", min=1)] = 20,
+    longest: Annotated[
+        int | None, option("N", "The longest input. [default: 20, or that of the examples]", min=1)
+    ] = None,
     samples: Annotated[int, option("N", "Inputs to draw at each length.", min=1)] = 50,
     engine: Annotated[str, option("NAME", "neural or symbolic.")] = "neural",
     seed: Seed = 0,
@@ -138,8 +140,10 @@ def lengths(
         raise InputError("give either --file or --task, not both")
     tests = file and examples_like(read_tests(file, model.style), None, model.style)
     source = tests.pairs if tests else _own_task(model, task)
+    if longest and not (isinstance(source, nvm.Task) and source.draw):
+        source = _up_to(longest, source)
     with progress_bar("lengths") as progress:
-        span = range(1, longest + 1)
+        span = range(1, (longest or 20) + 1)
         test = nvm.length_test(
             model,
             source,
@@ -167,6 +171,17 @@ def _own_task(model: Any, name: str | None) -> Any:
     if isinstance(model, nvm.ProgramModel) and model.examples and model.style.symbols:
         return model.examples
     raise InputError(f"it has kept no examples: give --file, or --task with one of {_TASKS}")
+
+
+def _up_to(longest: int, source: Any) -> list[Any]:
+    """The examples whose inputs are no longer, from a source that cannot draw new ones."""
+    from glasswork import nvm
+
+    examples = source.everything if isinstance(source, nvm.Task) else source
+    pairs = [*getattr(examples, "pairs", examples)]
+    if (most := max(len(given) for given, _ in pairs)) < longest:
+        tell(f"The examples end at length {most}. For longer inputs, give them with --file.")
+    return [pair for pair in pairs if len(pair[0]) <= longest]
 
 
 def _setting(change: str) -> tuple[str, Any]:
