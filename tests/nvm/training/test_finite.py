@@ -1,5 +1,6 @@
 """The finite-state controller: its kernel, its network and its program are one function."""
 
+import runpy
 from itertools import groupby, product
 
 import attrs
@@ -19,6 +20,7 @@ from glasswork.nvm.reinforce.finite.printing import python
 from oracles import finite_training
 
 WORDS = [word for length in range(1, 5) for word in product("abc", repeat=length)]
+DIGITS = [word for length in range(1, 4) for word in product("012", repeat=length)]
 EVERYTHING = d.Design(symbols=True, constants=True, register="order", second="reader", memory=True)
 
 
@@ -145,6 +147,35 @@ def test_it_goes_on_from_a_saved_controller(merge):
         nvm.learn(harder, learner="tuned", start=nvm.compile("def program(x: list): return x"))
 
 
+def exported(model, folder):
+    model.export(folder / "program.py", overwrite=True)
+    return runpy.run_path(str(folder / "program.py"))["program"]
+
+
+@pytest.mark.parametrize(("reads", "gives"), [*product((str, int), repeat=2)])
+def test_the_python_export_takes_digits_as_the_controller_does(reads, gives, tmp_path):
+    pairs = [([*map(reads, word)], [gives(s) for s in word if s != "1"]) for word in DIGITS]
+    model = nvm.learn(pairs, learner="tuned")
+    program = exported(model, tmp_path)
+    assert [program(given) for given, _ in pairs] == [wanted for _, wanted in pairs]
+    for given in ("0121", (0, 1, 2), [1.0, 1, True], ["1", "01", "-3", "2.50", "a"], [], 2):
+        assert repr(program(given)) == repr(model.run(given))
+
+
+def test_the_python_export_ranks_compares_and_emits_as_the_weights_do(tmp_path):
+    for seed, rung in enumerate([d.Design(register="order"), EVERYTHING, EVERYTHING]):
+        model = random_model(rung, ("9", "10"), seed)
+        program = exported(model, tmp_path)
+        for given in ([9, 10, 2, 9], ["9", "10", "2", "100", "9"], [9, 9.0, 10, 10]):
+            said = model.output([*map(str, given)], "neural")  # It fails rather than never halt.
+            assert [*map(str, program(given))] == said
+
+
+def test_it_refuses_functions_that_it_could_not_call():
+    with pytest.raises(InputError, match="leave out --using"):
+        nvm.learn(examples(merged), learner="tuned", using="def same(x: list): return x")
+
+
 def test_mistakes_may_be_allowed():
     pairs = [*examples(lambda word: word), (list("abcabc"), ["a"])]
     model = nvm.learn(pairs, learner="tuned", errors=1)
@@ -156,6 +187,7 @@ def test_noise_gives_an_honest_miss():
     model = nvm.learn(
         examples(lambda word: rng.permutation(word).tolist()), learner="tuned", time_limit=0.3
     )
+    assert "or raise --time-limit." in model.summary().notes[-1]
     assert (model.fits, model.trust, model.cut, model.first_fit) == (
         False,
         "low",

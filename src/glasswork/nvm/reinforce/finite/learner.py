@@ -34,7 +34,12 @@ def learn(
 ) -> FiniteModel:
     """Train from random weights, and also from those of `start` unless that is None."""
     if start is not None and not isinstance(start, FiniteModel):
-        raise InputError("tuned can go on only from a controller that `nvm learn` had tuned train")
+        raise InputError(
+            "tuned can go on only from a controller that `nvm learn --learner tuned` saved, "
+            "with its program.txt unedited; for a recurrent one, use `nvm train --from`"
+        )
+    if request.using:
+        raise InputError("a controller cannot call your functions; leave out --using")
     restarts = Restarts(request, start.policy if start else None)
     try:
         restarts.run(progress)
