@@ -185,7 +185,7 @@ def test_the_commands_export_and_draw_it(cli, tmp_path):
     assert '2 -> 0 [label="a"];' in (tmp_path / "a.dot").read_text()
     page = cli("report", tmp_path / "model")
     assert page.status == 0
-    assert "automaton" in next((tmp_path / "model").glob("*.html")).read_text(encoding="utf-8")
+    assert "3 states," in next((tmp_path / "model").glob("*.html")).read_text(encoding="utf-8")
 
     nvm.compile("def program(x: list):\n    return x").save(tmp_path / "other")
     refused = cli("nvm", "export", tmp_path / "other", "--to", tmp_path / "b.dot")

@@ -73,7 +73,7 @@ class ProgramModel(Model):
         given_up: For each learner that found no fit, why.
 
     Examples:
-        >>> model = nvm.learn([("abc", "cba"), ("de", "ed"), ("fghij", "jihgf")])
+        >>> model = nvm.learn([(w, w[::-1]) for w in ("cab", "de", "hello", "window", "bread")])
         >>> print(model.program)
         def program(x: list) -> list:
             return x[::-1]
