@@ -31,6 +31,7 @@ TASKS = {
         lambda x, k: sum(v for v in x if v > k),
         LIST | {"k": lambda r: r.randint(0, 9)},
     ),
+    "slice": (lambda x: x[x[0] % 3 : len(x) - 2], {"x": lambda r: r.sample(range(99), 8)}),
     "sort key": (lambda x: sorted(x, key=abs), LIST),
     "constants": (lambda x: [(v - 2) * 250 for v in x], LIST),
     "scan": (lambda x: [*accumulate(x, lambda a, v: 2 * a + v)], LIST),

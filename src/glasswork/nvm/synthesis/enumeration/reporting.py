@@ -12,7 +12,7 @@ from glasswork.nvm.examples.style import Side
 from glasswork.nvm.examples.tasks import arguments_for
 from glasswork.nvm.language.program import PythonProgram
 from glasswork.nvm.results.checking import output_of
-from glasswork.nvm.synthesis.enumeration.search import Result, Search
+from glasswork.nvm.synthesis.enumeration.search import Result, Search, with_slices
 from glasswork.nvm.synthesis.enumeration.support import weakest_part
 from glasswork.nvm.synthesis.found import Answer, Found, Rival
 from glasswork.nvm.synthesis.learner import Request
@@ -23,7 +23,7 @@ from glasswork.nvm.terms.printing import source
 from glasswork.nvm.terms.term import Constant, Term, call
 from glasswork.nvm.terms.types import BOOL, INT, SYMBOL, TEXT, Type, list_of
 
-_CHECKED, _MOST_TRIED, _MOST_RIVALS, _FEW_MISSES, _PARTIAL_BITS = 6, 6, 40, 0.15, 3
+_CHECKED, _MOST_TRIED, _MOST_RIVALS, _FEW_MISSES = 6, 6, 40, 0.15
 
 
 class Reporter:
@@ -69,11 +69,10 @@ class Reporter:
             yield Found(program, best.bits, best.misses, True, doubt, None, answer, rivals)
 
     def _ranked(self) -> list[Result]:
-        """Of lists made from one list, those that also work on short lists are preferred."""
+        """A slice goes before the list of one item that it extends to shorter inputs."""
         fits = sorted(self._search.fits, key=lambda each: each.cost)
-        close = [each for each in fits[:8] if each.cost <= fits[0].cost + _PARTIAL_BITS]
-        total = next((each for each in close if not self._fails(each.term, (1, 2))), None)
-        return [total, *(each for each in fits if each != total)] if total else fits
+        sliced = [each for each in fits if each.term == with_slices(fits[0].term)]
+        return [*sliced, *(each for each in fits if each not in sliced)]
 
     def _fails(self, term: Term, lengths: tuple[int, ...]) -> bool:
         task = self._task

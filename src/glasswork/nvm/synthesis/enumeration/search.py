@@ -195,7 +195,7 @@ class Search:
 
         These are the rivals that observational equivalence would otherwise hide.
         """
-        options = [_with_slices(term), *(simpler for _, simpler in prunings(term))]
+        options = [with_slices(term), *(simpler for _, simpler in prunings(term))]
         calls = (each for each in subterms(term) if isinstance(each, Call))
         named = (
             pair
@@ -223,7 +223,7 @@ def prunings(term: Term) -> Iterator[tuple[Term, Term]]:
             yield from ((part, substituted(term, {part: side})) for side in part.arguments[-2:])
 
 
-def _with_slices(term: Term) -> Term:
+def with_slices(term: Term) -> Term:
     """The term with slices for its lists of one item, since a slice cannot be out of range."""
     wrapped = (each for each in subterms(term) if isinstance(each, Call) and each.primitive is WRAP)
     items = ((each, each.arguments[0]) for each in wrapped)

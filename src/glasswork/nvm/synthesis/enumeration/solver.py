@@ -52,6 +52,7 @@ _WITNESSES = (
     _Witness(arithmetic.extremes, (int,), 14, 2e-3),
     _Witness(pieces.concatenations, _SEQUENCES, 8, 2e-3),
     _Witness(matches.selections, _SEQUENCES, 10, 5e-3),
+    _Witness(pieces.slices, _SEQUENCES, 16, 2e-2, 0.15),
     _Witness(matches.beyond_bank, (int, str, list), 10, 5e-3),
     _Witness(inverses.conversions, (str, tuple, set), 4, 1e-3, 2),
     _Witness(pieces.repeats, (list,), 8, 1e-3, 2),

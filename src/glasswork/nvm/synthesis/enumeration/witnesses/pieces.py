@@ -6,6 +6,8 @@ from functools import cache, partial, reduce
 from itertools import takewhile
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from glasswork.nvm.synthesis.enumeration.goals import Goal
 from glasswork.nvm.terms.operations import forms, sequences
 from glasswork.nvm.terms.term import Constant, Term, call
@@ -42,6 +44,27 @@ def ends(goal: Goal) -> Iterator[Term]:
             rests = [a[len(b) :][::way] for a, b in zip(wanted, end.values, strict=True)]
             if rest := goal.solve(rests, end.bits + 2, 0.06 / (1 + n)):
                 yield call(sequences.JOIN, *(_term(goal, end), rest)[::way])
+
+
+def slices(goal: Goal) -> Iterator[Term]:
+    """A stretch of another term, with a goal for each end where the values leave no doubt of it."""
+    table, store = goal.bank.table(goal.kind), goal.bank.space.store
+    rows = goal.related(goal.kind, lambda whole, part: _is_part(part, whole), 14)
+    for row in rows[table.own[rows]][: goal.width(1, 6)] if goal.lengths.max() > 1 else ():
+        wholes, source = store.values(table.cells[row, goal.columns]), table.term(row)
+        places = [
+            [k for k in range(len(whole)) if part and whole[k : k + len(part)] == part]
+            for whole, part in zip(wholes, goal.values, strict=True)
+        ]
+        sure = np.array([len(each) == 1 for each in places])
+        starts = np.array([(*each, 0)[0] for each in places])
+        stops, spent = starts + goal.lengths, 5 + goal.bits(source)
+        inner = sure & (stops < [*map(len, wholes)])
+        if inner.sum() > 2 and (stop := goal.solve(stops.tolist(), spent + 2, 0.01, where=inner)):
+            for primitive, first in ((sequences.SLICE, 0), (sequences.SLICE_NTH, 1)):
+                wanted = (starts + first).tolist()
+                if start := goal.solve(wanted, spent + goal.bits(stop), 0.01, where=sure):
+                    yield call(primitive, source, start, stop)
 
 
 def _pieces(goal: Goal, holds: Callable[[Any, Any], bool]) -> list[_Piece]:
