@@ -1,7 +1,7 @@
 """Running a `Network`: from the digits of the input's words to those of the output's.
 
-A run starts in plain Python. If it goes on for long, Numba takes it over, since Numba needs longer
-to start than most runs take. The tests hold both to the dense equations.
+A run starts in plain Python, since Numba needs longer to start than most runs take. Numba takes
+over once a run has gone on for long, or many have. The tests hold both to the dense equations.
 """
 
 import sys
@@ -17,6 +17,7 @@ from glasswork.nvm.machine.ticks import EXCITED, HALTED, STEP, TICKS, WRITTEN, L
 
 _KERNEL = "glasswork.nvm.machine.kernel"
 _SHORT_RUN = 3_000  # Ticks that Python takes in about the time that Numba needs to start.
+_MANY_TICKS = 4 * _SHORT_RUN  # Those of all the runs in a process.
 _OUTPUTS_AT_A_TIME, _TICKS_AT_A_TIME = 1024, 200_000
 
 
@@ -25,6 +26,8 @@ class Engine:
 
     `notes` gives each unit a number, such as a line. A run remembers the last that is not 0.
     """
+
+    _ticks_taken = 0
 
     def __init__(self, network: Network, notes: Ints) -> None:
         self.network, ports = network, network.ports
@@ -87,12 +90,14 @@ class Engine:
         buffer = np.empty((_OUTPUTS_AT_A_TIME * width, net.NEURONS), np.float32)
         while not counts[HALTED] and counts[TICKS] < until:
             run_ticks: Callable[..., None] = ticks.run_ticks
-            pause = _SHORT_RUN
-            if _KERNEL in sys.modules or counts[TICKS] >= _SHORT_RUN or len(words) > _SHORT_RUN:
+            pause, before = _SHORT_RUN, int(counts[TICKS])
+            is_long = before >= _SHORT_RUN or len(words) > _SHORT_RUN
+            if is_long or Engine._ticks_taken >= _MANY_TICKS or _KERNEL in sys.modules:
                 from glasswork.nvm.machine.kernel import run_ticks
 
-                pause = int(counts[TICKS]) + _TICKS_AT_A_TIME  # For Ctrl-C.
+                pause = before + _TICKS_AT_A_TIME  # For Ctrl-C.
             run_ticks(self._layout, state, words, buffer, min(until, pause))
+            Engine._ticks_taken += int(counts[TICKS]) - before
             if counts[WRITTEN]:
                 outputs.append(net.read_digits(buffer[: counts[WRITTEN]]).reshape(-1, width))
         return np.concatenate(outputs)
