@@ -1,10 +1,11 @@
 """Train on short inputs by reward, and run the controller itself on inputs of 60 to 600 symbols.
 
-    python benchmarks/training_lengths.py [--sets tape memory further] [--seeds 5]
+    python benchmarks/training_lengths.py [--tasks tape memory further "odds first"] [--seeds 5]
 
 A seed draws 200 examples, of lengths 1 to 6 over four symbols or up to 10 over two. It is right if
 the neural engine gives all of 100 long outputs. Then the recurrent controller of `nvm train` gets
 the same examples. Limits and times are in processor seconds, so a busy machine changes nothing.
+Each task is a row of docs/benchmarks/training.md, and is printed as it ends.
 """
 
 import argparse
@@ -44,6 +45,16 @@ def entries(length, rng):
     return [*pairs, rng.choice(pairs[::2])]
 
 
+def key_first(length, rng):
+    *pairs, key = entries(length, rng)
+    return [key, *pairs]
+
+
+def look_up(pairs, key):
+    """The latest entry counts."""
+    return [dict(zip(pairs[::2], pairs[1::2], strict=True))[key]]
+
+
 def balanced(x):
     depths = list(accumulate(1 if symbol == "(" else -1 for symbol in x))
     return [str(min(depths) >= 0 == depths[-1])]
@@ -72,7 +83,7 @@ SETS = {
         "parity": (bits, lambda x: [str(x.count("1") % 2)]),
         "add one, low bit first": (bits, lambda x: plus_one(x[::-1])[::-1]),
         "balanced brackets": (brackets, balanced),
-        "look up a key": (entries, lambda x: [dict(zip(x[:-1:2], x[1::2], strict=True))[x[-1]]]),
+        "look up a key": (entries, lambda x: look_up(x[:-1], x[-1])),
         "drop every repeat": (letters, lambda x: list(dict.fromkeys(x))),
     },
     "further": {  # No setting was chosen with these in view, but for the last.
@@ -86,9 +97,11 @@ SETS = {
         "ones modulo 3": (bits, lambda x: [str(x.count("1") % 3)]),
         "sort the bits": (bits, sorted),
         "second half": (letters, lambda x: x[len(x) // 2 :]),
+        "look up a key, given first": (key_first, lambda x: look_up(x[1:], x[0])),
         "add one, high bit first": (bits, plus_one),
     },
 }
+TASKS = {name: task for tasks in SETS.values() for name, task in tasks.items()}
 
 
 def drawn(task, lengths, rng):
@@ -121,26 +134,30 @@ def trial(learn, task, seed, seconds):
     return model.fits, right, episodes, took
 
 
+def cells(learn, task, seeds, seconds):
+    trials = [trial(learn, task, seed, seconds) for seed in range(seeds)]
+    fits, rights, episodes, took = zip(*trials, strict=True)
+    counts = [f"{sum(each)} of {seeds}" for each in (fits, rights)]
+    return [*counts, f"{median(episodes):,.0f}", f"{median(took):.1f}", f"{max(took):.1f}"]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--sets", nargs="+", choices=SETS, default=["tape", "memory"])
+    parser.add_argument("--tasks", nargs="+", choices=[*SETS, *TASKS], default=["tape", "memory"])
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--recurrent-seeds", type=int, default=1)
     parser.add_argument("--seconds", type=float, default=60)
     options = parser.parse_args()
-    time.monotonic = time.process_time
-    trial(finite, SETS["tape"]["copy"], 0, 1)  # So that no time below has Numba's compiling.
-    print("| Task | Controller | Fit | Right | Median episodes | Median seconds | Most seconds |")
-    print("|---|---|---|---|---|---|---|")
-    for learn, seeds in ((finite, options.seeds), (recurrent, options.recurrent_seeds)):
-        for name, task in (item for each in options.sets if seeds for item in SETS[each].items()):
-            trials = [trial(learn, task, seed, options.seconds) for seed in range(seeds)]
-            fits, rights, episodes, seconds = zip(*trials, strict=True)
-            print(
-                f"| {name} | {learn.__name__} | {sum(fits)} | {sum(rights)} of {seeds} "
-                f"| {median(episodes):,.0f} | {median(seconds):.1f} | {max(seconds):.1f} |",
-                flush=True,
-            )
+    time.monotonic = time.process_time  # Both learners read their deadlines from it.
+    trial(finite, TASKS["copy"], 0, 1)  # So that no time below has Numba's compiling.
+    titles = ["Task", "Fit", "Right", "Episodes", "Seconds", "Most seconds"]
+    titles += ["Recurrent: fit", "Right", "Episodes", "Seconds"] * bool(options.recurrent_seeds)
+    print(f"| {' | '.join(titles)} |\n{'|---' * len(titles)}|", flush=True)
+    for name in (name for chosen in options.tasks for name in SETS.get(chosen, [chosen])):
+        row = [name, *cells(finite, TASKS[name], options.seeds, options.seconds)]
+        if options.recurrent_seeds:
+            row += cells(recurrent, TASKS[name], options.recurrent_seeds, options.seconds)[:-1]
+        print(f"| {' | '.join(row)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -91,7 +91,7 @@ def learn(
         errors: How many of the examples may be mistakes.
         learner: "auto" for the whole portfolio, the name of one of its learners, or "reinforce",
             "ppo" or "tuned" to train a controller.
-        reward: How annealing and "tuned" score an episode: "graded" or "all-or-nothing".
+        reward: How annealing and training score an episode: "graded" or "all-or-nothing".
         machine: Search for states and rules on this machine, and on no other.
         text: An input is a `str` or a tuple of them, and an output is a `str`. The examples may
             then be a data frame whose last column is the output, or a pair of pandas columns.
@@ -128,16 +128,13 @@ def learn(
         readings = [each for each in (examples, *examples.alternatives) if each.style.symbols]
         if not readings:
             raise InputError("a controller takes only sequences of symbols; see --symbols")
+        if using:
+            raise InputError("a controller cannot call your functions; leave out --using")
         examples = attrs.evolve(readings[0], alternatives=())
     elif start is not None:
         raise InputError(f"only {', '.join(TRAINERS)} can go on from a saved controller")
     if machine and examples.style.plain:
         raise InputError("a machine of states and rules takes only sequences of symbols")
-    if learner in TRAINERS and (machine or learner != "tuned"):
-        from glasswork.nvm.reinforce.trials.interface import fit
-
-        options = {"machine": machine, "seed": seed, "time_limit": time_limit, "progress": progress}
-        return fit(examples.pairs, learner=learner, style=examples.style, start=start, **options)
 
     names = (
         [name for name in LEARNERS if name != _ON_ANY_MACHINE] if learner == "auto" else [learner]
@@ -161,6 +158,10 @@ def learn(
         for each in (examples, *examples.alternatives)
     )
     settings = {"learner": learner, "time_limit": time_limit, "errors": errors, "reward": reward}
+    if learner in TRAINERS and (machine or learner != "tuned"):
+        from glasswork.nvm.reinforce.trials.interface import fit
+
+        return fit(examples, first, start, settings, progress)
     if learner == "tuned":
         from glasswork.nvm.reinforce.finite import learner as tuned
 

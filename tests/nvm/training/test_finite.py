@@ -2,12 +2,14 @@
 
 import runpy
 from itertools import groupby, product
+from unittest.mock import Mock
 
 import attrs
 import numpy as np
 import pytest
 
 from glasswork import InputError, nvm
+from glasswork.nvm.examples.style import Style
 from glasswork.nvm.language.program import PythonProgram
 from glasswork.nvm.machine.gates import OutOfTicks
 from glasswork.nvm.reinforce.dense import kernel as dense
@@ -16,7 +18,9 @@ from glasswork.nvm.reinforce.finite import kernel, network
 from glasswork.nvm.reinforce.finite.attempts import Outcome, Trainer
 from glasswork.nvm.reinforce.finite.model import FiniteModel
 from glasswork.nvm.reinforce.finite.policy import Policy
-from glasswork.nvm.reinforce.finite.printing import python
+from glasswork.nvm.reinforce.finite.printing import needs_text, python
+from glasswork.nvm.reinforce.trials import interface
+from glasswork.nvm.terms.library import VARIABLE_BITS, Library
 from oracles import finite_training
 
 WORDS = [word for length in range(1, 5) for word in product("abc", repeat=length)]
@@ -49,7 +53,7 @@ def random_model(rung, named, seed):
     possible = ~blank | (np.isin(a, (d.IS_BLANK, d.BELOW)) & (t != d.SAME))
     policy = Policy(design, logits, np.arange(len(logits)).reshape(3, -1)).generalised(possible)
     policy = policy.renumbered()
-    model = nvm.ProgramModel(PythonProgram(python(policy)), max_ticks=200)
+    model = nvm.ProgramModel(PythonProgram(python(policy, as_text="007" in named)), max_ticks=200)
     return FiniteModel.of(model, policy=policy, episodes=0, first_fit=None)
 
 
@@ -153,13 +157,50 @@ def exported(model, folder):
 
 
 @pytest.mark.parametrize(("reads", "gives"), [*product((str, int), repeat=2)])
-def test_the_python_export_takes_digits_as_the_controller_does(reads, gives, tmp_path):
+def test_exports_and_the_printed_program_take_digits_as_given(reads, gives, tmp_path):
     pairs = [([*map(reads, word)], [gives(s) for s in word if s != "1"]) for word in DIGITS]
     model = nvm.learn(pairs, learner="tuned")
     program = exported(model, tmp_path)
     assert [program(given) for given, _ in pairs] == [wanted for _, wanted in pairs]
+    model.extract().export(tmp_path / "extracted.py")
+    extracted = runpy.run_path(str(tmp_path / "extracted.py"))["program"]
     for given in ("0121", (0, 1, 2), [1.0, 1, True], ["1", "01", "-3", "2.50", "a"], [], 2):
-        assert repr(program(given)) == repr(model.run(given))
+        assert repr(program(given)) == repr(extracted(given)) == repr(model.run(given))
+    assert printed(model.program)([*map(reads, "0121")]) == [*map(reads, "02")]
+
+
+def printed(program):
+    exec(str(program), names := {})
+    return names["program"]
+
+
+@pytest.mark.parametrize(
+    "symbols", [("9", "10"), (9, 10), ("a", "b"), (False, True), (0.5, 2.5), ("007", "x")]
+)
+def test_the_printed_program_is_right_for_the_type_that_it_states(symbols):
+    texts, numeric = tuple(map(str, symbols)), not isinstance(symbols[0], str)
+    style = Style(numeric_inputs=numeric, numeric_outputs=numeric)
+    for seed, rung in enumerate([d.Design(register="order"), EVERYTHING]):
+        model = random_model(rung, texts, seed)
+        as_text = needs_text(model.policy, style, texts)
+        assert as_text == (symbols not in ((9, 10), ("a", "b")))
+        typed = dict(zip(texts, texts if as_text else symbols, strict=True))
+        given, program = [texts[k] for k in (0, 1, 1, 0, 1, 0)], python(model.policy, as_text)
+        wanted = [typed[symbol] for symbol in model.output(given, "neural")]
+        assert printed(PythonProgram(program))([*map(typed.get, given)]) == wanted
+
+
+def test_only_the_parts_in_use_are_listed_and_priced(merge):
+    assert merge.summary().facts["machine"] == "a tape, a register, a test of equality"
+    design = attrs.evolve(EVERYTHING, named=("a", "b"))
+    logits = np.zeros((2, design.starts[-1]), np.float32)
+    logits[0, design.starts[d.HALT] + 1] = 1
+    logits[1, [d.FIRST_CONSTANT, design.starts[d.MOVE] + d.RIGHT]] = 1
+    rows = np.indices(design.situations)[1].reshape(1, -1).clip(max=1)
+    policy, price = Policy(design, logits, rows), Library().with_alphabet("ab").constant_bits
+    assert policy.parts == ["a tape", "constants"]
+    # In state 0: if s is None, halt; or else out = "a" and i = right.
+    assert policy.bits == 7 * VARIABLE_BITS + price(0) + price(None) + price("a")
 
 
 def test_the_python_export_ranks_compares_and_emits_as_the_weights_do(tmp_path):
@@ -171,9 +212,19 @@ def test_the_python_export_ranks_compares_and_emits_as_the_weights_do(tmp_path):
             assert [*map(str, program(given))] == said
 
 
-def test_it_refuses_functions_that_it_could_not_call():
-    with pytest.raises(InputError, match="leave out --using"):
-        nvm.learn(examples(merged), learner="tuned", using="def same(x: list): return x")
+def test_options_that_a_controller_cannot_follow_are_refused():
+    for learner in ("tuned", "reinforce", "ppo"):
+        with pytest.raises(InputError, match="leave out --using"):
+            nvm.learn(examples(merged), learner=learner, using="def same(x: list): return x")
+    with pytest.raises(InputError, match="leave out --errors"):
+        nvm.learn(examples(merged), learner="ppo", errors=1)
+
+
+@pytest.mark.parametrize(("reward", "paid"), [("graded", "dense"), ("all-or-nothing", "exact")])
+def test_a_recurrent_controller_is_paid_the_reward_that_was_asked_for(reward, paid, monkeypatch):
+    monkeypatch.setattr(interface, "train", train := Mock())
+    nvm.learn(examples(merged), learner="reinforce", reward=reward)
+    assert train.call_args.args[0].reward == paid
 
 
 def test_mistakes_may_be_allowed():

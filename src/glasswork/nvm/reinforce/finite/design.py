@@ -25,6 +25,8 @@ EMIT, MOVE, GOTO, HALT, LOAD, MOVE_SECOND, STORE = GROUPS = range(7)
 """The groups of gates. The first gate of each but `GOTO` does nothing."""
 SILENT, FROM_S, FROM_A, FROM_T, FROM_M, FIRST_CONSTANT = range(6)
 """The gates of `EMIT`."""
+SOURCES = {FROM_S: "s", FROM_A: "a", FROM_T: "t", FROM_M: "m"}
+"""The layer that each of them emits."""
 STAY, RIGHT, LEFT, JOIN = range(4)
 """The gates of a head. Only the second can `JOIN` the other."""
 
@@ -64,18 +66,6 @@ class Design:
     register: str = attrs.field(default="", validator=in_(_REGISTERS))
     second: str = attrs.field(default="", validator=in_(_SECOND_HEADS))
     memory: bool = False
-
-    def __str__(self) -> str:
-        parts = {
-            "a tape": True,
-            "weights for each symbol": self.symbols,
-            "constants": self.constants,
-            "a register": self.register,
-            f"a test of {self.register}": self.register in _REGISTERS[2:],
-            "a counter" if self.second == "counter" else "a second head": self.second,
-            "a memory": self.memory,
-        }
-        return ", ".join(part for part, present in parts.items() if present)
 
     @cached_property
     def situations(self) -> tuple[int, ...]:

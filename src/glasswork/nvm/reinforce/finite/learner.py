@@ -9,10 +9,9 @@ from glasswork.core.errors import InputError
 from glasswork.core.progress import Progress
 from glasswork.nvm.examples.pairs import Examples
 from glasswork.nvm.language.program import PythonProgram
-from glasswork.nvm.machine.symbols import order_of
 from glasswork.nvm.reinforce.finite.model import MAX_SYMBOLS, FiniteModel
 from glasswork.nvm.reinforce.finite.policy import Policy
-from glasswork.nvm.reinforce.finite.printing import python
+from glasswork.nvm.reinforce.finite.printing import needs_text, python
 from glasswork.nvm.reinforce.finite.restarts import Restarts
 from glasswork.nvm.results.checking import check
 from glasswork.nvm.results.interrupted import Interrupted
@@ -38,8 +37,6 @@ def learn(
             "tuned can go on only from a controller that `nvm learn --learner tuned` saved, "
             "with its program.txt unedited; for a recurrent one, use `nvm train --from`"
         )
-    if request.using:
-        raise InputError("a controller cannot call your functions; leave out --using")
     restarts = Restarts(request, start.policy if start else None)
     try:
         restarts.run(progress)
@@ -54,12 +51,12 @@ def learn(
 
 def _conclude(restarts: Restarts, examples: Examples, settings: Mapping[str, Any]) -> FiniteModel:
     request, alphabet = restarts.request, restarts.trainer.alphabet
-    mixed = len({order_of([symbol]) for given, _ in request.pairs for symbol in given}) > 1
+    inputs = {symbol for given, _ in request.pairs for symbol in given}
     portfolio = Portfolio({}, request, settings["time_limit"])
     portfolio.out_of_time = restarts.out_of_time
     policies: dict[str, Policy] = {}
     for policy, misses in restarts.outcomes():
-        source = python(policy, words=mixed and policy.design.register == "order")
+        source = python(policy, needs_text(policy, examples.style, inputs))
         if source not in policies and len(policies) < _MOST_PROGRAMS:
             policies[source] = policy
             found = Found(PythonProgram(source), policy.bits, misses)

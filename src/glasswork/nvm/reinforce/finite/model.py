@@ -30,7 +30,7 @@ from glasswork.nvm.machine.wiring import wire
 from glasswork.nvm.reinforce.dense.assembly import MAX_INPUT, USUAL_LENGTH, Assembly, endless
 from glasswork.nvm.reinforce.dense.exports import Exports, onnx_bytes
 from glasswork.nvm.reinforce.finite import network, printing, standalone
-from glasswork.nvm.reinforce.finite.policy import Policy, forks
+from glasswork.nvm.reinforce.finite.policy import Policy
 from glasswork.nvm.reinforce.trials.extraction import Extraction
 from glasswork.nvm.results.program_model import ProgramModel
 from glasswork.nvm.rules.trace import Trace
@@ -114,7 +114,7 @@ class FiniteModel(Exports, ProgramModel):
 
         inputs = self.known_inputs[:: 1 + len(self.known_inputs) // _COMPARED]
         agreed = sum(said(given, "neural") == said(given, "symbolic") for given in inputs)
-        return Extraction(self.python(), agreed / len(inputs), len(inputs))
+        return Extraction(self.python(), agreed / len(inputs), len(inputs), self._source)
 
     def export(self, path: AnyPath, *, overwrite: bool = False, **bounds: Any) -> None:
         """As `Model.export`. In a `.py` file, `program(x)` takes and gives what `run` does."""
@@ -122,12 +122,12 @@ class FiniteModel(Exports, ProgramModel):
             super().export(path, overwrite=overwrite, **bounds)
             return
         check_file(path, overwrite=overwrite, sealed=True)
-        write_file(path, self._python_bytes(), overwrite=overwrite)
+        write_file(path, f"# {SEAL}\n\n{self._source()}\n".encode(), overwrite=overwrite)
 
     def summary(self) -> Summary:
         summary, first = super().summary(), self.first_fit
         episodes = f"{self.episodes:,}" + ("" if first is None else f", the first fit at {first:,}")
-        own = {"machine": str(self.policy.design), "episodes": episodes}
+        own = {"machine": ", ".join(self.policy.parts), "episodes": episodes}
         return attrs.evolve(summary, facts={**summary.facts, **own})
 
     def fields(self) -> dict[str, Any]:
@@ -165,19 +165,19 @@ class FiniteModel(Exports, ProgramModel):
     def _writers(self) -> dict[str, Callable[[Assembly], bytes]]:
         return {".onnx": onnx_bytes}
 
-    def _python_bytes(self) -> bytes:
+    def _source(self) -> str:
         """The program on text, since to the weights 1 is "1" and is not 1.0, and a way in."""
-        style, program = self.style, str(PythonProgram(printing.python(self.policy, words=True)))
+        style, program = self.style, str(PythonProgram(printing.python(self.policy, as_text=True)))
         names = ("numeric_inputs", "numeric_outputs", "single_outputs")
         options = ", ".join(f"{name}={getattr(style, name)}" for name in names)
         parts = [
-            f"# {SEAL}\n\n{inspect.getsource(standalone)}",
+            inspect.getsource(standalone),
             re.sub(r"(?m)^def program\(", "def controller(", program),
             f"def program(x):\n    return run(controller, x, {options})",
         ]
         if style.function and not re.search(rf"\b{style.function}\(", "".join(parts)):
             parts.append(f"{style.function} = program")
-        return ("\n\n\n".join(part.strip() for part in parts) + "\n").encode()
+        return "\n\n\n".join(part.strip() for part in parts)
 
     def _notes(self) -> list[str]:
         using = "raise --time-limit, or write a step of the rule yourself and pass it with --using"
@@ -185,8 +185,7 @@ class FiniteModel(Exports, ProgramModel):
 
     def _check_order(self, symbols: Sequence[str]) -> None:
         """A program ranks numbers as text if there is a word beside them. Weights cannot."""
-        tests = (test for tree in self.policy.trees.values() for test in forks(tree))
-        ranks = any(test.relation in "<>" for test in tests) and self.python().item is types.SYMBOL
+        ranks = self.policy.ranks and self.python().item is types.SYMBOL
         if ranks and alphabet_of(symbols, order_of(symbols)) != alphabet_of(symbols, "numeric"):
             raise InputError("this controller ranks numbers, or words, but not the two together")
 

@@ -1,6 +1,5 @@
 """A trained controller's weights, and the decision trees that they amount to."""
 
-import math
 from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
 from typing import Any, NamedTuple, Self
@@ -13,9 +12,9 @@ from glasswork.core.errors import quote
 from glasswork.nvm.machine.symbols import BLANK, rank
 from glasswork.nvm.reinforce.finite import design as d
 from glasswork.nvm.reinforce.finite.design import Design, Floats, Ints
+from glasswork.nvm.terms.library import VARIABLE_BITS, Library
 
 Mask = NDArray[np.bool_]
-_STATE_BITS, _TEST_BITS, _GATE_BITS = 3, 4, 3
 
 
 class Test(NamedTuple):
@@ -25,10 +24,15 @@ class Test(NamedTuple):
     relation: str  # "blank", "is" a named symbol, or "==", "<" or ">" another layer
     other: str = ""
 
+    @property
+    def layers(self) -> tuple[str, ...]:
+        """The one or two layers that it looks at."""
+        return (self.layer,) if self.relation in ("blank", "is") else (self.layer, self.other)
+
     def holds(self, held: Mapping[str, str]) -> bool:
         """The answer, given what the layers hold."""
         left = held[self.layer]
-        if self.relation in ("blank", "is"):
+        if len(self.layers) == 1:
             return left == self.other
         right = held[self.other]
         if self.relation == "==" or BLANK in (left, right):
@@ -38,7 +42,7 @@ class Test(NamedTuple):
 
     def __str__(self) -> str:
         other = {"blank": "blank", "is": quote(self.other)}.get(self.relation, self.other)
-        return f"{self.layer} {'==' if self.relation in ('blank', 'is') else self.relation} {other}"
+        return f"{self.layer} {'==' if len(self.layers) == 1 else self.relation} {other}"
 
 
 class Fork(NamedTuple):
@@ -109,17 +113,65 @@ class Policy:
         return trees
 
     @cached_property
+    def tested(self) -> list[Test]:
+        """The tests of all its trees."""
+        return [test for tree in self.trees.values() for test in _forks(tree)]
+
+    @cached_property
+    def rules(self) -> list[dict[int, int]]:
+        """The gates that are `opened` at each leaf of its trees."""
+        return [self.opened(k, row) for k, tree in self.trees.items() for row in leaves(tree)]
+
+    @property
+    def constants(self) -> list[str]:
+        """The symbols that its rules emit without having read them."""
+        places = (rule.get(d.EMIT, d.SILENT) - d.FIRST_CONSTANT for rule in self.rules)
+        return [self.design.named[place] for place in places if place >= 0]
+
+    @cached_property
+    def layers(self) -> set[str]:
+        """Which of `s`, `a`, `t` and `m` can make a difference to the output."""
+        used = {layer for test in self.tested for layer in test.layers}
+        used |= {d.SOURCES.get(rule.get(d.EMIT, d.SILENT), "s") for rule in self.rules}
+        return used | {"a"} if "m" in used else used
+
+    @property
+    def ranks(self) -> bool:
+        """Whether the order of the symbols matters to it."""
+        return any(test.relation in ("<", ">") for test in self.tested)
+
+    @property
+    def parts(self) -> list[str]:
+        """The parts of the machine that it uses, in words."""
+        named = any(test.relation == "is" for test in self.tested)
+        compared = any(test.layers == ("s", "a") for test in self.tested)
+        reads = any(test.layers == ("s", "t") for test in self.tested)
+        reads |= any(rule.get(d.EMIT) == d.FROM_T for rule in self.rules)
+        parts = {
+            "a tape": True,
+            f"{len(self.trees)} states": len(self.trees) > 1,
+            "weights for each symbol": named,
+            "constants": self.constants,
+            "a register": "a" in self.layers,
+            f"a test of {'order' if self.ranks else 'equality'}": compared,
+            "a second head" if reads else "a counter": "t" in self.layers,
+            "a memory": "m" in self.layers,
+        }
+        return [part for part, used in parts.items() if used]
+
+    @cached_property
     def bits(self) -> float:
-        """The size of the program that it is."""
-        symbol, jump = math.log2(len(self.design.named) + 1), math.log2(len(self.trees))
-        bits = float(_STATE_BITS * len(self.trees))
-        for state, tree in self.trees.items():
-            bits += sum(_TEST_BITS + symbol * (test.relation == "is") for test in forks(tree))
-            for row in leaves(tree):
-                opened = self.opened(state, row)
-                bits += _GATE_BITS * len(opened) + jump * (d.GOTO in opened)
-                bits += symbol * (opened.get(d.EMIT, 0) >= d.FIRST_CONSTANT)
-        return bits
+        """The library's price of its states and rules, with each name or operation as a variable.
+
+        A test is a relation and its two sides, and a gate is a layer and what goes into it.
+        """
+        gotos = [rule[d.GOTO] for rule in self.rules if d.GOTO in rule]
+        values = [test.other or None for test in self.tested if len(test.layers) == 1]
+        values += self.constants
+        names = 3 * len(self.tested) + 2 * sum(map(len, self.rules)) - len(values) - len(gotos)
+        library = Library().with_alphabet(self.design.named)
+        constants = [*self.trees, *gotos, *values]
+        return VARIABLE_BITS * names + sum(map(library.constant_bits, constants))
 
     def opened(self, state: int, row: int) -> dict[int, int]:
         """The gates of a row that have any effect in this state, by their group."""
@@ -203,7 +255,6 @@ def paths(tree: Fork | int) -> list[tuple[tuple[tuple[Test, bool], ...], int]]:
     return [(((tree.test, way), *path), row) for way, side in sides for path, row in paths(side)]
 
 
-def forks(tree: Fork | int) -> Iterator[Test]:
-    """The tests of a tree."""
+def _forks(tree: Fork | int) -> Iterator[Test]:
     if isinstance(tree, Fork):
-        yield from (tree.test, *forks(tree.then), *forks(tree.otherwise))
+        yield from (tree.test, *_forks(tree.then), *_forks(tree.otherwise))

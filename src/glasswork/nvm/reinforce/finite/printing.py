@@ -1,43 +1,45 @@
 """A controller as Python, with the names of its layers for variables and None for the blank."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
+from glasswork.nvm.examples.style import Style
 from glasswork.nvm.language.program import DIGITS
 from glasswork.nvm.machine.symbols import integer, order_of
 from glasswork.nvm.reinforce.finite import design as d
-from glasswork.nvm.reinforce.finite.policy import Fork, Policy, Test, forks, leaves
+from glasswork.nvm.reinforce.finite.policy import Fork, Policy, Test
 
-_SOURCES = {d.FROM_S: "s", d.FROM_A: "a", d.FROM_T: "t", d.FROM_M: "m"}
 _STEPS = {d.RIGHT: "+", d.LEFT: "-"}
 
 Blanks = dict[str, bool]
 """For the layers whose tests have been passed on the way to a rule, whether they are blank."""
 
 
-def python(policy: Policy, words: bool = False) -> str:
+def python(policy: Policy, as_text: bool) -> str:
     """A function that does in every situation what the greedy controller does.
 
-    With `words`, its symbols are text even where they spell numbers.
+    With `as_text`, it takes and gives every symbol as a `str`, even one that spells a number.
     """
-    return "\n".join(_Printer(policy, words).function()) + "\n"
+    return "\n".join(_Printer(policy, as_text).function()) + "\n"
+
+
+def needs_text(policy: Policy, style: Style, inputs: Collection[str]) -> bool:
+    """Whether a program for a plain list would mistake symbols of the types that the examples had.
+
+    In such a program `1` is a number and `"a"` a word, and `<` ranks "10" before "9".
+    """
+    named = [test.other for test in policy.tested if test.relation == "is"]
+    read = [*named, *(inputs if policy.ranks else ())]
+    sides = (read, style.numeric_inputs), (policy.constants, style.numeric_outputs)
+    return not all(_is_plain(symbol, numeric) for symbols, numeric in sides for symbol in symbols)
 
 
 class _Printer:
-    def __init__(self, policy: Policy, words: bool) -> None:
-        self.policy = policy
-        tests = [test for tree in policy.trees.values() for test in forks(tree)]
-        rules = [row for tree in policy.trees.values() for row in leaves(tree)]
-        emitted = set(policy.choices[rules, d.EMIT].tolist())
-        self.used = {test.layer for test in tests} | {_SOURCES.get(gate) for gate in emitted}
-        self.used |= {test.other for test in tests if test.relation != "is"}
-        self.used |= {"a"} if "m" in self.used else set()
-        symbols = {test.other for test in tests if test.relation == "is"}
-        symbols |= {self._constant(gate) for gate in emitted if gate >= d.FIRST_CONSTANT}
-        self.words = words or not all(map(_is_plain, symbols))
+    def __init__(self, policy: Policy, as_text: bool) -> None:
+        self.policy, self.used, self.as_text = policy, policy.layers, as_text
 
     def function(self) -> Iterator[str]:
-        kind = "list[str]" if self.words else "list"
+        kind = "list[str]" if self.as_text else "list"
         starts = {"i": "1 % len(tape)", "j": "0", "a": "None", "memory": "{}", "state": "1"}
         needed = {"i": True, "state": len(self.policy.trees) > 1}
         needed |= {"j": "t" in self.used, "a": "a" in self.used, "memory": "m" in self.used}
@@ -74,15 +76,15 @@ class _Printer:
             return f"s == {test.other}"
         guards = [f"{layer} is not None" for layer in "sa" if blanks.get(layer) is not False]
         left, right = ("s", "a") if test.relation == "<" else ("a", "s")
-        ranked = f"precedes({left}, {right})" if self.words else f"s {test.relation} a"
+        ranked = f"precedes({left}, {right})" if self.as_text else f"s {test.relation} a"
         return " and ".join([*guards, ranked])
 
     def _rule(self, state: int, row: int, blanks: Blanks) -> Iterator[str]:
         """The machine opens these gates at once. In this order, each sees the old values too."""
         opened = self.policy.opened(state, row)
         if (gate := opened.get(d.EMIT, d.SILENT)) >= d.FIRST_CONSTANT:
-            yield f"out.append({self._literal(self._constant(gate))})"
-        elif (source := _SOURCES.get(gate)) and source not in blanks:
+            yield f"out.append({self._literal(self.policy.design.named[gate - d.FIRST_CONSTANT])})"
+        elif (source := d.SOURCES.get(gate)) and source not in blanks:
             yield from (f"if {source} is not None:", f"    out.append({source})")
         elif source and not blanks[source]:
             yield f"out.append({source})"
@@ -99,18 +101,17 @@ class _Printer:
         if d.HALT in opened:
             yield "return out"
 
-    def _constant(self, gate: int) -> str:
-        return self.policy.design.named[gate - d.FIRST_CONSTANT]
-
     def _literal(self, symbol: str) -> str:
-        if self.words or integer(symbol) is None:
+        if self.as_text or integer(symbol) is None:
             return json.dumps(symbol, ensure_ascii=False) if symbol.isprintable() else repr(symbol)
         return symbol
 
 
-def _is_plain(symbol: str) -> bool:
-    """Whether a program of any symbols can name it: a word, or a whole number as it is written."""
-    return order_of([symbol]) == "text" or (integer(symbol) is not None and len(symbol) < DIGITS)
+def _is_plain(symbol: str, numeric: bool) -> bool:
+    """Whether it is a whole number that was given as one, or else a word."""
+    if numeric:
+        return integer(symbol) is not None and len(symbol) < DIGITS
+    return order_of([symbol]) == "text"
 
 
 def _assignment(values: dict[str, str]) -> str:

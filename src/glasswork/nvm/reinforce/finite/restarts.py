@@ -98,4 +98,4 @@ def _cost(outcome: Outcome) -> float:
 
 def _patience(bits: float, spent: int) -> float:
     """The episodes in which to beat a fit. The larger it is, the likelier it has only memorised."""
-    return min(20_000 * 2 ** min(bits / 6, 50), spent + 3e6 + 1e5 * max(bits - 60, 0))
+    return min(20_000 * 2 ** min(bits / 8, 50), spent + 3e6 + 75_000 * max(bits - 80, 0))

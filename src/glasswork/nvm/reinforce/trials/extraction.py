@@ -6,7 +6,8 @@ program with the most agreement wins. Agreement is never inferred: both are run,
 """
 
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from typing import Protocol
@@ -67,7 +68,7 @@ class Extraction:
     program: Program | PythonProgram
     agreement: float
     inputs: int
-    _timetable: Timetable | None = attrs.field(default=None, repr=False)
+    _python: Callable[[], object] = attrs.field(repr=False, eq=False)
 
     def __str__(self) -> str:
         return f"{self.program}\n\n{self.verdict}"
@@ -86,9 +87,7 @@ class Extraction:
             raise InputError(f"{path}: the name of an extracted program ends in .py")
         check_file(path, overwrite=overwrite, sealed=True)
         remark = textwrap.fill(self.verdict, 100, initial_indent="# ", subsequent_indent="# ")
-        program = self.program
-        python = translate(program, self._timetable) if isinstance(program, Program) else program
-        text = f"# {SEAL}\n{remark}\n\n{python}\n"
+        text = f"# {SEAL}\n{remark}\n\n{self._python()}\n"
         write_file(path, text.encode(), overwrite=overwrite)
 
     @property
@@ -109,7 +108,8 @@ def compare(model: ClockedModel, program: Program, inputs: Inputs) -> Extraction
     """Run both on every input."""
     misses = _misses(model, program, inputs, _answers(model, inputs), len(inputs))
     timetable = Timetable(model.task_spec.blank, **attrs.asdict(model.task_spec.clock))
-    return Extraction(program, 1 - misses / len(inputs), len(inputs), timetable)
+    python = partial(translate, program, timetable)
+    return Extraction(program, 1 - misses / len(inputs), len(inputs), python)
 
 
 def alongside(program: Program, trace: Trace) -> Trace:

@@ -1,7 +1,7 @@
 """`train` and `fit`: checking their arguments, and choosing the learner."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import attrs
@@ -10,16 +10,15 @@ from glasswork.core.errors import InputError, check_limit, needing_extras, quote
 from glasswork.core.files import AnyPath
 from glasswork.core.progress import Progress, silent
 from glasswork.core.settings import check_choice
-from glasswork.nvm.examples.style import Style
-from glasswork.nvm.machine.description import Machine
+from glasswork.nvm.examples.pairs import Examples
 from glasswork.nvm.reinforce.gradient.settings import GRADIENT_LEARNERS, Settings, resolve
 from glasswork.nvm.reinforce.tasks import Task, paper_task
-from glasswork.nvm.reinforce.tasks.task import Example
 from glasswork.nvm.reinforce.trials.checkpoints import Checkpoints
 from glasswork.nvm.reinforce.trials.experiment import Experiment
 from glasswork.nvm.reinforce.trials.model import TrainedModel
 from glasswork.nvm.reinforce.trials.results import Training, Trial
 from glasswork.nvm.results.model import Model
+from glasswork.nvm.synthesis.learner import Request
 
 LEARNERS = (*GRADIENT_LEARNERS, "search")
 MAX_TRIALS = 1000
@@ -94,39 +93,23 @@ def train(
 
 
 def fit(
-    examples: Sequence[Example],
-    *,
-    learner: str,
-    style: Style | None = None,
-    machine: Machine | None = None,
-    seed: int = 0,
-    time_limit: float | None = None,
-    start: Model | None = None,
-    progress: Progress = silent,
+    examples: Examples,
+    request: Request,
+    start: Model | None,
+    settings: Mapping[str, Any],
+    progress: Progress,
 ) -> TrainedModel:
-    """Train one controller on all the examples, with dense reward, until they fit.
-
-    Args:
-        examples: Pairs of an input and an output, each a list of symbols.
-        learner: As for `train`.
-        style: How the examples were written, so that the model answers in kind.
-        machine: By default, one register and a tape.
-        seed: What the random numbers follow from.
-        time_limit: In seconds.
-        start: A controller to go on from.
-        progress: Called with the share that is done, and a status.
-
-    Returns:
-        The controller. Look at its `fits`.
-    """
-    task = Task(examples, test=(), name="examples", reward="dense", style=style or Style())
-    task = attrs.evolve(task, machine=machine) if machine else task
-    options: dict[str, Any] = {"stop_early": True, "test_curve": False, "start": start}
-    if learner == "reinforce":
-        options |= {"epochs": 2500}
-    return train(
-        task, learner=learner, seed=seed, time_limit=time_limit, progress=progress, **options
-    ).best.model
+    """`nvm.learn` for a recurrent controller: one trial on all the examples, until they fit."""
+    if request.errors:
+        raise InputError("a recurrent controller takes every example as right; leave out --errors")
+    reward = "dense" if request.graded else "exact"
+    task = Task(examples.pairs, test=(), name="examples", reward=reward, style=examples.style)
+    task = attrs.evolve(task, machine=request.machine or task.machine)
+    options = {name: settings[name] for name in ("learner", "time_limit")}
+    options |= {"stop_early": True, "test_curve": False}
+    if settings["learner"] == "reinforce":
+        options["epochs"] = 2500
+    return train(task, seed=request.seed, start=start, progress=progress, **options).best.model
 
 
 def _controller(start: Model, task: Task) -> TrainedModel:
