@@ -11,9 +11,11 @@ import onnxruntime
 import pytest
 
 from glasswork import GlassworkError, InputError, nvm
+from glasswork.nvm.examples.style import Style
 from glasswork.nvm.reinforce.gradient.policy import to_controller
 from glasswork.nvm.reinforce.gradient.settings import Settings
 from glasswork.nvm.reinforce.trials.experiment import Experiment
+from glasswork.nvm.results.exporting import Bounds, network_of
 
 SAVED = Path(__file__).parents[2] / "saved"
 
@@ -95,6 +97,25 @@ def test_a_bad_token_or_too_many_is_a_failure(kind, tmp_path):
     for tokens in ([0, -1, 1], [0, 99], [0, 1, 2, 0]):
         with pytest.raises(ValueError, match="value"):
             run(tokens)
+
+
+def test_the_python_export_gives_the_types_that_the_model_does(tmp_path):
+    model = untrained("reverse")
+    style = Style(numeric_outputs=True, single_outputs=True, function="mirror")
+    model = attrs.evolve(model, task_spec=attrs.evolve(model.task_spec, style=style))
+    model.export(tmp_path / "network.py", max_length=4)
+    mirror, inputs = runpy.run_path(tmp_path / "network.py")["mirror"], ["1", "32", "2131", [3], 2]
+    assert repr([*map(mirror, inputs)]) == repr(wanted := [*map(model.run, inputs)])
+    assert {*map(type, wanted)} == {int, list}
+
+
+def test_spaces_in_an_alphabet_separate_its_symbols():
+    model = nvm.load(SAVED / "nvm.finite")
+    for alphabet, symbols in [("a b c", "abc"), ("abc ", "abc "), ("10, ( )", ["10", "(", ")"])]:
+        assert [*model._bounded(alphabet=alphabet, max_length=2).inputs] == [*symbols]
+    lists, text = (nvm.compile(f"def program(x: {kind}): return x") for kind in ("list", "str"))
+    assert {*network_of(lists, Bounds("a b c", 2)).alphabet} == {*"abc"}
+    assert {*network_of(text, Bounds("ab ,", 2)).alphabet} == {*"ab ,"}
 
 
 def test_a_run_that_does_not_halt_in_time_is_a_failure(tmp_path):

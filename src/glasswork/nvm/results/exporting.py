@@ -13,6 +13,7 @@ from glasswork.core.files import AnyPath
 from glasswork.core.saving import SEAL, check_file, write_file
 from glasswork.nvm.compiler.compiling import CompiledNetwork, build, input_length, takes
 from glasswork.nvm.compiler.execution import MAX_NEURAL_INPUT
+from glasswork.nvm.examples.cells import split_cells
 from glasswork.nvm.examples.style import Style, as_text
 from glasswork.nvm.language import types
 from glasswork.nvm.language.program import PythonProgram
@@ -30,6 +31,17 @@ class Bounds(NamedTuple):
     max_length: int | None = None
     memory: int | None = None
     max_ticks: int | None = None
+
+    def checked(self, program: PythonProgram | None = None) -> "Bounds":
+        """With "a b c" read as `--alphabet` reads it, unless it is for a program of characters."""
+        for name, value in zip(self._fields[1:], self[1:], strict=True):
+            if value is not None and (not isinstance(value, Integral) or not 0 < value < 2**62):
+                raise InputError(f"{name} must be a positive whole number, not {quote(value)}")
+        given, characters = self.alphabet, program and program.reads_text and not program.item
+        if characters or not isinstance(given, str) or " " not in given.strip():
+            return self
+        [symbols], _ = split_cells([given.strip()], lambda _: "alphabet", "separated")
+        return self._replace(alphabet=symbols)
 
 
 class Exportable(Protocol):
@@ -88,11 +100,8 @@ def _onnx(model: Exportable, bounds: Bounds) -> bytes:
 
 def network_of(model: Exportable, bounds: Bounds) -> CompiledNetwork:
     """The network that both ONNX and PyTorch get."""
-    for name in Bounds._fields[1:]:
-        value = getattr(bounds, name)
-        if value is not None and (not isinstance(value, Integral) or not 0 < int(value) < 2**62):
-            raise InputError(f"{name} must be a positive whole number, not {quote(value)}")
     program, known = model.python(), model.known_inputs
+    bounds = bounds.checked(program)
     lengths = (input_length(program, given) for given in known)
     longest = int(bounds.max_length or max(_USUAL_LENGTH, *lengths, 0))
     check_limit("the longest input of a network", longest, MAX_NEURAL_INPUT)

@@ -65,7 +65,8 @@ class Model(Result):
         Args:
             path: The file. Its suffix says what to write.
             alphabet: The symbols that a network's inputs are made of, or for text its characters.
-                By default those of the examples, and for text also printable ASCII.
+                By default those of the examples, and for text also printable ASCII. Three symbols
+                can also be written "abc" or "a b c".
             max_length: The longest input of a network. By default 100, or the longest example.
             memory: A network's cells of memory. By default, an estimate from the program's loops.
             max_ticks: When a network gives up on a run.
@@ -93,8 +94,7 @@ class Model(Result):
         It needs the extra `torch`, and is the network that `export` writes for the same bounds.
 
         Args:
-            alphabet: The symbols that inputs are made of, or for text its characters. By default
-                those of the examples, and for text also printable ASCII.
+            alphabet: The symbols that inputs are made of, as for `export`.
             max_length: The longest input. By default 100, or the longest example.
             memory: Its cells of memory. By default, an estimate from the program's loops.
             max_ticks: When it gives up on a run.

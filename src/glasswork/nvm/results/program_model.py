@@ -193,7 +193,7 @@ class ProgramModel(Model):
         with needing_extras():
             from glasswork.nvm.compiler.torch_module import Environment, ProgramModule
 
-        limits, originals = Bounds(**bounds), dict[str, Any]()
+        limits, originals = Bounds(**bounds).checked(self.python()), dict[str, Any]()
         if limits.alphabet is not None:
             limits = limits._replace(alphabet=as_text(limits.alphabet, originals))
         network = network_of(self, limits)

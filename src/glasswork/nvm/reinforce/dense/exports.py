@@ -1,21 +1,22 @@
 """Taking a trained controller away. What is exported is its own weights, never a program's."""
 
 import inspect
+import re
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Sequence
-from numbers import Integral
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import attrs
 import numpy as np
 
-from glasswork.core.errors import InputError, needing_extras, quote
+from glasswork.core.errors import InputError, needing_extras
 from glasswork.core.files import AnyPath
 from glasswork.core.saving import SEAL, check_file, write_file
 from glasswork.nvm.examples.style import as_text
-from glasswork.nvm.reinforce.dense import standalone
+from glasswork.nvm.reinforce.dense import calling, standalone
 from glasswork.nvm.reinforce.dense.assembly import Assembly
+from glasswork.nvm.results.exporting import Bounds
 from glasswork.nvm.results.model import Model
 
 
@@ -26,11 +27,18 @@ class Exports(Model):
 
     def export(self, path: AnyPath, *, overwrite: bool = False, **bounds: Any) -> None:
         """As `Model.export`, with the weights of the controller and its machine."""
-        if (writer := self._writers().get(Path(path).suffix.lower())) is None:
+        if (suffix := Path(path).suffix.lower()) not in (".onnx", ".py"):
             super().export(path, overwrite=overwrite, **bounds)
             return
         check_file(path, overwrite=overwrite, sealed=True)
-        write_file(path, writer(self._bounded(**bounds)), overwrite=overwrite)
+        if suffix == ".py":
+            content = f"# {SEAL}\n\n{self._source(**bounds)}\n".encode()
+        else:
+            with needing_extras():
+                from glasswork.nvm.reinforce.dense.onnx_export import to_onnx
+
+            content = to_onnx(self._bounded(**bounds), SEAL).SerializeToString()
+        write_file(path, content, overwrite=overwrite)
 
     def torch(self, **bounds: Any) -> Any:
         """As `Model.torch`, with the weights of the controller and its machine."""
@@ -40,43 +48,40 @@ class Exports(Model):
 
         return ControllerModule(assembly)
 
-    def _writers(self) -> dict[str, Callable[[Assembly], bytes]]:
-        return {".onnx": onnx_bytes, ".py": _python_bytes}
-
     @abstractmethod
     def _assembly(
         self, alphabet: Sequence[str] | None, length: int | None, max_ticks: int | None
     ) -> Assembly:
         """The network for inputs of these symbols, up to this length. None is the default."""
 
-    def _bounded(
-        self,
-        alphabet: Iterable[Any] | None = None,
-        max_length: int | None = None,
-        memory: int | None = None,
-        max_ticks: int | None = None,
-    ) -> Assembly:
+    def _bounded(self, **bounds: Any) -> Assembly:
+        alphabet, max_length, memory, max_ticks = Bounds(**bounds).checked()
         if memory is not None:
             raise InputError("a trained controller's memory is its tape, which max_length sizes")
-        for name, value in (("max_length", max_length), ("max_ticks", max_ticks)):
-            if value is not None and (not isinstance(value, Integral) or not 0 < value < 2**62):
-                raise InputError(f"{name} must be a positive whole number, not {quote(value)}")
         symbols = None if alphabet is None else as_text(alphabet, {})
         if symbols == ():
             raise InputError('a network needs the symbols of its inputs, as in --alphabet "a b c"')
         return self._assembly(symbols, max_length and int(max_length), max_ticks and int(max_ticks))
 
+    def _source(self, **bounds: Any) -> str:
+        """Python whose `program(x)` takes and gives what `run` does."""
+        style, names = self.style, ("numeric_inputs", "numeric_outputs", "single_outputs")
+        options = ", ".join(f"{name}={getattr(style, name)}" for name in names)
+        entry = f"def program(x):\n    return run(controller, x, {options})"
+        parts = [inspect.getsource(calling), self._on_text(**bounds), entry]
+        if style.function and not re.search(rf"\b{style.function}(\(|\.\w)", "".join(parts)):
+            parts.append(f"{style.function} = program")
+        return "\n\n\n".join(part.strip() for part in parts)
 
-def onnx_bytes(assembly: Assembly) -> bytes:
-    """An `.onnx` file."""
-    with needing_extras():
-        from glasswork.nvm.reinforce.dense.onnx_export import to_onnx
+    def _on_text(self, **bounds: Any) -> str:
+        """Python that defines `controller(x)`. To the weights 1 is "1", and is not 1.0."""
+        weights = _weights_text(self._bounded(**bounds))
+        entry = "def controller(x):\n    return run_network(NETWORK, x)\n"
+        return "\n\n".join([inspect.getsource(standalone), entry, weights])
 
-    return bytes(to_onnx(assembly, SEAL).SerializeToString())
 
-
-def _python_bytes(assembly: Assembly) -> bytes:
-    """The text of `standalone`, and then the weights. Only a controller with a clock needs it."""
+def _weights_text(assembly: Assembly) -> str:
+    """What `standalone` needs of a controller with a clock."""
     wiring, controller, rings = assembly.wiring, assembly.controller, assembly.rings
     machine, (source, sink) = wiring.machine, assembly.ends
     assert assembly.clock
@@ -99,6 +104,4 @@ def _python_bytes(assembly: Assembly) -> bytes:
         "rings": {p: targets.tolist() for p, targets in rings.items()},
     }
     entries = "".join(f"    {name!r}: {value!a},\n" for name, value in net.items())
-    entry = "def program(x):\n    return run(NETWORK, list(x))\n"
-    text = f"# {SEAL}\n\n{inspect.getsource(standalone)}\n\n{entry}\n\nNETWORK = {{\n{entries}}}\n"
-    return text.encode()
+    return f"NETWORK = {{\n{entries}}}"

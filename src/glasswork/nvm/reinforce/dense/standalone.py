@@ -1,4 +1,4 @@
-"""A trained controller and its neural machine, in plain Python.
+"""The controller and its neural machine, in plain Python.
 
 The equations are those of Katz, Gupta and Reggia, "Reinforcement-based Program Induction in a
 Neural Virtual Machine". Matrices are lists of rows, shaped (to, from).
@@ -10,11 +10,11 @@ from typing import Any
 Vector = list[float]
 
 
-def run(net: dict[str, Any], symbols: list[Any]) -> list[Any]:
+def run_network(net: dict[str, Any], symbols: list[str]) -> list[str]:
     """The output for one input, with the likeliest gates opened for as long as the clock runs."""
-    if unknown := [symbol for symbol in symbols if str(symbol) not in net["inputs"]]:
+    if unknown := [symbol for symbol in symbols if symbol not in net["inputs"]]:
         raise ValueError(f"{unknown[0]!r} is not in this network's alphabet")
-    fed, clock = [net["inputs"][str(symbol)] for symbol in symbols], net["clock"]
+    fed, clock = [net["inputs"][symbol] for symbol in symbols], net["clock"]
     length = len(fed) - (clock["end_mark"] and fed[-1:] == [0])
     if length > net["max_length"]:
         raise ValueError(f"this network takes at most {net['max_length']} symbols")
@@ -53,8 +53,7 @@ def run(net: dict[str, Any], symbols: list[Any]) -> list[Any]:
             output.append(said)
         if logits[-1] > 0:
             break
-    originals = {str(symbol): symbol for symbol in symbols}
-    return [originals.get(said, said) for said in output]
+    return output
 
 
 def _times(matrix: list[Vector], vector: Vector) -> Vector:

@@ -1,20 +1,16 @@
 """A finite-state controller as a model. It runs on its own weights, and is exactly its program."""
 
-import inspect
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import attrs
 import numpy as np
 
 from glasswork.core.errors import InputError, check_limit
-from glasswork.core.files import AnyPath
 from glasswork.core.results import Summary
 from glasswork.core.runs import Run
-from glasswork.core.saving import SEAL, check_file, write_file
 from glasswork.core.settings import check_choice
 from glasswork.nvm.compiler.running import ENGINES
 from glasswork.nvm.compiler.source_trace import SourceTrace
@@ -28,8 +24,8 @@ from glasswork.nvm.machine.neural import NeuralEngine
 from glasswork.nvm.machine.symbols import alphabet_of, order_of
 from glasswork.nvm.machine.wiring import wire
 from glasswork.nvm.reinforce.dense.assembly import MAX_INPUT, USUAL_LENGTH, Assembly, endless
-from glasswork.nvm.reinforce.dense.exports import Exports, onnx_bytes
-from glasswork.nvm.reinforce.finite import network, printing, standalone
+from glasswork.nvm.reinforce.dense.exports import Exports
+from glasswork.nvm.reinforce.finite import network, printing
 from glasswork.nvm.reinforce.finite.policy import Policy
 from glasswork.nvm.reinforce.trials.extraction import Extraction
 from glasswork.nvm.results.program_model import ProgramModel
@@ -116,14 +112,6 @@ class FiniteModel(Exports, ProgramModel):
         agreed = sum(said(given, "neural") == said(given, "symbolic") for given in inputs)
         return Extraction(self.python(), agreed / len(inputs), len(inputs), self._source)
 
-    def export(self, path: AnyPath, *, overwrite: bool = False, **bounds: Any) -> None:
-        """As `Model.export`. In a `.py` file, `program(x)` takes and gives what `run` does."""
-        if Path(path).suffix.lower() != ".py":
-            super().export(path, overwrite=overwrite, **bounds)
-            return
-        check_file(path, overwrite=overwrite, sealed=True)
-        write_file(path, f"# {SEAL}\n\n{self._source()}\n".encode(), overwrite=overwrite)
-
     def summary(self) -> Summary:
         summary, first = super().summary(), self.first_fit
         episodes = f"{self.episodes:,}" + ("" if first is None else f", the first fit at {first:,}")
@@ -162,22 +150,10 @@ class FiniteModel(Exports, ProgramModel):
         inputs = {symbol: symbol for symbol in alphabet}
         return Assembly(wiring, codes, controller, inputs, length, max_ticks=limit)
 
-    def _writers(self) -> dict[str, Callable[[Assembly], bytes]]:
-        return {".onnx": onnx_bytes}
-
-    def _source(self) -> str:
-        """The program on text, since to the weights 1 is "1" and is not 1.0, and a way in."""
-        style, program = self.style, str(PythonProgram(printing.python(self.policy, as_text=True)))
-        names = ("numeric_inputs", "numeric_outputs", "single_outputs")
-        options = ", ".join(f"{name}={getattr(style, name)}" for name in names)
-        parts = [
-            inspect.getsource(standalone),
-            re.sub(r"(?m)^def program\(", "def controller(", program),
-            f"def program(x):\n    return run(controller, x, {options})",
-        ]
-        if style.function and not re.search(rf"\b{style.function}\(", "".join(parts)):
-            parts.append(f"{style.function} = program")
-        return "\n\n\n".join(part.strip() for part in parts)
+    def _on_text(self, **bounds: Any) -> str:
+        """It is exactly its program, which needs no bounds."""
+        program = PythonProgram(printing.python(self.policy, as_text=True))
+        return re.sub(r"(?m)^def program\(", "def controller(", str(program))
 
     def _notes(self) -> list[str]:
         using = "raise --time-limit, or write a step of the rule yourself and pass it with --using"

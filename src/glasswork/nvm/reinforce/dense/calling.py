@@ -1,4 +1,4 @@
-"""A finite-state controller. It works on symbols as text, and `program` takes numbers too."""
+"""A trained controller. It works on symbols as text, and `program` takes numbers too."""
 
 import re
 from collections.abc import Callable, Iterable
