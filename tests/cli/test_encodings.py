@@ -26,7 +26,7 @@ def test_a_command_gives_the_clean_result_once_the_encoding_is_named(name, cli, 
     assert refused.status == 2 and "not UTF-8" in refused.err and "--encoding" in refused.err
     assert cli(*words, "--encoding", "cp1252") == clean
     assert cli(*words, "--encoding", f"{name}:latin-1") == clean
-    assert cli(*words, "--encoding", "other.csv:latin-1") == refused
+    assert "no file named 'other.csv'" in cli(*words, "--encoding", "other.csv:latin-1").err
 
 
 def test_readers_take_the_encoding_as_a_keyword(tmp_path):

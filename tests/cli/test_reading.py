@@ -155,14 +155,22 @@ def test_a_column_of_inputs(cli, file, content):
 
 
 def test_every_command_that_reads_a_table_has_the_options():
-    wanted = {"--header", "--sheet", "--separator", "--decimal", "--columns", "--ignore"}
+    wanted = {
+        "--header",
+        "--sheet",
+        "--separator",
+        "--decimal",
+        "--columns",
+        "--ignore",
+        "--encoding",
+    }
     without = {
         f"{part} {name}"
         for part, group in typer.main.get_command(parts.app).commands.items()
         for name, command in group.commands.items()
         if not wanted <= {flag for parameter in command.params for flag in parameter.opts}
     }
-    assert without <= {"nvm train", "nvm extract", "nvm export"}
+    assert without <= {"nvm extract", "nvm export"}
 
 
 EDGES = "A,C,1\nA,B,10\nC,B,1\n"
@@ -186,6 +194,54 @@ def test_costs_are_never_dropped(cli, file, header, options):
         assert refused.status == 2 and options[0] in refused.err
     outcome = cli(*command, *options or ())
     assert outcome.json["path"] == ["A", "C", "B"] and "every weight is 1" in outcome.err
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "lmdp solve campus.csv --goal cafe --ignore nots",
+        "lmdp solve campus.csv --goal cafe --columns reward=nots",
+        "lmdp solve hanoi:1 --goal 3 --ignore nots",
+        "lmdp goals campus.csv walks.csv --goal cafe --ignore notes,nots",
+        "lmdp goals campus.csv walks.csv --goal cafe --ignore campus.csv:notes",
+        "lmdp goals campus.csv walks.csv --goal cafe --header nots.csv:1",
+        "nvm learn pairs.csv --ignore nots",
+        "nvm learn pairs.csv --input nots",
+        "nvm learn pairs.jsonl --ignore notes",
+        "nvm run program.py --file pairs.csv --ignore nots",
+        "nvm fill pairs.csv --column output --to filled.csv --ignore nots",
+        "depth predict pairs.csv --ignore nots",
+    ],
+)
+def test_an_option_that_names_no_column_is_refused(cli, file, monkeypatch, command):
+    file(Path(CAMPUS).read_text(), "campus.csv")
+    file("episode,state,notes\n1,home,a\n1,park,a\n", "walks.csv")
+    file("input,output,notes\na b,b a,1\nc d,d c,2\ne f,,3\n", "pairs.csv")
+    file('{"a": 1, "notes": 2, "output": 1}', "pairs.jsonl")
+    folder = Path(file("def program(x):\n    return x\n", "program.py")).parent
+    monkeypatch.chdir(folder)
+    outcome = cli(*command.split())
+    assert (outcome.status, outcome.out) == (2, "") and not (folder / "filled.csv").exists()
+    assert re.search("'nots|named 'notes'|--ignore is for", outcome.err.splitlines()[-1])
+
+
+def test_a_column_to_ignore_need_be_in_only_one_table(cli, file):
+    walks = file("episode,state,notes\n1,home,a\n1,park,a\n")
+    assert cli("lmdp", "goals", CAMPUS, walks, "--goal=cafe", "--ignore=Notes").status == 0
+    edges = file("from,to,time\na,b,1\nb,c,1\na,c,3", "edges.csv")
+    trips = file("trip,state\n1,a\n1,b\n1,c\n2,a\n2,c")
+    assert lmdp.fit_routes(edges, trips, ["time"], columns={"episode": "trip"}).converged
+    with pytest.raises(InputError, match="no column named 'nots'"):
+        lmdp.fit_routes(edges, trips, ["time"], columns={"episode": "trip"}, ignore="nots")
+
+
+@pytest.mark.parametrize(
+    "options", [{"ignore": ["nots"]}, {"columns": {"cost": "nots"}}, {"columns": {"nots": "cost"}}]
+)
+def test_a_keyword_that_names_no_column_is_refused(options):
+    for source in (CAMPUS, networkx.Graph([("a", "b", {"cost": 2})])):
+        with pytest.raises(InputError, match="'nots'"):
+            lmdp.read_world(source, **options)
 
 
 def test_an_option_for_one_file(cli, file):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from glasswork.cli.options import Json, Out, option
-from glasswork.cli.output import check_out, deliver, progress_bar, tell
+from glasswork.cli.output import check_out, column_check, deliver, progress_bar, tell
 from glasswork.cli.tables import reads_tables
 from glasswork.core.errors import InputError
 from glasswork.core.progress import silent
@@ -66,6 +66,7 @@ def fill(
     with _as_private_as(table), _uncollected():
         with nullcontext(silent) if ask else progress_bar("Learning") as progress:
             read = Column.read(table, column, may_add=using is not None)
+            column_check.get()()
             filling = complete(read, options, _answer if ask else None, progress)
         if filling.learned.function:
             content = filled_copy(filling, formula=formula)

@@ -9,7 +9,16 @@ import typer
 
 from glasswork.cli import fill, train
 from glasswork.cli.options import Json, Out, Overwrite, Seed, option
-from glasswork.cli.output import check_out, deliver, progress_bar, say, say_json, say_listing, tell
+from glasswork.cli.output import (
+    check_out,
+    column_check,
+    deliver,
+    progress_bar,
+    say,
+    say_json,
+    say_listing,
+    tell,
+)
 from glasswork.cli.tables import reads_tables
 from glasswork.core.errors import GlassworkError, InputError
 
@@ -144,6 +153,7 @@ def run(
     style, outputs = model.style, list[list[Any] | None]()
     traces, failures = [], []
     inputs = _inputs(model, words or [], file, symbols)
+    column_check.get()()
     for place, given in inputs:
         try:
             if trace and as_json:

@@ -31,6 +31,8 @@ _captured: ContextVar[Capture | None] = ContextVar("captured", default=None)
 CommandLine = Callable[[], tuple[str | None, dict[str, Any]]]
 readings: ContextVar[Sequence["Reading"]] = ContextVar("readings", default=())
 """How the running command has read its files."""
+column_check: ContextVar[Callable[[], None]] = ContextVar("column check", default=lambda: None)
+"""Refuses the columns that the running command's options name and its tables lack."""
 _command_line: ContextVar[CommandLine] = ContextVar("command line", default=lambda: (None, {}))
 
 
@@ -93,6 +95,8 @@ def _width() -> dict[str, int]:
 @contextmanager
 def progress_bar(label: str) -> Iterator[Progress]:
     """Yield a callback that draws a bar on a terminal, and writes an occasional line to a log."""
+    if readings.get():  # Commands read their tables first, or else all of them within the block.
+        column_check.get()()
     if _captured.get() is not None:
         yield silent
         return
@@ -147,6 +151,7 @@ def deliver(
     The JSON is `result.fields()`, unless the command has other `fields` to give. A result that is
     not `finished` never replaces one that is.
     """
+    column_check.get()()
     fields = result.fields() if fields is None else fields
     if capture := _captured.get():
         capture.delivered.append((result, fields))

@@ -2,39 +2,23 @@
 
 import inspect
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextvars import copy_context
 from functools import partial, wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from glasswork.cli.options import option
-from glasswork.cli.output import readings, tell
+from glasswork.cli.output import column_check, readings, tell
 from glasswork.core.errors import InputError, quote
 from glasswork.core.reading import Listener, Reading, listener
-from glasswork.core.settings import check_choice
+
+if TYPE_CHECKING:
+    from glasswork.core.table import Table
 
 Command = Callable[..., None]
-ROLES = (
-    *("input", "output"),
-    *(
-        "from",
-        "to",
-        "weight",
-        "cost",
-        "episode",
-        "state",
-        "x",
-        "y",
-        "step",
-        "time",
-        "task",
-        "reward",
-    ),
-    *("chance", "actor", "partner"),
-    *("item", "feature", "value"),
-)
 _HELP = {
     "header": (
         "ROW|none",
@@ -47,6 +31,7 @@ _HELP = {
     "columns": ("ROLE=COLUMN", "The column for a role, by name or number. Repeat it."),
     "ignore": ("A,B", "Columns to leave out."),
 }
+_FOR_FILE = re.compile(r"([^=]+\.[A-Za-z]{3,6}):(.+)")
 _NO_QUOTES = typer.Option("--no-quotes", help="A double quote in a table is an ordinary character.")
 
 
@@ -74,17 +59,18 @@ def reads_tables(command: Command | None = None, *, shortcuts: Sequence[str] = (
     def run(**arguments: Any) -> None:
         given = {each.name: arguments.pop(each.name, None) for each in parameters}
         seen: list[Reading] = []
+        tables: list[Table] = []
 
         def on_read(reading: Reading) -> None:
             seen.append(reading)
             tell(str(reading))
 
-        tokens = listener.set(Listener(partial(_options, given), on_read)), readings.set(seen)
-        try:
-            command(**arguments)
-        finally:
-            listener.reset(tokens[0])
-            readings.reset(tokens[1])
+        _check_files(given, arguments.values())
+        context = copy_context()
+        context.run(listener.set, Listener(partial(_options, given), tables.append, on_read))
+        context.run(readings.set, seen)
+        context.run(column_check.set, partial(_check_columns, given, tables))
+        context.run(command, **arguments)
 
     everything = [*signature.parameters.values(), *parameters]
     run.__signature__ = signature.replace(parameters=everything)  # type: ignore[attr-defined]
@@ -120,9 +106,31 @@ def _options(given: Mapping[str, Any], file: str) -> Any:
     return options
 
 
+def _check_files(given: Mapping[str, Any], arguments: Iterable[Any]) -> None:
+    """Refuse an option that is limited to a file which the command was not given."""
+    values = (v for each in arguments for v in (each if isinstance(each, list) else [each]))
+    files = [str(value) for value in values if isinstance(value, str | Path)]
+    for name in given.keys() - {"no_quotes"}:
+        for match in filter(None, map(_FOR_FILE.fullmatch, given[name] or ())):
+            if not any(Path(file).match(match[1]) for file in files):
+                raise InputError(f"--{name}: this command has no file named {quote(match[1])}")
+
+
+def _check_columns(given: Mapping[str, Any], tables: Sequence["Table"]) -> None:
+    """Refuse a column in --ignore or --columns that none of the tables it applies to has."""
+    from glasswork.core.tables import check_named
+
+    for name in ("ignore", "columns"):
+        for text in given.get(name) or ():
+            items = split_names([match[2] if (match := _FOR_FILE.fullmatch(text)) else text])
+            if name == "columns":  # An input or an output may be a key in JSON. Its reader checks.
+                items = [c for role, c in map(_role, items) if role not in ("input", "output")]
+            check_named(items, [table for table in tables if _for_file(text, table.source)])
+
+
 def _for_file(text: str, file: str) -> str:
     """The value in `text`, or nothing if it starts with the name of another file and a colon."""
-    if match := re.fullmatch(r"([^=]+\.[A-Za-z]{3,6}):(.+)", text):
+    if match := _FOR_FILE.fullmatch(text):
         return match[2] if Path(file).match(match[1]) else ""
     return text
 
@@ -131,5 +139,4 @@ def _role(text: str) -> tuple[str, str]:
     role, _, column = text.partition("=")
     if not column:
         raise InputError(f"--columns {quote(text)}: write it as ROLE=COLUMN, such as cost=minutes")
-    check_choice("role", role.strip().lower(), ROLES)
     return role.strip().lower(), column.strip()

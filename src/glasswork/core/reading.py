@@ -12,6 +12,10 @@ from glasswork.core.settings import check_choice
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "space": " ", "bar": "|"}
 DECIMALS = {"point": ".", "comma": ","}
+_ROLES = (
+    *("input", "output", "item", "feature", "value", "from", "to", "weight", "cost", "chance"),
+    *("episode", "state", "x", "y", "step", "time", "task", "reward", "actor", "partner"),
+)
 
 
 class TableOptions(TypedDict, total=False):
@@ -25,7 +29,7 @@ class TableOptions(TypedDict, total=False):
         encoding: A text file's encoding, by Python's name for it, if it is not UTF-8.
         quotes: False if a double quote is an ordinary character.
         columns: The column for a role, by its name or its number, as in `{"cost": "minutes"}`.
-        ignore: Columns to leave out.
+        ignore: Columns to leave out. A name that the table lacks is an error.
 
     Examples:
         >>> _ = open("edges.csv", "w").write("home;park;1.500")
@@ -82,9 +86,10 @@ class Reading:
 
 
 class Listener(NamedTuple):
-    """What a command gives the readers inside it: the options for a file, and a callback."""
+    """What a command gives the readers inside it: the options for a file, and callbacks."""
 
     options: Callable[[str], TableOptions] = lambda file: {}
+    on_table: Callable[[Any], None] = lambda table: None
     on_read: Callable[[Reading], None] = lambda reading: None
 
 
@@ -114,6 +119,7 @@ def resolve(file: str, given: TableOptions) -> TableOptions:
     if "header" in options:
         options["header"] = "none" if header in ("none", "0") else int(header[:18])
     for role, columns in options.get("columns", {}).items():
+        check_choice("role", str(role).partition(" ")[0], _ROLES)
         if isinstance(columns, list | tuple):  # Its further columns are "input 2" and so on.
             numbered = {f"{role} {k}" if k > 1 else role: c for k, c in enumerate(columns, 1)}
             options["columns"] = {**options["columns"], **numbered}

@@ -46,8 +46,8 @@ class Table:
         chosen = self.options.get("columns", {})
         if roles := [name for name in names if name in chosen]:
             return self.named(str(chosen[roles[0]]))
-        taken = {*self.ignored, *(self._lookup(str(name)) for name in chosen.values())}
-        return next((c for c in map(self._lookup, names) if c is not None and c not in taken), None)
+        taken = {*self.ignored, *(self.lookup(str(name)) for name in chosen.values())}
+        return next((c for c in map(self.lookup, names) if c is not None and c not in taken), None)
 
     def column(self, *names: str) -> int:
         """Like `find`, but a missing column is an error."""
@@ -57,14 +57,28 @@ class Table:
 
     def named(self, name: str) -> int:
         """The column that a user names: by its title, in any letter case, or by its number."""
-        if (found := self._lookup(name)) is None:
+        if (found := self.lookup(name)) is None:
             raise self._lacks(name)
         return found
+
+    def lookup(self, name: str) -> int | None:
+        """Like `named`, but None for a missing column."""
+        for unit in (True, False):
+            found = [i for i, title in enumerate(self.header) if key(title, unit=unit) == key(name)]
+            if len(found) > 1:
+                raise InputError(
+                    f"{self.source}: {len(found)} columns are named {quote(name)}; choose one by "
+                    "its number with --columns ROLE=NUMBER"
+                )
+            if found:
+                return found[0]
+        counted = name.isdecimal() and 0 < int(name[:18]) <= len(self.header)
+        return int(name) - 1 if counted else None
 
     @property
     def ignored(self) -> set[int]:
         """The columns to leave out. A command's other tables may be the ones that have them."""
-        return {c for c in map(self._lookup, self.options.get("ignore", ())) if c is not None}
+        return {c for c in map(self.lookup, self.options.get("ignore", ())) if c is not None}
 
     def is_index(self, column: int) -> bool:
         """Whether a column only identifies the rows, as an id or the index of a data frame does."""
@@ -170,19 +184,6 @@ class Table:
                         f"{self.where(i, column)}: {quote(row[column])} is an error, or a formula "
                         "with no saved value; open the workbook, mend the cell and save it"
                     )
-
-    def _lookup(self, name: str) -> int | None:
-        for unit in (True, False):
-            found = [i for i, title in enumerate(self.header) if key(title, unit=unit) == key(name)]
-            if len(found) > 1:
-                raise InputError(
-                    f"{self.source}: {len(found)} columns are named {quote(name)}; choose one by "
-                    "its number with --columns ROLE=NUMBER"
-                )
-            if found:
-                return found[0]
-        counted = name.isdecimal() and 0 < int(name[:18]) <= len(self.header)
-        return int(name) - 1 if counted else None
 
     def _lacks(self, name: str, remedy: str = "") -> InputError:
         return InputError(

@@ -7,6 +7,7 @@ settles it.
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import dropwhile, islice
 from os import PathLike
 from pathlib import Path
@@ -19,10 +20,11 @@ from glasswork.core.files import MAX_FILE_BYTES, AnyPath, read_text
 from glasswork.core.grids import SAMPLE, Row, delimited_rows
 from glasswork.core.headers import Names, matches, plausible_headers
 from glasswork.core.numbers import is_number
-from glasswork.core.reading import SEPARATORS, TableOptions, brief, resolve
+from glasswork.core.reading import SEPARATORS, Listener, TableOptions, brief, listener, resolve
 from glasswork.core.settings import check_choice
 from glasswork.core.table import Table
 from glasswork.core.workbooks import Workbook
+from glasswork.core.xlsx import column_letters
 
 MAX_CELLS, MAX_ROWS = 20_000_000, 2_000_000
 WORKBOOKS = (".xlsx", ".xlsm")
@@ -105,12 +107,47 @@ def read_table(
             screen(_filled(table, header, body), count)
     table = _filled(table, header, [*body, *islice(rows, most)])
     check_limit(f"{name}: the number of rows", len(table.rows), max_rows)
+    shared = _column_names(resolve(name, {}))  # Whoever shares them out checks them.
+    check_named([each for each in _column_names(options) if each not in shared], [table])
+    listener.get().on_table(table)
     return table
+
+
+@contextmanager
+def sharing(options: TableOptions) -> Iterator[None]:
+    """Apply options to each table that is read in the block. A column need be in only one."""
+    outer, tables = listener.get(), list[Table]()
+    given: Any = {key: value for key, value in options.items() if value is not None}
+
+    def on_table(table: Table) -> None:
+        tables.append(table)
+        outer.on_table(table)
+
+    token = listener.set(Listener(lambda f: outer.options(f) | given, on_table, outer.on_read))
+    try:
+        yield
+    finally:
+        listener.reset(token)
+    check_named(_column_names(options), tables)
+
+
+def check_named(columns: Iterable[str], tables: Sequence[Table]) -> None:
+    """Refuse a column that an option names, and that none of the tables has."""
+    for column in columns:
+        if all(table.lookup(column) is None for table in tables):
+            headers = {f"{t.source} has {brief([*map(quote, t.header)])}": None for t in tables}
+            cause = "; ".join(headers) or "no table was read"
+            raise InputError(f"there is no column named {quote(column)}; {cause}")
 
 
 def source_name(source: Source) -> str:
     """What messages call a table."""
     return str(source) if isinstance(source, str | PathLike) else "the data frame"
+
+
+def _column_names(options: TableOptions) -> list[str]:
+    named = [options.get("ignore") or (), *(options.get("columns") or {}).values()]
+    return [str(c) for each in named for c in ([each] if isinstance(each, str | int) else each)]
 
 
 def _padded(rows: Iterable[Row], width: int) -> Iterator[Row]:
@@ -224,11 +261,9 @@ def _filled(table: Table, header: Row, rows: Sequence[Row]) -> Table:
                 "that the header names; is the file cut off? If not, see --header and --separator"
             )
         if any(row.cells[width:]) and "sheet" in table.form:
-            from openpyxl.utils import get_column_letter
-
             column = next(c for c in range(width, row.width) if row.cells[c])
             raise InputError(
-                f"{table.source}, row {row.line}: the cell {get_column_letter(column + 1)}"
+                f"{table.source}, row {row.line}: the cell {column_letters(column + 1)}"
                 f"{row.line} is in a column with no name; name the column, clear the cell, or "
                 f"pass --header {header.line}"
             )

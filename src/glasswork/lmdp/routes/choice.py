@@ -15,7 +15,7 @@ from glasswork.core.progress import Progress, silent
 from glasswork.core.reading import TableOptions, brief
 from glasswork.core.results import Summary
 from glasswork.core.runs import Run, plain
-from glasswork.core.tables import Source
+from glasswork.core.tables import Source, sharing
 from glasswork.lmdp.numerics.arrays import Floats
 from glasswork.lmdp.readers import read_paths
 from glasswork.lmdp.routes import newton
@@ -217,10 +217,11 @@ def fit_routes(
     """
     if isinstance(features, str) or not features:
         raise InputError("name the features, as a list of the edges' columns")
-    network, columns = read_features(edges, features, undirected, options)
-    paths, unseen = (
-        each if each is None else _read(each, network, options) for each in (trips, held_out)
-    )
+    with sharing(options):
+        network, columns = read_features(edges, features, undirected, options)
+        paths, unseen = (
+            each if each is None else _read(each, network, options) for each in (trips, held_out)
+        )
     assert paths is not None
     units = np.sqrt((columns**2).mean(axis=0))
     units[units == 0] = 1.0

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from glasswork.core.errors import InputError, check_limit, quote
 from glasswork.core.reading import TableOptions
+from glasswork.core.settings import check_choice
 from glasswork.core.tables import Source, Table, read_table
 from glasswork.lmdp.numerics.arrays import Floats, Ints, Mask, log, log_sum_rows, real_array
 from glasswork.lmdp.worlds import columns
@@ -135,6 +136,11 @@ def _roles(attributes: Sequence[Mapping[Any, Any]], options: TableOptions) -> li
     """The attributes that hold the weight and the cost. A possible distance must be named."""
     chosen, ignored = options.get("columns", {}), options.get("ignore", ())
     taken = {*chosen.values(), *([ignored] if isinstance(ignored, str) else ignored)}
+    for role in chosen:
+        check_choice("role", role, ("weight", "cost"))
+    for name in taken:
+        if not any(name in each for each in attributes):
+            raise InputError(f"no edge has an attribute named {quote(name)}")
     roles = [chosen.get(role, None if role in taken else role) for role in ("weight", "cost")]
     numeric = {name: None for each in attributes for name, v in each.items() if isinstance(v, Real)}
     for name in (name for name in numeric if name not in taken and roles[1] not in numeric):

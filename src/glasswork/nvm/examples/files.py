@@ -7,7 +7,7 @@ from typing import Unpack
 
 import attrs
 
-from glasswork.core.errors import check_limit
+from glasswork.core.errors import InputError, check_limit
 from glasswork.core.files import AnyPath, read_text
 from glasswork.core.reading import Reading, TableOptions, resolve
 from glasswork.core.settings import check_choice
@@ -23,6 +23,7 @@ from glasswork.nvm.examples.tables import Wanted, table_sheet
 from glasswork.nvm.examples.typed_cells import typed_line
 
 _MAX_BYTES = 2**24
+_JSON = (".json", ".jsonl", ".ndjson")
 
 
 def read_examples(
@@ -111,14 +112,18 @@ def _sheet(source: Source, outputs: bool, like: Style | None, given: TableOption
     name = source_name(source)
     options, suffix = resolve(name, given), Path(name).suffix.lower()
     roles = {role: str(column) for role, column in options.get("columns", {}).items()}
+    if like is None and options["ignore"] and suffix in (".py", *_JSON):
+        raise InputError(f"{name}: --ignore is for tables; in JSON, choose the keys with --input")
     if suffix == ".py":
+        if like is None and "input" in roles:
+            raise InputError(f"{name}: --input is for tables and JSON; a call names no columns")
         return python_sheet(name, roles.get("output"), outputs)
     inputs = [column for role, column in roles.items() if role.split()[0] == "input"]
     titles, depth = like.titles if like else (), 1
     if like and like.plain:
         depth = like.kinds[0].count("[") + (len(like.kinds) > 2)
     wanted = Wanted(outputs, inputs, roles.get("output", ""), titles, like is None, depth)
-    if suffix in (".json", ".jsonl", ".ndjson"):
+    if suffix in _JSON:
         return json_sheet(name, wanted, _MAX_BYTES)
     is_table = any(options.get(option) for option in ("columns", "header", "separator"))
     may_be_published = isinstance(source, str | PathLike) and not is_table
