@@ -129,15 +129,13 @@ def test_scheduling_saves_ticks_and_changes_no_result_or_message(seed, monkeypat
     assert ticks < plain_ticks
 
 
-def test_a_process_starts_in_python_and_turns_to_the_kernel_after_a_long_run_or_many(monkeypatch):
+def test_a_process_starts_in_python_and_turns_to_the_kernel_when_runs_take_long(monkeypatch):
     monkeypatch.setattr(engine_module, "_KERNEL", "not loaded")
-    monkeypatch.setattr(engine_module, "_SHORT_RUN", 700)
-    monkeypatch.setattr(engine_module.Engine, "_ticks_taken", 0)
+    monkeypatch.setattr(engine_module, "_NUMBA_SECONDS", 1e6)
     monkeypatch.setattr(kernel, "run_ticks", spy := Mock(wraps=run_ticks))
     network = build(PythonProgram("def program(x: list[int]): return x"), (), 1000)
     assert (network.value(["7"]), spy.called) == ([7], False)
     assert (network.value([*map(str, range(600))]), spy.called) == ([*range(600)], True)
     spy.reset_mock()
-    assert (network.value(["7"]), spy.called) == ([7], False)
-    monkeypatch.setattr(engine_module, "_MANY_TICKS", 700)
+    monkeypatch.setattr(engine_module, "_NUMBA_SECONDS", 0)  # Short runs add up.
     assert (network.value(["7"]), spy.called) == ([7], True)

@@ -16,9 +16,8 @@ def holds(condition, digits):
 
     def meets(key, mask):
         if isinstance(key, Sensor):
-            return (sum(table[digits[q]] for q, table in key.scores) > key.threshold) == (
-                mask == ON
-            )
+            above, below = (table[digits[q]] for q, table in key)
+            return (above > below) == (mask == ON)
         return mask >> digits[key] & 1
 
     return sum(times * all(meets(*pair) for pair in box) for box, times in condition.items())

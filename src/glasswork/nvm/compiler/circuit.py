@@ -7,8 +7,8 @@ state. Sensors have no state. They compare digits, spot carries, and pick the ba
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
 from glasswork.nvm.compiler.digits import (
     DIGITS,
@@ -35,6 +35,8 @@ from glasswork.nvm.machine.network import BASE
 _FIXED_GATES = {"advance": net.ADVANCE, "halt": net.HALT, "emit": net.EMIT}
 _FIXED_GATES |= {"recall": net.RECALL, "learn": net.LEARN}
 _SHIFTS = {"multiply": "*", "divide": "//", "remainder": "%"}
+Scores = tuple[float, ...]
+"""What each of the ten digits adds to a unit's input."""
 
 
 class Unit(NamedTuple):
@@ -43,7 +45,7 @@ class Unit(NamedTuple):
     `state` is the one that it belongs to, or None for a sensor.
     """
 
-    scores: tuple[tuple[Layer, Table], ...]
+    scores: tuple[tuple[Layer, Scores], ...]
     threshold: float
     state: int | None = None
 
@@ -101,20 +103,18 @@ class Circuit:
         self.firsts.append(len(self.units))
         boxes = dict.fromkeys([*TRUE, *(box for b in state.branches for box in b.condition)])
         own = {box: len(self.units) + k for k, box in enumerate(boxes)}
-        for box in own:
-            needed = sum(isinstance(key, Sensor) and mask == ON for key, mask in box)
-            self.units.append(Unit(_vetoes(box), needed + 0.5, number))
+        self.units += (Unit(*_demands(box)[:2], number) for box in own)
         for box, unit in own.items():
-            for sensor, mask in sorted(pair for pair in box if isinstance(pair[0], Sensor)):
-                assert isinstance(sensor, Sensor)
-                self.recurrent[self._sensor(sensor), unit] = -1 if mask == OFF else 1
+            for sensor, mask in _demands(box)[2]:
+                if (source := self._known.get(sensor)) is None:
+                    source = self._known[sensor] = self._sensor(_comparing(sensor))
+                self.recurrent[source, unit] = -1 if mask == OFF else 1
         return own
 
-    def _sensor(self, sensor: Sensor) -> int:
-        if sensor not in self._known:
-            self._known[sensor] = len(self.units)
-            self.units.append(Unit(*sensor))
-        return self._known[sensor]
+    def _sensor(self, unit: Unit) -> int:
+        if (number := self._known.setdefault(unit, len(self.units))) == len(self.units):
+            self.units.append(unit)
+        return number
 
     def _condition(self, name: str, condition: Condition) -> int:
         """The gate that is open while a condition on the layers holds."""
@@ -124,7 +124,7 @@ class Circuit:
             self._known[key] = gate = len(self.gates)
             self.gates.append(Gate(name, condition.get(frozenset(), 0)))
             for box in (box for box in condition if box):
-                self.readout[self._sensor(Sensor(_vetoes(box), -0.5)), gate] = condition[box]
+                self.readout[self._sensor(Unit(_demands(box)[0], -0.5)), gate] = condition[box]
         return self._known[key]
 
     def _holds(self, layer: Layer, digit: int) -> int:
@@ -182,17 +182,36 @@ class Circuit:
         else:  # The digit below writes its carry here.
             total_below = ("address", place - 1)
             for digit in DIGITS:
-                table = tuple(abs((each + sign * digit) // BASE) for each in DIGITS)
+                table = Table(abs((each + sign * digit) // BASE) for each in DIGITS)
                 yield Pathway(operand, total_below, table, self._holds(("data", place - 1), digit))
         for digit in DIGITS[1:]:
             yield Pathway(total, *plus((total, SAME), sign * digit), self._holds(operand, digit))
 
 
 @lru_cache(maxsize=2**14)
-def _vetoes(box: Box) -> tuple[tuple[Layer, Table], ...]:
+def _demands(box: Box) -> tuple[tuple[tuple[Layer, Scores], ...], float, list[tuple[Sensor, int]]]:
+    """For a box's unit in a state: its scores, its threshold, and the sensors that it hears."""
+    pairs: Any = box
+    sensors = sorted([pair for pair in pairs if type(pair[0]) is Sensor])
+    scores = [(layer, _vetoes(mask)) for layer, mask in sorted(pairs.difference(sensors))]
+    return tuple(scores), [mask for _, mask in sensors].count(ON) + 0.5, sensors
+
+
+@cache
+def _vetoes(mask: int) -> Scores:
     """A digit that is allowed scores 0, so that a unit needs no large bias, and any other −1."""
-    layers = sorted(pair for pair in box if not isinstance(pair[0], Sensor))
-    return tuple((key, tuple((mask >> d & 1) - 1 for d in DIGITS)) for key, mask in layers)  # type: ignore[misc]
+    return tuple((mask >> digit & 1) - 1 for digit in DIGITS)
+
+
+def _comparing(sensor: Sensor) -> Unit:
+    (above, first), (below, second) = sensor
+    return Unit(((above, _centred(first, 1)), (below, _centred(second, -1))), 0.5)
+
+
+@cache
+def _centred(table: Table, sign: int) -> Scores:
+    """Scores about 0 have the smallest weights, and so the least noise."""
+    return tuple(sign * (digit - (BASE - 1) / 2) for digit in table)
 
 
 def _describe(register: str, move: Move) -> str:

@@ -10,29 +10,30 @@ digits, x < 37 is [tens < 3] + [tens = 3 and units < 7]. A box is one unit of th
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import chain, zip_longest
 from typing import Any, NamedTuple
 
 from glasswork.nvm.machine.network import BASE
 
 Layer = tuple[str, int]
 """A register's name, and the place of a digit in it."""
-Table = tuple[Any, ...]
-"""Something for each of the ten digits."""
+Table = bytes
+"""A digit for each of the ten digits."""
 Digit = tuple[Layer, Table]
 """A digit that is looked up from what a layer holds."""
 
 DIGITS = range(BASE)
-SAME: Table = tuple(DIGITS)
+SAME = Table(DIGITS)
 ZERO: Layer = ("zero", 0)
 """The layer that constants are recalled from. It always holds 0."""
 
 
 class Sensor(NamedTuple):
-    """A unit without state, which is on while the `scores` of some layers exceed a threshold."""
+    """A unit without state, which is on while one digit is `above` the one `below`."""
 
-    scores: tuple[tuple[Layer, Table], ...]
-    threshold: float
+    above: Digit
+    below: Digit
 
 
 Box = frozenset[tuple[Layer | Sensor, int]]
@@ -69,18 +70,19 @@ class Value(NamedTuple):
         if self.low >= 0:
             return constant(0)
         negative = BASE - _shift(self.low, top + 1)
-        return (self.register, top), tuple((BASE - 1) * (digit >= negative) for digit in DIGITS)
+        return (self.register, top), Table((BASE - 1) * (digit >= negative) for digit in DIGITS)
 
 
+@cache
 def constant(digit: int) -> Digit:
     """A digit that is always the same."""
-    return ZERO, (digit,) * BASE
+    return ZERO, Table([digit] * BASE)
 
 
 @lru_cache(maxsize=2**14)
 def plus(digit: Digit, amount: int) -> Digit:
     """A digit plus a constant, with the carry left out."""
-    return digit[0], tuple((each + amount) % BASE for each in digit[1])
+    return digit[0], Table((each + amount) % BASE for each in digit[1])
 
 
 @lru_cache(maxsize=4096)
@@ -115,7 +117,7 @@ def both(a: Condition, b: Condition) -> Condition:
     total: Condition = defaultdict(int)
     for one, times in a.items():
         for other, more in b.items():
-            if (box := _box([*one, *other])) is not None:
+            if (box := _box(one | other)) is not None:
                 total[box] += times * more
     return {box: times for box, times in total.items() if times}
 
@@ -127,14 +129,14 @@ def negated(condition: Condition) -> Condition:
     return {box: times for box, times in total.items() if times}
 
 
-def _box(demands: Sequence[tuple[Layer | Sensor, int]]) -> Box | None:
+def _box(demands: Box) -> Box | None:
     """The box that meets all the demands, unless they contradict each other."""
+    if len(dict(demands)) == len(demands):
+        return demands
     masks: dict[Layer | Sensor, int] = {}
     for key, mask in demands:
         masks[key] = masks.get(key, _ANY) & mask
-    if 0 in masks.values():
-        return None
-    return frozenset(pair for pair in masks.items() if pair[1] != _ANY)
+    return None if 0 in masks.values() else frozenset(masks.items())
 
 
 @lru_cache(maxsize=4096)
@@ -158,33 +160,56 @@ def _unsigned(value: Value, low: int, width: int) -> tuple[Digit, ...]:
 @lru_cache(maxsize=2**14)
 def between(digits: tuple[Digit, ...], first: int, last: int) -> Condition:
     """The condition that some digits spell a number from `first` to `last`, in the fewest boxes."""
+    end = BASE ** len(digits) - 1
+    inside = _boxes(digits, first, last, {})
+    outside = chain(_boxes(digits, 0, first - 1, {}), _boxes(digits, last + 1, end, {}))
+    holds, fails = Condition(), Condition()
+    for box, other in zip_longest(inside, outside):  # Only as far as the shorter goes.
+        if box is None:
+            return holds
+        if other is None:
+            return negated(fails)
+        holds[box] = fails[other] = 1
+    return holds
 
-    def boxes(*spans: tuple[int, int]) -> Condition:
-        found = (_box(demands) for span in spans for demands in _split(digits, *span))
-        return {box: 1 for box in found if box is not None}
 
-    inside, outside = (
-        boxes((first, last)),
-        boxes((0, first - 1), (last + 1, BASE ** len(digits) - 1)),
-    )
-    return min(inside, negated(outside), key=lambda condition: len(condition.keys() - TRUE))
-
-
-def _split(digits: Sequence[Digit], first: int, last: int) -> Iterator[list[Any]]:
-    if first > last or not digits:
-        yield from [[]] * (first <= last)
+def _boxes(
+    digits: Sequence[Digit], first: int, last: int, masks: dict[Layer | Sensor, int]
+) -> Iterator[Box]:
+    """The boxes for a span of numbers, each with the demands in `masks` too."""
+    if first > last:
         return
-    *rest, (layer, table) = digits
-    unit = BASE ** len(rest)
+    masks = masks.copy()
+    for place in reversed(range(len(digits))):
+        (layer, table), unit = digits[place], BASE**place
+        allowed, low, high = masks.get(layer, _ANY), first // unit, last // unit
+        whole = range(-(-first // unit), (last + 1) // unit)
+        if low == high and not whole:  # All the numbers have this digit.
+            if not (mask := allowed & _mask(table, low, low + 1)):
+                return
+            masks.update({layer: mask} if mask != _ANY else ())
+            first, last = first % unit, last % unit
+            continue
+        edges = [top for top in sorted({low, high}) if top not in whole]
+        for tops in (whole, *(range(top, top + 1) for top in edges)):
+            if mask := allowed & _mask(table, tops.start, tops.stop):
+                narrowed = masks | {layer: mask} if mask != _ANY else masks
+                if tops is whole:
+                    yield frozenset(narrowed.items())
+                else:
+                    span = (
+                        max(first - tops.start * unit, 0),
+                        min(last - tops.start * unit, unit - 1),
+                    )
+                    yield from _boxes(digits[:place], *span, narrowed)
+        return
+    yield frozenset(masks.items())
 
-    def demand(tops: range) -> tuple[Layer, int]:
-        return layer, sum(1 << digit for digit in DIGITS if table[digit] in tops)
 
-    if whole := range(-(-first // unit), (last + 1) // unit):
-        yield [demand(whole)]
-    for top in sorted({first // unit, last // unit} - set(whole)):
-        for below in _split(rest, max(first - top * unit, 0), min(last - top * unit, unit - 1)):
-            yield [demand(range(top, top + 1)), *below]
+@cache
+def _mask(table: Table, start: int, stop: int) -> int:
+    """A bit for each digit that a table takes into a range."""
+    return sum(1 << digit for digit in DIGITS if start <= table[digit] < stop)
 
 
 @lru_cache(maxsize=4096)
@@ -192,16 +217,8 @@ def compared(a: Value, b: Value, equal: bool) -> Condition:
     """The condition that a == b, or else that a < b, as sensors saw them in the tick before."""
     low = min(a.low, b.low)
     width = size(low, max(a.high, b.high))
-    alike: list[tuple[Sensor, int]] = []
-    less: Condition = {}
-    for pair in reversed([*zip(*(_unsigned(v, low, width) for v in (a, b)), strict=True)]):
-        below, above = _exceeds(*pair[::-1]), _exceeds(*pair)
-        less[frozenset([*alike, (below, ON)])] = 1
-        alike += [(below, OFF), (above, OFF)]
-    return {frozenset(alike): 1} if equal else less
-
-
-def _exceeds(a: Digit, b: Digit) -> Sensor:
-    middle = (BASE - 1) / 2  # Scores about 0 have the smallest weights, and so the least noise.
-    scores = (a[0], tuple(d - middle for d in a[1])), (b[0], tuple(middle - d for d in b[1]))
-    return Sensor(scores, 0.5)
+    alike, less = Box(), Condition()
+    for x, y in reversed([*zip(*(_unsigned(v, low, width) for v in (a, b)), strict=True)]):
+        less[alike | {(Sensor(y, x), ON)}] = 1
+        alike |= {(Sensor(y, x), OFF), (Sensor(x, y), OFF)}
+    return {alike: 1} if equal else less

@@ -7,6 +7,7 @@ steps large. That is why noise on them does little.
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -14,7 +15,7 @@ import numpy as np
 from glasswork.nvm.compiler.circuit import Circuit
 from glasswork.nvm.compiler.digits import SAME, ZERO, Layer, spell
 from glasswork.nvm.machine import network as net
-from glasswork.nvm.machine.network import Floats, Ints, Network, Ports, Sparse
+from glasswork.nvm.machine.network import Ints, Network, Ports, Sparse
 
 GAIN = 20.0
 """The weight of one step. Margins are half of it, and tanh(10) is 1 in float32."""
@@ -26,8 +27,8 @@ def lay_out(
 ) -> dict[str, range]:
     """The layers of each register, from the units up. It has only those that are used."""
     needed = defaultdict(int, {"status": 1, ZERO[0]: 1, **widths})
-    used = [layer for unit in circuit.units for layer, _ in unit.scores]
-    used += [end for opened in circuit.pathways.values() for p in opened for end in p[:2]]
+    used = {layer for unit in circuit.units for layer, _ in unit.scores}
+    used |= {end for opened in circuit.pathways.values() for p in opened for end in p[:2]}
     for register, place in sorted({*used, *shown}, key=lambda layer: (len(layer[0]), layer)):
         needed[register] = max(needed[register], place + 1)
     registers, count = {}, 0
@@ -58,7 +59,7 @@ def network(
     rows = [(layers[p.target], layers[p.source], 0, gate, p.condition) for gate, p in opened]
     pathways = np.array(rows, np.int32)
     pathways[:, 2] = matrix[1:]
-    matrices = net.associate(codes, codes[np.array(tables)])
+    matrices = net.associate(codes, codes[[*map(list, tables)],])
     matrices[0] = net.attractor()
 
     selectors = np.full((len(circuit.selectors), net.BASE), -1, np.int32)
@@ -85,10 +86,11 @@ def network(
 
 
 def _sparse(entries: Mapping[tuple[int, int], int]) -> Sparse:
-    rows = [(*pair, weight) for pair, weight in entries.items() if weight]
-    sources, targets, weights = np.array(sorted(rows), np.int32).T.copy()
-    values: Floats = np.float32(GAIN) * weights.astype(np.float32)
-    return Sparse(sources, targets, values)
+    pairs = np.fromiter(chain.from_iterable(entries), np.int32).reshape(-1, 2)
+    values = np.float32(GAIN) * np.fromiter(entries.values(), np.float32)
+    order = np.lexsort(pairs.T[::-1])
+    order = order[values[order] != 0]
+    return Sparse(pairs[order, 0], pairs[order, 1], values[order])
 
 
 def _numbered(items: Iterable[T]) -> tuple[list[T], Ints]:

@@ -1,10 +1,11 @@
 """Running a `Network`: from the digits of the input's words to those of the output's.
 
-A run starts in plain Python, since Numba needs longer to start than most runs take. Numba takes
-over once a run has gone on for long, or many have. The tests hold both to the dense equations.
+Runs start in plain Python, since Numba needs longer to start than most of them take. Once they have
+taken about that long in all, Numba takes over. The tests hold both to the dense equations.
 """
 
 import sys
+import time
 from collections.abc import Callable
 
 import numpy as np
@@ -16,9 +17,9 @@ from glasswork.nvm.machine.network import Floats, Ints, Network, Sparse
 from glasswork.nvm.machine.ticks import EXCITED, HALTED, STEP, TICKS, WRITTEN, Layout, Rows, State
 
 _KERNEL = "glasswork.nvm.machine.kernel"
-_SHORT_RUN = 3_000  # Ticks that Python takes in about the time that Numba needs to start.
-_MANY_TICKS = 4 * _SHORT_RUN  # Those of all the runs in a process.
-_OUTPUTS_AT_A_TIME, _TICKS_AT_A_TIME = 1024, 200_000
+_NUMBA_SECONDS = 0.5  # About the time that Numba needs to start.
+_LONG_INPUT = 500  # From this many words on, Python would take longer than that.
+_OUTPUTS_AT_A_TIME, _TICKS_IN_PYTHON, _TICKS_IN_NUMBA = 1024, 500, 200_000
 
 
 class Engine:
@@ -27,7 +28,7 @@ class Engine:
     `notes` gives each unit a number, such as a line. A run remembers the last that is not 0.
     """
 
-    _ticks_taken = 0
+    _seconds = 0.0  # Spent on ticks, by all engines.
 
     def __init__(self, network: Network, notes: Ints) -> None:
         self.network, ports = network, network.ports
@@ -62,6 +63,8 @@ class Engine:
             net.digit_codes(),
             notes,
         )
+        banks = network.constants.reshape(-1, net.NEURONS, len(ports.data), net.NEURONS)
+        self._constants = np.rint(banks / STEP).astype(np.int8).swapaxes(1, 2)
 
     def start(self, words: NDArray[np.int8]) -> State:
         """The state before the first tick, with the first of (words, width) digits as its input."""
@@ -70,8 +73,7 @@ class Engine:
         activity = network.start.copy()
         activity[network.ports.input] = net.digit_codes()[words[0]]
         memory = np.zeros((network.banks, width, net.NEURONS, net.NEURONS), np.int8)
-        constants = network.constants.reshape(-1, net.NEURONS, width, net.NEURONS).swapaxes(1, 2)
-        memory[: len(constants)] = np.rint(constants / STEP)
+        memory[: len(self._constants)] = self._constants
         lengths = len(layout.excites.columns) + 1, units, len(layout.opens.columns) + 1
         excited, active, opened = (np.empty(length, np.uint32) for length in lengths)
         excitation, counts = np.zeros(units, np.float32), np.zeros(WRITTEN + 1, np.int64)
@@ -90,14 +92,13 @@ class Engine:
         buffer = np.empty((_OUTPUTS_AT_A_TIME * width, net.NEURONS), np.float32)
         while not counts[HALTED] and counts[TICKS] < until:
             run_ticks: Callable[..., None] = ticks.run_ticks
-            pause, before = _SHORT_RUN, int(counts[TICKS])
-            is_long = before >= _SHORT_RUN or len(words) > _SHORT_RUN
-            if is_long or Engine._ticks_taken >= _MANY_TICKS or _KERNEL in sys.modules:
+            stretch, began = _TICKS_IN_PYTHON, time.thread_time()
+            if _KERNEL in sys.modules or self._seconds > _NUMBA_SECONDS or len(words) > _LONG_INPUT:
                 from glasswork.nvm.machine.kernel import run_ticks
 
-                pause = before + _TICKS_AT_A_TIME  # For Ctrl-C.
-            run_ticks(self._layout, state, words, buffer, min(until, pause))
-            Engine._ticks_taken += int(counts[TICKS]) - before
+                stretch = _TICKS_IN_NUMBA  # It returns now and then, for Ctrl-C.
+            run_ticks(self._layout, state, words, buffer, min(until, int(counts[TICKS]) + stretch))
+            Engine._seconds += time.thread_time() - began
             if counts[WRITTEN]:
                 outputs.append(net.read_digits(buffer[: counts[WRITTEN]]).reshape(-1, width))
         return np.concatenate(outputs)

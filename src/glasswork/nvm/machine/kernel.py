@@ -30,6 +30,11 @@ def _product(activity: Any, layer: Any, weights: Any, k: Any) -> Any:
     return drive
 
 
+@jit(inline="always")
+def _scalars(array: Any) -> Any:
+    return array
+
+
 @_inlined
 def _dot(vectors: Any, k: Any, activity: Any, layer: Any) -> Any:
     return total(load(vectors, k) * load(activity, layer))
@@ -54,6 +59,6 @@ def _copy(sources: Any, source: Any, targets: Any, target: Any) -> None:
     store(targets, target, load(sources, source))
 
 
-_helpers = {"dot": _dot, "recall": _recall, "learn": _learn, "copy": _copy}
+_helpers = {"scalars": _scalars, "dot": _dot, "recall": _recall, "learn": _learn, "copy": _copy}
 _names = vars(ticks) | _helpers | {"level": _inlined(ticks.level)}
 run_ticks = _compiled(FunctionType(ticks.run_ticks.__code__, _names))

@@ -71,19 +71,25 @@ class State(NamedTuple):
     counts: NDArray[np.int64]
 
 
-# `kernel.py` has loops for Numba in place of these four.
+# `kernel.py` has loops for Numba in place of these five.
+
+
+def scalars(array: NDArray[Any]) -> Any:
+    """The same memory, in the form whose single numbers are quickest to read and write."""
+    return array.data
 
 
 def dot(vectors: Floats, k: Any, activity: Floats, layer: Any) -> Any:
     """One vector times one layer."""
-    return vectors[k].dot(activity[layer])
+    return float(vectors[k].dot(activity[layer]))
 
 
 def recall(
     activity: Floats, layer: Any, weights: Any, k: Any, scale: float, out: Floats, at: int
 ) -> None:
     """Eq. 2 for one pathway."""
-    np.tanh(activity[layer].dot(weights[k]) * scale, out[at])
+    drive = activity[layer].dot(weights[k])
+    np.tanh(drive if scale == 1 else drive * scale, out[at])
 
 
 def learn(activity: Floats, source: Any, target: Any, weights: NDArray[np.int8], k: int) -> None:
@@ -107,21 +113,29 @@ def run_ticks(
     layout: Layout, state: State, words: NDArray[np.int8], outputs: Floats, until: int
 ) -> None:
     """Take ticks until the halt, the tick `until`, or until `outputs` is full."""
-    activity, memory, excitation, excited, active, opened, counts = state
-    bias, readout_bias, pathways = layout.bias, layout.readout_bias, layout.pathways
-    observe_starts, observed, vectors = layout.observe
-    excite_starts, followers, excite_weights = layout.excites
-    hear_starts, heard, hear_weights = layout.hears
-    open_starts, gates, open_weights = layout.opens
-    sense_starts, sensors, sense_weights = layout.senses
-    pathway_starts, matrices, codes = layout.pathway_starts, layout.matrices, layout.codes
-    selectors, notes = layout.selectors, layout.notes
-    source, source_width, sink, sink_width, address, _, data, data_width = layout.ports
+    activity, memory, counts = state.activity, state.memory, scalars(state.counts)
+    excitation, excited = scalars(state.excitation), scalars(state.excited)
+    active, opened = scalars(state.active), scalars(state.opened)
+    bias, readout_bias = scalars(layout.bias), scalars(layout.readout_bias)
 
-    levels, logits = np.empty(len(bias), np.float32), np.zeros(len(readout_bias), np.float32)
-    sensed, sensed_at = np.empty(len(bias), np.float32), np.zeros(len(bias), np.int64)
-    recalled, targets = np.empty_like(activity), np.empty(len(activity), np.uint32)
-    guesses = np.zeros(len(selectors), np.int64)  # The digits of the last bank, tried first.
+    def entries(rows: Rows) -> Any:
+        return scalars(rows.starts), scalars(rows.columns), scalars(rows.values)
+
+    (observe_starts, observed, _), vectors = entries(layout.observe), layout.observe.values
+    excite_starts, followers, excite_weights = entries(layout.excites)
+    hear_starts, heard, hear_weights = entries(layout.hears)
+    open_starts, gates, open_weights = entries(layout.opens)
+    sense_starts, sensors, sense_weights = entries(layout.senses)
+    pathway_starts, pathways = scalars(layout.pathway_starts), scalars(layout.pathways)
+    selectors, notes = scalars(layout.selectors), scalars(layout.notes)
+    source, source_width, sink, sink_width, address, _, data, data_width = scalars(layout.ports)
+    matrices, codes, units = layout.matrices, layout.codes, len(bias)
+
+    levels, sensed = scalars(np.empty(units, np.float32)), scalars(np.empty(units, np.float32))
+    sensed_at = scalars(np.zeros(units, np.int64))
+    logits = scalars(np.zeros(len(readout_bias), np.float32))
+    recalled, targets = np.empty_like(activity), scalars(np.empty(len(activity), np.uint32))
+    guesses = scalars(np.zeros(len(selectors), np.int64))  # The last bank's digits, tried first.
     weights = memory.reshape(-1, NEURONS, NEURONS)
 
     def drive(unit: Any) -> Any:
@@ -189,6 +203,8 @@ def run_ticks(
             opened[count] = gate
             count += 1
             for p in range(pathway_starts[gate], pathway_starts[gate + 1]):  # Eq. 2
+                if changed and targets[changed - 1] == pathways[p, 0]:
+                    continue  # A layer has just one pathway open.
                 if pathways[p, 4] == ALWAYS or holds(pathways[p, 4]):
                     recall(
                         activity, pathways[p, 1], matrices, pathways[p, 2], 1.0, recalled, changed
