@@ -70,7 +70,7 @@ def learn(
     start: train.Start = None,
     ask: Annotated[bool, typer.Option("--ask", help="Put the open questions to you.")] = False,
     reward: Annotated[
-        Literal["graded", "all-or-nothing"], typer.Option(help="How the search scores an episode.")
+        Literal["graded", "all-or-nothing"], typer.Option(help="How an episode is scored.")
     ] = "graded",
     machine: MachineFile = None,
     symbols: Reading = None,

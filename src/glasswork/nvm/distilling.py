@@ -12,6 +12,7 @@ import attrs
 
 from glasswork.core.errors import InputError, check_limit
 from glasswork.core.progress import Progress, silent
+from glasswork.nvm.examples.cells import split_alphabet
 from glasswork.nvm.examples.pairs import MAX_LENGTH, Examples
 from glasswork.nvm.examples.style import as_text
 from glasswork.nvm.learning import learn
@@ -63,7 +64,8 @@ def distil(
     originals: dict[str, Any] = {}
     sizes = _usual_lengths(function) if lengths is None else list(lengths)
     rng, deadline = Random(seed), time.monotonic() + time_limit
-    check_limit("the number of symbols", len(as_text(_plain(alphabet), originals)), _MOST_SYMBOLS)
+    symbols = as_text(split_alphabet(_plain(alphabet)), originals)
+    check_limit("the number of symbols", len(symbols), _MOST_SYMBOLS)
     if not originals or not sizes or min(sizes) < 0:
         raise InputError("distil needs at least one symbol, and lengths from 0 up")
     check_limit("the length of the first inputs", max(sizes), MAX_LENGTH // _LONGER)

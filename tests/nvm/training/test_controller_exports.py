@@ -116,6 +116,8 @@ def test_spaces_in_an_alphabet_separate_its_symbols():
     lists, text = (nvm.compile(f"def program(x: {kind}): return x") for kind in ("list", "str"))
     assert {*network_of(lists, Bounds("a b c", 2)).alphabet} == {*"abc"}
     assert {*network_of(text, Bounds("ab ,", 2)).alphabet} == {*"ab ,"}
+    copy = nvm.distil(lambda x: x, "a b")
+    assert {symbol for given in copy.known_inputs for symbol in given} == {*"ab"}
 
 
 def test_a_run_that_does_not_halt_in_time_is_a_failure(tmp_path):

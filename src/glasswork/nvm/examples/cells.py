@@ -103,6 +103,13 @@ def split_cells(
     return words, reading
 
 
+def split_alphabet(alphabet: Any) -> Any:
+    """Text with spaces between symbols, as those symbols. Any other alphabet stays as it is."""
+    if not isinstance(alphabet, str) or " " not in alphabet.strip():
+        return alphabet
+    return split_cells([alphabet.strip()], lambda _: "alphabet", "separated")[0][0]
+
+
 def check_size(cells: Sequence[Cell], where: Callable[[int], str], most: int) -> None:
     """Refuse cells that have more than `most` symbols in all, however they are read."""
     if sum(map(len, cells)) > most:

@@ -13,7 +13,7 @@ from glasswork.core.files import AnyPath
 from glasswork.core.saving import SEAL, check_file, write_file
 from glasswork.nvm.compiler.compiling import CompiledNetwork, build, input_length, takes
 from glasswork.nvm.compiler.execution import MAX_NEURAL_INPUT
-from glasswork.nvm.examples.cells import split_cells
+from glasswork.nvm.examples.cells import split_alphabet
 from glasswork.nvm.examples.style import Style, as_text
 from glasswork.nvm.language import types
 from glasswork.nvm.language.program import PythonProgram
@@ -37,11 +37,8 @@ class Bounds(NamedTuple):
         for name, value in zip(self._fields[1:], self[1:], strict=True):
             if value is not None and (not isinstance(value, Integral) or not 0 < value < 2**62):
                 raise InputError(f"{name} must be a positive whole number, not {quote(value)}")
-        given, characters = self.alphabet, program and program.reads_text and not program.item
-        if characters or not isinstance(given, str) or " " not in given.strip():
-            return self
-        [symbols], _ = split_cells([given.strip()], lambda _: "alphabet", "separated")
-        return self._replace(alphabet=symbols)
+        characters = program and program.reads_text and not program.item
+        return self if characters else self._replace(alphabet=split_alphabet(self.alphabet))
 
 
 class Exportable(Protocol):
