@@ -36,11 +36,11 @@ LEARNERS = {
     "enumeration": Entrant(f"{_FOLDER}.enumeration.learner:learn"),
     "text": Entrant(f"{_FOLDER}.text.entrant:learn"),
     "merging": Entrant(
-        f"{_FOLDER}.automata.learner:learn", joins=0.15, least_bits=30, examples=120
+        f"{_FOLDER}.automata.learner:learn", joins=0.25, least_bits=30, examples=120
     ),
-    "grammar": Entrant(f"{_FOLDER}.grammar.learner:learn", joins=0.15, least_bits=30, examples=120),
+    "grammar": Entrant(f"{_FOLDER}.grammar.learner:learn", joins=0.25, least_bits=30, examples=120),
     "arithmetic": Entrant(
-        f"{_FOLDER}.arithmetic.learner:learn", joins=0.15, least_bits=30, examples=120
+        f"{_FOLDER}.arithmetic.learner:learn", joins=0.25, least_bits=30, examples=120
     ),
     "search": Entrant(f"{_FOLDER}.annealing.learner:learn"),
 }

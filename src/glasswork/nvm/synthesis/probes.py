@@ -31,8 +31,13 @@ def probes(request: Request) -> list[Side]:
         inputs = request.task.inputs[:: 1 + len(request.pairs) // _MOST_MODELS]
         models = [each for each in inputs if 0 < size_of(each) <= _LARGEST] or inputs[:1]
         made = (input_for(each, request.style) for each in islice(_varied(models), 4 * _COUNT))
-    fresh = {repr(side): side for side in made if repr(side) not in known}
-    return [*fresh.values()][: None if request.unlabelled else _COUNT]
+
+    def is_new(side: Side) -> bool:
+        before = len(known)
+        known.add(repr(side))
+        return len(known) > before
+
+    return [*islice(filter(is_new, made), None if request.unlabelled else _COUNT)]
 
 
 def _varied(models: Sequence[Arguments]) -> Iterator[Arguments]:
@@ -58,7 +63,7 @@ class _Column:
         lists = [each for each in values if isinstance(each, list | tuple | str)]
         self.items = [item for each in lists for item in each]
         self.distinct = all(each.count(item) == 1 for each in lists for item in each)
-        self.numbers = [n for n in atoms(values) if type(n) is int]
+        self.numbers = {n for n in atoms(values) if type(n) is int}
 
     def changed(self, value: Any, change: "_Change", nearby: Sequence[Any]) -> Any:
         """Another value of the same type. A number may become one that is `nearby` in the input."""
@@ -88,7 +93,7 @@ class _Column:
     def item(self) -> Any:
         """One of the examples' own, or for numbers of many kinds, any in their range."""
         item = self.rng.choice(self.items)
-        return self.number() if type(item) is int and len({*self.numbers}) > 6 else item
+        return self.number() if type(item) is int and len(self.numbers) > 6 else item
 
 
 _Change = Callable[[list[Any], _Column], list[Any]]

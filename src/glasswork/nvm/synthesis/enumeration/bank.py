@@ -184,18 +184,15 @@ class Bank:
         level, meter = self.level + 1, self.space.meter
         if not self.width:
             return []
-        jobs = [*self._given(level)]
-        for signature in self.space.signatures:
-            if signature.level < level and (signature.kernel or slow_seconds > 0):
-                for block in blocks(signature, level, self.groups):
-                    seconds, cells = block.seconds(self.width), partial(block.cells, meter)
-                    fast = bool(signature.kernel)
-                    deepest = max(group.level for group in block.groups)
-                    jobs.append(
-                        _Job(seconds, fast, signature.result, True, cells, block.term, deepest)
-                    )
+        jobs, slow = [*self._given(level)], slow_seconds > 0
+        wanted = (s for s in self.space.signatures if s.level < level and (s.kernel or slow))
+        for block in blocks(wanted, level, self.groups):
+            seconds, cells = block.seconds(self.width), partial(block.cells, meter)
+            fast, kind = bool(block.signature.kernel), block.signature.result
+            deepest = max([group.level for group in block.groups])
+            jobs.append(_Job(seconds, fast, kind, True, cells, block.term, deepest))
         meter.spend(5e-7 * len(self.space.signatures) + 1e-5 * len(jobs))
-        for source in self.sources if slow_seconds > 0 and loops else ():
+        for source in self.sources if slow and loops else ():
             if level > source.level + 2:
                 scope = self.scope(source)
                 scope.reach(level - source.level - 1, slow_seconds / (1 + source.level) ** 1.5)

@@ -1,8 +1,8 @@
 """Groups of terms as arrays, and blocks: one primitive on every choice of arguments from groups."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
 from itertools import chain, product
 from math import prod
 from typing import Any, NamedTuple
@@ -168,19 +168,32 @@ class Block(NamedTuple):
 
 
 def blocks(
-    signature: Signature, level: int, groups: Mapping[Type, Sequence[Group]], *given: Group
-) -> list[Block]:
+    signatures: Iterable[Signature],
+    level: int,
+    groups: Mapping[Type, Sequence[Group]],
+    *given: Group,
+) -> Iterator[Block]:
     """The blocks of a level, with any first arguments `given`. Groups come cheapest first."""
-    missing = signature.parameters[len(given) :]
-    chosen = [(given, level - signature.level - sum([group.level for group in given]))]
-    for later, kind in zip(range(len(missing) - 1, -1, -1), missing, strict=True):
-        chosen = [
-            ((*before, group), left - group.level)
-            for before, left in chosen
-            for group in groups.get(kind, ())
-            if (group.level <= left - later if later else group.level == left)
+
+    @cache
+    def choices(kinds: tuple[Type, ...], total: int, own: bool) -> list[tuple[Group, ...]]:
+        """Groups whose levels add up to a total. If `own`, one of them must be the bank's own."""
+        if not kinds:
+            return [] if total or own else [()]
+        return [
+            (group, *rest)
+            for group in groups.get(kinds[0], ())
+            if (group.level < total if kinds[1:] else group.level == total)
+            for rest in choices(kinds[1:], total - group.level, own and not group.own)
         ]
-    complete = [each for each, left in chosen if not left and any(group.own for group in each)]
-    if signature.primitive.symmetric:
-        complete = [(a, b) for a, b in complete if (a.own, a.level) >= (b.own, b.level)]
-    return [Block(signature, each) for each in complete]
+
+    left, own = level - sum(group.level for group in given), not any(g.own for g in given)
+    for signature in signatures:
+        for rest in choices(signature.parameters[len(given) :], left - signature.level, own):
+            chosen = given + rest
+            if not signature.primitive.symmetric or _rank(chosen[0]) >= _rank(chosen[1]):
+                yield Block(signature, chosen)
+
+
+def _rank(group: Group) -> tuple[bool, int]:
+    return group.own, group.level

@@ -15,6 +15,7 @@ from glasswork.nvm.synthesis.enumeration.cells import Cells, Indices, Mask
 from glasswork.nvm.synthesis.enumeration.shelves import Table
 from glasswork.nvm.synthesis.enumeration.signatures import level_of
 from glasswork.nvm.synthesis.enumeration.sources import Source
+from glasswork.nvm.terms.task import atoms
 from glasswork.nvm.terms.term import Term
 from glasswork.nvm.terms.types import BOOL
 
@@ -112,7 +113,8 @@ class Goal:
         """Whether a term is within the limit, and has the goal's values."""
         if self.bits(term) > self.limit:
             return False
-        return self.bank.values(term, self.columns.tolist()) == list(self.values)
+        values = self.bank.values(term, self.columns.tolist())
+        return values == list(self.values) and _truths(values) == _truths(self.values)
 
     def bits(self, *terms: Term) -> float:
         """The price of some terms."""
@@ -185,3 +187,8 @@ class Goal:
                     )
                     if scope.sound[self.columns].all():
                         yield scope
+
+
+def _truths(values: Sequence[Any]) -> int:
+    """How many truth values there are at any depth, since `==` takes `True` for 1."""
+    return sum(type(atom) is bool for atom in atoms(values, letters=False))

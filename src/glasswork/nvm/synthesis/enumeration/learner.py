@@ -66,5 +66,5 @@ def _is_settled(
     if saved >= max(2 * shape, 3 * ENOUGH_BITS) and not best.misses:
         return beyond >= 0 or (rounds >= 2 and beyond >= -4) or rounds >= 4 - stable
     if saved >= max(shape / 2, ENOUGH_BITS) and beyond >= -6:
-        return beyond >= 1 or rounds >= 4 - stable
+        return beyond >= 1 or (stable and beyond >= -2) or rounds >= 4 - stable
     return (rounds >= 4 and (stable or saved > 0)) or (rounds >= 3 and beyond >= 0)

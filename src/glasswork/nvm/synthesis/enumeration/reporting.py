@@ -20,10 +20,11 @@ from glasswork.nvm.terms.evaluation import FAILED, as_function
 from glasswork.nvm.terms.operations.forms import IF
 from glasswork.nvm.terms.operations.sequences import EMPTY
 from glasswork.nvm.terms.printing import source
-from glasswork.nvm.terms.term import Constant, Term, call
+from glasswork.nvm.terms.term import Call, Constant, Term, call, substituted, subterms
 from glasswork.nvm.terms.types import BOOL, INT, SYMBOL, TEXT, Type, list_of
 
 _CHECKED, _MOST_TRIED, _MOST_RIVALS, _FEW_MISSES = 6, 6, 40, 0.15
+_IDLE_BITS = 2
 
 
 class Reporter:
@@ -54,19 +55,18 @@ class Reporter:
         if best and (last or best.term not in self._told) and (program := self._program(best)):
             self._told.add(best.term)
             others = [each for each in self._ranked() if each != best][: _MOST_RIVALS * last]
-            rivals = [
-                Rival(
-                    max(each.cost, best.cost),
-                    self._answer(each.term),
-                    partial(self._text, each.term),
-                )
-                for each in others
-            ]
-            doubt, answer = (
-                weakest_part(self._search, best) if last else "",
-                self._answer(best.term),
-            )
+            rivals = [self._rival(each, best) for each in others]
+            doubt = weakest_part(self._search, best) if last else ""
+            answer = self._answer(best.term)
             yield Found(program, best.bits, best.misses, True, doubt, None, answer, rivals)
+
+    def _rival(self, result: Result, best: Result) -> Rival:
+        """One that is the best term and a call more is less likely: no example shows that call."""
+        term = result.term
+        calls = (each for each in subterms(term) if isinstance(each, Call) and each.arguments)
+        idle = any(substituted(term, {each: each.arguments[0]}) == best.term for each in calls)
+        bits = max(result.cost, best.cost) + _IDLE_BITS * idle
+        return Rival(bits, self._answer(term), partial(self._text, term))
 
     def _ranked(self) -> list[Result]:
         """A slice goes before the list of one item that it extends to shorter inputs."""

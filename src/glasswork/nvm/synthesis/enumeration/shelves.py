@@ -75,7 +75,8 @@ class Shelf:
         distinct, rows = np.unique(keys, return_index=True)
         places = np.searchsorted(self._seen, distinct)
         new = self._seen.take(places, mode="clip") != distinct
-        self._seen = np.insert(self._seen, places[new], distinct[new])
+        self._seen = np.concatenate([self._seen, distinct[new]])
+        self._seen.sort(kind="stable")  # This only has to merge two runs.
         rows = np.sort(rows[new])
         rows = rows[np.isnan(cells[rows]).sum(axis=1) <= _MOST_FAILED * cells.shape[1]]
 

@@ -45,6 +45,7 @@ class _Witness:
 _WITNESSES = (
     _Witness(matches.in_bank, _ANY, 0, 0),
     _Witness(matches.constant, _ANY, 0, 0),
+    _Witness(matches.constant_arguments, _SEQUENCES, 10, 1e-2),
     _Witness(conditions.conjunctions, (bool,), 8, 5e-4, 0.7),
     _Witness(arithmetic.affine, (int,), 10, 5e-4),
     _Witness(arithmetic.operands, (int,), 10, 1e-3),
@@ -69,6 +70,7 @@ _WITNESSES = (
     _Witness(items.loose_maps, (list,), 14, 3e-2),
     _Witness(loops.folds, (int,), 24, 0.1),
     _Witness(tables.weights, (int,), 24, 0.1),
+    _Witness(reductions.sums_of_pairs, (int,), 32, 1),
     _Witness(pieces.ends, _SEQUENCES, 14, 1e-2, 0.4),
     _Witness(inverses.undone, (list, int), 14, 1e-2, 0.4),
     _Witness(conditions.chains, _VALUES, 20, 3e-3, 0.7),

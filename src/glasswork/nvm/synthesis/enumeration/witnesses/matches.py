@@ -11,10 +11,11 @@ import numpy as np
 
 from glasswork.nvm.synthesis.enumeration.blocks import Block, Group, blocks
 from glasswork.nvm.synthesis.enumeration.goals import Goal
+from glasswork.nvm.synthesis.enumeration.shelves import Table
 from glasswork.nvm.synthesis.enumeration.signatures import Signature, level_of
 from glasswork.nvm.terms.operations import sequences
 from glasswork.nvm.terms.term import Constant, Term, call
-from glasswork.nvm.terms.types import Type, list_of
+from glasswork.nvm.terms.types import INT, Type, list_of
 
 _ORDERINGS = (sequences.SORT, sequences.SORT_DOWN, sequences.UNIQUE)
 _MOST_EXTRA = 16
@@ -38,6 +39,26 @@ def constant(goal: Goal) -> Iterator[Term]:
         yield Constant(goal.values[0])
 
 
+def constant_arguments(goal: Goal) -> Iterator[Term]:
+    """One operation on a parameter and on constants, which cost many bits but are few to try."""
+    bank = goal.bank
+    constants = [group for group in bank.groups.get(INT, ()) if not group.own]
+    if constants and not bank.depth:
+        table = Table.of(constants, int, bank.width)
+        numbers = {INT: [Group(INT, 2, False, table.cells, table.term, bank.space.store)]}
+        found = (
+            block
+            for source in (
+                groups[0] for kind, groups in bank.groups.items() if kind.item and groups
+            )
+            if source.level == 1
+            for each in _giving(goal)
+            if each.parameters[0] == source.kind
+            for block in blocks([each], each.level + 2 * len(each.parameters) - 1, numbers, source)
+        )
+        yield from _matches(goal, found, min(0.6, 0.02 / goal.effort))
+
+
 def beyond_bank(goal: Goal) -> Iterator[Term]:
     """Blocks too large to keep can still be compared with the goal, one column at a time."""
     bank = goal.bank
@@ -46,8 +67,7 @@ def beyond_bank(goal: Goal) -> Iterator[Term]:
         block
         for level in range(bank.whole + 1, last + 1)
         for block in sorted(
-            (b for each in _giving(goal) for b in blocks(each, level, bank.groups)),
-            key=lambda block: block.seconds(1),
+            blocks(_giving(goal), level, bank.groups), key=lambda block: block.seconds(1)
         )
     )
     return _matches(goal, found, 0.25 if len(goal.after) < 3 else 0.15)
@@ -89,13 +109,14 @@ def built_on(goal: Goal, sources: list[Group], share: float) -> Iterator[Term]:
     def urgency(pair: tuple[int, Group]) -> float:
         return pair[0] + 0.8 * pair[1].level
 
+    def taking(source: Group, extra: int) -> list[Signature]:
+        return [s for s in signatures if s.level <= extra and s.parameters[0] == source.kind]
+
     found = (
         block
         for extra, source in sorted(product(range(2, _MOST_EXTRA), sources), key=urgency)
         if source.own and goal.bank.whole < extra + source.level <= level_of(goal.limit) + 1
-        for each in signatures
-        if each.parameters[0] == source.kind and each.level <= extra
-        for block in blocks(each, extra + source.level, kept, source)
+        for block in blocks(taking(source, extra), extra + source.level, kept, source)
     )
     return _matches(goal, found, share)
 

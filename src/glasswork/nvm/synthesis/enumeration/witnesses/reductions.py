@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +16,11 @@ from glasswork.nvm.synthesis.enumeration.witnesses.arithmetic import plus
 from glasswork.nvm.synthesis.enumeration.witnesses.predicates import Tests
 from glasswork.nvm.terms.operations import forms, numbers, sequences
 from glasswork.nvm.terms.primitive import Primitive
-from glasswork.nvm.terms.term import Constant, Term, call, variables
+from glasswork.nvm.terms.term import Call, Constant, Term, call, variables
+from glasswork.nvm.terms.types import INT
 
+_MOST_BODIES, _MOST_PAIRED = 30_000, 400
+_OF_PAIRS = (numbers.SMALLER, numbers.LARGER, numbers.MULTIPLY, numbers.DISTANCE)
 _PAIRS_PER_SECOND, _NOTHING = 2e5, np.inf
 
 
@@ -80,6 +84,40 @@ def reductions(goal: Goal) -> Iterator[Term]:
             if goal.kind is not bool:
                 yield from reducer.of_values()
                 yield from reducer.by_key()
+
+
+def sums_of_pairs(goal: Goal) -> Iterator[Term]:
+    """A sum over the items of one operation on two terms, which each look through a list.
+
+    Such a body is far beyond the bank. A sum is linear, so a cheap term may be added or taken away.
+    """
+    for scope in islice(goal.scopes(30, 1), 1) if len(set(goal.values)) > 4 else ():
+        scope.deepen(0.3 * goal.effort, level_of(goal.limit / 3))
+        table, cells = goal.rows_in(scope, np.arange(scope.width), int, 20, 1)
+        own = np.flatnonzero(table.own[: len(cells)] & ~np.isnan(cells).any(axis=1))[:_MOST_BODIES]
+        goal.spend(1000 * len(own))
+        rows = [k for k in own if _reads_list(table.term(k))][:_MOST_PAIRED]
+        first, second = (np.array(rows, np.intp)[each] for each in np.triu_indices(len(rows), 1))
+        spans = [slice(*scope.bounds[c : c + 2]) for c in goal.columns]
+        for primitive, extra, sign in product(_OF_PAIRS, own[:2], (0, 1, -1)):
+            a, b = first, second
+            for k in goal.telling if sign or extra == own[0] else ():
+                items = cells[:, spans[k]]
+                goal.spend(6 * len(a) * items.shape[1])
+                found = (primitive.kernel or primitive.function)(items[a], items[b]).sum(axis=1)
+                right = found + sign * items[extra].sum() == goal.cells[k]
+                a, b = a[right], b[right]
+            if 0 < len(a) < len(first):
+                body = call(primitive, table.term(a[0]), table.term(b[0]))
+                if sign:
+                    body = call(
+                        numbers.ADD if sign > 0 else numbers.SUBTRACT, body, table.term(extra)
+                    )
+                yield call(sequences.SUM, scope.loop(forms.MAP, body))
+
+
+def _reads_list(term: Term) -> bool:
+    return isinstance(term, Call) and term.primitive.parameters[0] != INT
 
 
 class _Reducer:
