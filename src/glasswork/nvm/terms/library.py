@@ -110,7 +110,7 @@ def _plain_bits(value: Any) -> float:
             return 6
         if value == -2 or (value >= 100 and len(str(value).rstrip("0")) == 1):
             return 8 + log2(int(str(value)[0]) + len(str(value)) - 3) * 0.7 if value > 0 else 10
-        return 5 + 1.2 * log2(abs(value)) + 4 * (value < 0)
+        return 5 + 1.2 * log2(abs(value)) + 4 * (value < 0) - 1.5 * (value % 10 == 0)
     if isinstance(value, str):
         return 4 if value in ("", " ") else 4 + sum(5 if c.isalnum() else 3 for c in value)
     return 4 + 3.4 * len(str(value))

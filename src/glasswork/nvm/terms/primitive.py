@@ -17,13 +17,13 @@ from glasswork.nvm.terms.types import Type, annotated
 IMPORTS = {
     "collections": ("Counter",),
     "decimal": ("Decimal",),
-    "itertools": ("accumulate", "combinations", "dropwhile", "pairwise", "takewhile"),
+    "itertools": ("accumulate", "combinations", "count", "dropwhile", "pairwise", "takewhile"),
     "math": ("comb", "factorial", "gcd", "isqrt", "lcm", "prod"),
 }
 """What a definition may use of the standard library. The printer writes the imports."""
 BINDERS = ("item", "running")
 """Parameters that take the variables of a loop, rather than a value."""
-FAILURES = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+FAILURES = (ArithmeticError, AttributeError, LookupError, StopIteration, TypeError, ValueError)
 """What a definition raises where it has no result."""
 
 
@@ -47,7 +47,7 @@ class Primitive:
         formula: Its spelling in a spreadsheet, with "{0}" for the first argument. See `spelling`.
         sql: Its spelling in DuckDB, in the same way.
         definition: The text of any function of the user's that `code` calls.
-        runner: Runs that function, which is never given to Python.
+        runner: Runs it in the search, in place of `code`. Users' functions never go to Python.
     """
 
     signature: str

@@ -28,6 +28,7 @@ from glasswork.nvm.terms.term import (
     variables,
 )
 from glasswork.nvm.terms.tidying import tidied
+from glasswork.nvm.terms.tuples import with_tuples
 from glasswork.nvm.terms.types import Type
 
 _INDENT, _SHORT, _SHORT_CONSTANT = "    ", 12, 30
@@ -43,7 +44,7 @@ def source(term: Term, names: Sequence[str], types: Sequence[Type], result: Type
     if any(isinstance(getattr(each, "value", None), Decimal) for each in subterms(term)):
         called.add("Decimal")
     printer = _Printer(names, called)
-    body = list(printer.returning(_in_order(term, names), _INDENT))
+    body = list(printer.returning(_in_order(with_tuples(term), names), _INDENT))
     parameters = (f"{printer.name(Variable(n))}: {t}" for n, t in zip(names, types, strict=True))
     header = f"def program({', '.join(parameters)}){f' -> {result}' if result else ''}:"
     imports = [

@@ -3,6 +3,7 @@
 import ast
 import operator
 from inspect import isfunction, signature
+from itertools import permutations
 
 from glasswork.nvm.terms.primitive import namespace
 
@@ -16,7 +17,9 @@ _CONSUMERS = {"sum", "any", "all", "max", "min", "prod", "set", "sorted", "tuple
 
 def tidied(code: str) -> str:
     """An expression, without needless brackets or roundabout ways."""
-    return ast.unparse(_Tidier().visit(ast.parse(code, mode="eval")))
+    for _ in range(2):  # One rewrite may open the way for another.
+        code = ast.unparse(_Tidier().visit(ast.parse(code, mode="eval")))
+    return code
 
 
 def _number(node: ast.expr | None) -> int | None:
@@ -46,6 +49,13 @@ def _iterable(node: ast.expr) -> ast.expr:
         case ast.Call(func=ast.Name(id="list"), args=[inner]):
             return inner
     return node
+
+
+def _ascending(test: ast.Compare) -> ast.Compare | None:
+    """An inequality with its smaller side first."""
+    if isinstance(op := test.ops[0], ast.Gt | ast.GtE):
+        return ast.Compare(test.comparators[0], [_MIRROR[type(op)]()], [test.left])
+    return test if isinstance(op, ast.Lt | ast.LtE) else None
 
 
 def _bounds(cut: ast.Slice) -> tuple[int | None, int | None]:
@@ -122,6 +132,11 @@ class _Tidier(ast.NodeTransformer):
         constant = isinstance(node.left, ast.Constant) or _number(node.left) is not None
         if constant and len(node.ops) == 1 and first in _MIRROR:
             return ast.Compare(node.comparators[0], [_MIRROR[first]()], [node.left])
+        match node:
+            case ast.Compare(
+                ast.Call(ast.Attribute(items, "count"), [item]), [_], [ast.Constant(0)]
+            ) if first in (ast.Eq, ast.NotEq, ast.Gt):
+                return ast.Compare(item, [ast.NotIn() if first is ast.Eq else ast.In()], [items])
         return node
 
     def visit_BoolOp(self, node: ast.BoolOp) -> ast.expr:
@@ -130,6 +145,13 @@ class _Tidier(ast.NodeTransformer):
         for each in node.values:
             alike = isinstance(each, ast.BoolOp) and type(each.op) is type(node.op)
             values += each.values if isinstance(each, ast.BoolOp) and alike else [each]
+        match values, node.op:
+            case [ast.Compare(ops=[_]) as first, ast.Compare(ops=[_]) as second], ast.And():
+                for low, high in permutations(map(_ascending, (first, second))):
+                    if low and high and _same(low.comparators[0], high.left):
+                        return ast.Compare(
+                            low.left, low.ops + high.ops, low.comparators + high.comparators
+                        )
         return ast.BoolOp(node.op, values)
 
     def visit_IfExp(self, node: ast.IfExp) -> ast.expr:

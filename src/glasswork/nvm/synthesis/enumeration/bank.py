@@ -25,7 +25,7 @@ from glasswork.nvm.synthesis.enumeration.cells import Cells, Indices, Store
 from glasswork.nvm.synthesis.enumeration.shelves import Shelf, Table
 from glasswork.nvm.synthesis.enumeration.signatures import Signature, level_of
 from glasswork.nvm.synthesis.enumeration.sources import Source, sources
-from glasswork.nvm.terms.evaluation import FAILED, as_function
+from glasswork.nvm.terms.evaluation import as_function
 from glasswork.nvm.terms.library import Library
 from glasswork.nvm.terms.operations import forms
 from glasswork.nvm.terms.primitive import Primitive
@@ -219,16 +219,21 @@ class Scope(Bank):
     """The bank inside a loop. Its columns are the source's items in each `outer` column.
 
     `lists` has those items, or None where the source fails or is too long. With `carried`, the loop
-    has one more variable, which is given with its type and its value at each item.
+    has one more variable, which is given with its type and its value at each item. `lists` may be
+    given, for a loop that stops before the source ends.
     """
 
     def __init__(
-        self, outer: Bank, source: Source, carried: tuple[Variable, Type, list[Any]] | None = None
+        self,
+        outer: Bank,
+        source: Source,
+        carried: tuple[Variable, Type, list[Any]] | None = None,
+        lists: Sequence[list[Any] | None] = (),
     ) -> None:
         self.outer, self.source, self.depth = outer, source, outer.depth + 1
         self.index = Variable("i", self.depth)
         self._unindexed: dict[Group, Group] = {}
-        self.lists = _within_limit(outer.values(source.listed))
+        self.lists = _within_limit(lists or outer.values(source.listed))
         self.sound = np.array([each is not None for each in self.lists])
         self.lengths = np.array([len(each or ()) for each in self.lists])
         self.bounds = np.append(0, self.lengths.cumsum())
@@ -344,9 +349,9 @@ def _applied(form: Primitive) -> Callable[..., Any]:
 
 def _within_limit(lists: Sequence[Any]) -> list[Any]:
     """The lists, without the longest if they have too many items together."""
-    lengths = sorted(len(each) for each in lists if each is not FAILED)
+    lengths = sorted(len(each) for each in lists if isinstance(each, list))
     kept = [
         n for n, total in zip(lengths, accumulate(lengths), strict=True) if total <= _MOST_ITEMS
     ]
     longest = max(kept, default=0)
-    return [None if each is FAILED or len(each) > longest else each for each in lists]
+    return [each if isinstance(each, list) and len(each) <= longest else None for each in lists]

@@ -11,8 +11,9 @@ import attrs
 
 from glasswork.nvm.synthesis.enumeration.signatures import level_of
 from glasswork.nvm.terms.library import Library
+from glasswork.nvm.terms.operations.forms import display
 from glasswork.nvm.terms.task import Task, atoms
-from glasswork.nvm.terms.term import Constant, Term
+from glasswork.nvm.terms.term import Constant, Term, Variable
 from glasswork.nvm.terms.types import INT, SYMBOL, TEXT, Type, list_of
 
 _USUAL = (0, 1, 2, 3, 4, 5, 10, -1, 6, 7, 8, 9, 100, "", " ")
@@ -40,6 +41,8 @@ def familiar(task: Task) -> dict[Any, float]:
                 prices[atom] = 6
             elif count >= (0.9 if isinstance(atom, str) else 0.5) * len(side) + 1:
                 prices.setdefault(atom, usual + 2 * isinstance(atom, str))
+    if task.result == TEXT and len(answers := Counter(task.outputs)) <= _FEW:
+        prices |= {answer: 6 for answer, count in answers.items() if count > 1}
     keys = Counter(key for each in task.inputs[::stride] for key in dict.fromkeys(_keys(each)))
     fields = (
         key
@@ -66,7 +69,7 @@ def with_constants(library: Library, task: Task) -> Library:
 def leaves(
     library: Library, task: Task, types: frozenset[Type]
 ) -> Iterator[tuple[Term, Type, int]]:
-    """Each constant, with its type and level."""
+    """Each constant, and the list of three or more numeric parameters, with a type and a level."""
     symbols = {atom for each in task.inputs[:_MOST_COUNTED] for atom in atoms(each, letters=False)}
     values = [*dict.fromkeys([*_USUAL, *familiar(task), *_lengths(task)])]
     for value in values:
@@ -76,6 +79,8 @@ def leaves(
     for kind in sorted(types):
         if kind.name == "list":
             yield Constant([]), kind, 2
+    if len(task.types) > 2 and set(task.types) == {INT}:
+        yield display(list, *map(Variable, task.names)), list_of(INT), 4
     if 1 < len(symbols) <= 2 * _MOST_TAKEN and set(map(type, symbols)) in ({int}, {str}):
         alphabet = Constant(sorted(symbols))
         for kind in (INT,) if isinstance(alphabet.value[0], int) else (TEXT, SYMBOL):

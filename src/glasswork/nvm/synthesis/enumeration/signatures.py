@@ -10,6 +10,7 @@ import numpy as np
 
 from glasswork.nvm.terms.primitive import Primitive
 from glasswork.nvm.terms.task import Task
+from glasswork.nvm.terms.tuples import AS_LIST
 from glasswork.nvm.terms.types import BOOL, ELLIPSIS, INT, SYMBOL, TEXT, Type, list_of
 
 BITS_PER_LEVEL = 2
@@ -145,7 +146,7 @@ def _primitives_of(kind: Type) -> list[Primitive]:
     items = [each for each in parts if each != ELLIPSIS]
     found = [Primitive(f"t: {spelt} -> {each}", f"t[{k}]", 2) for k, each in enumerate(items)]
     as_list = Primitive(
-        f"t: {spelt} -> list[{items[0]}]", "sorted(t)" if name == "set" else "list(t)", 1
+        f"t: {spelt} -> list[{items[0]}]", "sorted(t)" if name == "set" else AS_LIST, 1
     )
     return found * (name == "tuple") + [as_list] * (len(set(items)) == 1)
 

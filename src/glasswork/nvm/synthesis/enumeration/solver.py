@@ -11,11 +11,13 @@ from glasswork.nvm.synthesis.enumeration.goals import Goal
 from glasswork.nvm.synthesis.enumeration.witnesses import (
     arithmetic,
     conditions,
+    counting,
     inverses,
     items,
     loops,
     matches,
     pieces,
+    polynomials,
     reductions,
     tables,
 )
@@ -23,7 +25,7 @@ from glasswork.nvm.terms.term import Term
 
 RIVAL_BITS = 6
 """How much dearer than the best a term may be, and still be worth a look."""
-_MOST_PROPOSALS = 12
+_MOST_PROPOSALS = 20
 _ANY = (bool, int, str, float, list, tuple, set, dict, type(None), object)
 _VALUES, _SEQUENCES = _ANY[1:], (list, str)
 
@@ -49,7 +51,10 @@ _WITNESSES = (
     _Witness(conditions.conjunctions, (bool,), 8, 5e-4, 0.7),
     _Witness(arithmetic.affine, (int,), 10, 5e-4),
     _Witness(arithmetic.operands, (int,), 10, 1e-3),
+    _Witness(polynomials.polynomials, (int,), 20, 2e-2),
+    _Witness(conditions.thresholds, _VALUES, 30, 2e-3),
     _Witness(conditions.two_cases, _VALUES, 14, 1e-3, 0.3),
+    _Witness(conditions.defaults, (object,), 12, 3e-3, 1.5),
     _Witness(arithmetic.extremes, (int,), 14, 2e-3),
     _Witness(pieces.concatenations, _SEQUENCES, 8, 2e-3),
     _Witness(matches.selections, _SEQUENCES, 10, 5e-3),
@@ -69,6 +74,7 @@ _WITNESSES = (
     _Witness(items.scans, (list,), 20, 2e-2, 0.5),
     _Witness(items.loose_maps, (list,), 14, 3e-2),
     _Witness(loops.folds, (int,), 24, 0.1),
+    _Witness(counting.first_passing, (int,), 20, 0.2, 0.5),
     _Witness(tables.weights, (int,), 24, 0.1),
     _Witness(reductions.sums_of_pairs, (int,), 32, 1),
     _Witness(pieces.ends, _SEQUENCES, 14, 1e-2, 0.4),

@@ -8,13 +8,13 @@ from glasswork.nvm.synthesis.enumeration.signatures import level_of, result_type
 from glasswork.nvm.terms.library import Library
 from glasswork.nvm.terms.operations import forms, sequences, strings
 from glasswork.nvm.terms.primitive import Primitive
-from glasswork.nvm.terms.term import Call, Term, Variable, call
-from glasswork.nvm.terms.types import INT, TEXT, Type, list_of
+from glasswork.nvm.terms.term import Call, Constant, Term, Variable, call
+from glasswork.nvm.terms.types import ELLIPSIS, INT, TEXT, Type, list_of
 
 _OF_ONE = (
     *(strings.WORDS, forms.ENTRIES, forms.NEIGHBOURS, sequences.RUNS),
     *(sequences.UP_TO, sequences.DIGITS, sequences.TRANSPOSE, forms.TRIPLES, forms.PAIRS),
-    *(forms.MIRRORED, sequences.SUBLISTS, sequences.KEYS),
+    *(forms.MIRRORED, sequences.SUBLISTS, sequences.KEYS, sequences.RANGE),
 )
 _OF_TWO = (forms.ZIP, forms.ZIP_TEXTS, sequences.FROM_TO, forms.CROSS)
 _INNER = (sequences.DIGITS, forms.ZIP)
@@ -54,7 +54,8 @@ class Source(NamedTuple):
         """Whether an item's index is likely to matter."""
         return not isinstance(self.term, Call) or self.term.primitive not in (
             *(sequences.UP_TO, sequences.FROM_TO, forms.PAIRS, forms.CROSS, forms.TRIPLES),
-            sequences.SUBLISTS,
+            *(sequences.SUBLISTS, sequences.RANGE, sequences.COMBINATIONS),
+            *(forms.COUNT_UP, forms.COUNT_DOWN),
         )
 
 
@@ -66,10 +67,17 @@ def sources(typed: Mapping[Variable, Type], depth: int, library: Library) -> Ite
     own = own if depth else dict(typed)
     found: list[tuple[Term, Type | None]] = []
     for name, kind in own.items():
-        if kind.name in ("tuple", "set") and len(set(kind.parts) - {Type("...")}) == 1:
+        if kind.name in ("tuple", "set") and len(set(kind.parts) - {ELLIPSIS}) == 1:
             found.append((name, list_of(kind.parts[0])))
+            if kind.name == "tuple" and not depth:
+                own[name] = list_of(kind.parts[0])
         elif kind.item and not _is_letter(name, kind):
             found.append((name, list_of(kind.item)))
+        if kind == TEXT and not depth:
+            runs = call(sequences.RUNS, call(strings.CHARACTERS, name))
+            found.append((runs, list_of(list_of(TEXT))))
+        if kind == list_of(INT) and not depth:
+            found.append((call(sequences.COMBINATIONS, name, Constant(3)), list_of(kind)))
     choices: list[tuple[Primitive, tuple[Variable, ...]]]
     choices = [(each, (name,)) for name in own for each in _OF_ONE]
     choices += [(each, pair) for pair in combinations(own, 2) for each in _OF_TWO]
@@ -91,10 +99,12 @@ def _is_letter(name: Variable, kind: Type) -> bool:
 
 
 def _again(typed: Mapping[Variable, Type]) -> Iterator[tuple[Term, Type]]:
-    """Inside a loop over a list of numbers: all of that list, and its parts on either side."""
+    """Inside a loop: a whole parameter, and for numbers its parts on either side of the item."""
     index, item = Variable("i", 1), Variable("v", 1)
     for name, kind in typed.items():
         if name.depth == 0 and kind == list_of(INT) and typed.get(item) == INT:
             yield name, kind
             yield call(sequences.TAKE, name, index), kind
             yield call(sequences.BEYOND, name, index), kind
+        elif name.depth == 0 and kind.name == "list" and typed.get(item) == kind.item:
+            yield name, kind

@@ -8,6 +8,8 @@ from functools import cache
 from glasswork.nvm.terms.primitive import Primitive
 from glasswork.nvm.terms.term import Call, Term
 
+_FARTHEST = 10_000  # The search gives up on a count that goes on for longer.
+
 IF = Primitive(
     "test, yes, no",
     "yes if test else no",
@@ -33,6 +35,10 @@ SORT_DOWN_BY = Primitive(
 )
 MAP_SOME = Primitive("item, items, body, test", "[body for item in items if test]", 3)
 MAP_TO_DICT = Primitive("item, items, key, body", "{key: body for item in items}", 2)
+MAP_SOME_TO_DICT = Primitive(
+    "item, items, key, body, test", "{key: body for item in items if test}", 4
+)
+FIRST_PASSING = Primitive("item, items, body", "next(item for item in items if body)", 4)
 LOOP = Primitive(
     "item, items, running, start, step, result",
     "[result for running in [_fold(lambda *_now: [step for running, item in [_now]][0], "
@@ -63,6 +69,8 @@ CROSS = Primitive(
     6,
     item="a b",
 )
+COUNT_UP = Primitive("n", "count(n)", 4, item="k", runner=lambda n: range(n, n + _FARTHEST))
+COUNT_DOWN = Primitive("n", "range(n, 0, -1)", 4, item="k", size="n")
 ENTRIES = Primitive("d: dict[A, T] -> list[tuple[A, T]]", "d.items()", 0, item="key value")
 
 

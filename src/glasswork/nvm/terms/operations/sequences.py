@@ -7,7 +7,7 @@ _ITEM, _ITEM_AT = "x: S -> T", "x: S, n: int -> T"
 _SAME, _CUT = "x: S -> S", "x: S, n: int -> S"
 _LIST, _LIST_AT = "x: list[T] -> list[T]", "x: list[T], n: int -> list[T]"
 _TOTAL, _NUMBERS = "x: list[int] -> int", "x: list[int] -> list[int]"
-_NUMBER_AT = "x: list[int], n: int -> int"
+_NUMBER_AT, _SETS = "x: list[int], n: int -> int", "x: list[A], y: list[A] -> list[A]"
 
 # One item.
 FIRST = Primitive(_ITEM, "x[0]", 2, name="first")
@@ -72,6 +72,7 @@ SLICE_NTH = Primitive("x: S, a: int, b: int -> S", "x[a - 1 : b]", 5, where="a >
 EVEN_PLACES = Primitive(_SAME, "x[::2]", 6)
 ODD_PLACES = Primitive(_SAME, "x[1::2]", 6)
 EVERY = Primitive(_CUT, "x[::n]", 6, where="n > 0")
+STRIDE = Primitive("x: S, a: int, n: int -> S", "x[a::n]", 8, where="a >= 0 < n")
 BEFORE_VALUE = Primitive("x: S, v: T -> S", "x[: x.index(v)]", 6, name="front")
 FROM_VALUE = Primitive("x: S, v: T -> S", "x[x.index(v) :]", 6, name="rest")
 AFTER_VALUE = Primitive("x: list[A], v: A -> list[A]", "x[x.index(v) + 1 :]", 7, name="rest")
@@ -106,6 +107,12 @@ RUNNING_SUM = Primitive(_NUMBERS, "list(accumulate(x))", 6, name="totals")
 RUNNING_PRODUCT = Primitive(_NUMBERS, "running_product(x)", 8, name="products")
 RUNNING_MAX = Primitive("x: list[A] -> list[A]", "running_max(x)", 6, name="highs")
 RUNNING_MIN = Primitive("x: list[A] -> list[A]", "running_min(x)", 6, name="lows")
+
+# Lists as sets.
+INTERSECTION = Primitive(_SETS, "sorted(set(x) & set(y))", 10, name="common", symmetric=True)
+DIFFERENCE = Primitive(_SETS, "sorted(set(x) - set(y))", 10, name="rest")
+SYMMETRIC_DIFFERENCE = Primitive(_SETS, "sorted(set(x) ^ set(y))", 10, symmetric=True)
+SUBSET = Primitive("x: list[A], y: list[A] -> bool", "set(x) <= set(y)", 8)
 
 # Lists from numbers.
 RANGE = Primitive("n: int -> list[int]", "list(range(n))", 6, size="n", item="k")
@@ -152,8 +159,8 @@ SUBLISTS = Primitive(
 )
 COMBINATIONS = Primitive(
     "x: list[A], n: int -> list[list[A]]",
-    "[list(_chosen) for _chosen in combinations(x, n)]",
-    12,
+    "[list(_group) for _group in combinations(x, n)]",
+    8,
     size="n + n * comb(len(x), n)",
     item="chosen",
 )

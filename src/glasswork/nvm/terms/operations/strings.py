@@ -3,7 +3,7 @@
 from glasswork.nvm.terms.operations import spellings
 from glasswork.nvm.terms.primitive import Primitive
 
-_EDIT, _TEST = "s: str -> str", "s: str -> bool"
+_EDIT, _TEST, _PARTS = "s: str -> str", "s: str -> bool", "s: str -> list[str]"
 _WITH, _TEST_WITH = "s: str, t: str -> str", "s: str, t: str -> bool"
 
 LOWER = Primitive(_EDIT, "s.lower()", 4, **spellings.LOWER)
@@ -26,6 +26,10 @@ WORDS = Primitive(
     "s: str -> list[str]", "s.split()", 3, name="words", item="word", **spellings.WORDS
 )
 SPLIT = Primitive("s: str, t: str -> list[str]", "s.split(t)", 4, name="parts", item="part")
+_RUNS = '"".join([{} for _c in s]).split()'.format
+DIGIT_RUNS = Primitive(_PARTS, _RUNS('_c if _c.isdecimal() else " "'), 6, name="numerals")
+LETTER_RUNS = Primitive(_PARTS, _RUNS('_c if _c.isalpha() else " "'), 7, name="words")
+AT_CAPITALS = Primitive(_PARTS, _RUNS('" " + _c if _c.isupper() else _c'), 7, name="words")
 CONCATENATE = Primitive("x: list[str] -> str", '"".join(x)', 2)
 JOIN_WORDS = Primitive("x: list[str] -> str", '" ".join(x)', 4)
 JOIN_WITH = Primitive("t: str, x: list[str] -> str", "t.join(x)", 4, size="len(t) * len(x) // 8")
@@ -43,6 +47,7 @@ FIND_LAST_TEXT = Primitive("s: str, t: str -> int", "s.rfind(t)", 8, name="posit
 CODE = Primitive("s: str -> int", "ord(s)", 6)
 CHARACTER = Primitive("n: int -> str", "chr(n)", 6, where="32 <= n < 127")
 READ = Primitive("s: str -> int", "int(s)", 4, name="number")
+READ_EACH = Primitive("x: list[str] -> list[int]", "[int(_v) for _v in x]", 4, name="numbers")
 READ_IN_BASE = Primitive("s: str, b: int -> int", "int(s, b)", 8, where="b > 1", name="number")
 WRITE = Primitive(
     "n: int -> str", "str(n)", 4, name="digits", formula='{0}&""', sql="{0.atom}::VARCHAR"

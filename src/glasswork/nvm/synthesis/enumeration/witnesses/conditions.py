@@ -10,16 +10,28 @@ from glasswork.nvm.synthesis.enumeration.cells import Indices, Mask, firsts, has
 from glasswork.nvm.synthesis.enumeration.goals import Goal
 from glasswork.nvm.synthesis.enumeration.witnesses.predicates import (
     Tests,
+    bounds,
     fitted_tests,
     kept_tests,
     negated,
 )
+from glasswork.nvm.synthesis.enumeration.witnesses.reductions import WITH_DEFAULT
 from glasswork.nvm.terms.operations import numbers
 from glasswork.nvm.terms.operations.forms import IF
-from glasswork.nvm.terms.term import Constant, Term, call
+from glasswork.nvm.terms.operations.sequences import EMPTY, LENGTH
+from glasswork.nvm.terms.term import (
+    Call,
+    Constant,
+    Term,
+    call,
+    free_variables,
+    substituted,
+    subterms,
+    variables,
+)
 
 _PAIRED, _MOST_SIDES, _MOST_TESTS, _CONSTANTS = 80, 400, 1500, 4
-_GRACE_BITS = 10
+_GRACE_BITS, _MOST_STRETCHES = 10, 12
 
 
 def conjunctions(goal: Goal) -> Iterator[Term]:
@@ -104,6 +116,43 @@ def chains(goal: Goal) -> Iterator[Term]:
         share = 0.35 / (1 + n) * min((goal.worth[taken].sum() + _GRACE_BITS) / spent, 1) ** 3
         if rest := goal.solve(goal.values, spent, share, where=~taken):
             yield call(IF, test, side, rest)
+
+
+def thresholds(goal: Goal) -> Iterator[Term]:
+    """A constant for each stretch of some term's range. Other cuts in the gaps are its rivals."""
+    count = len(set(goal.cells.tolist()))
+    if not 2 < count <= min(_MOST_STRETCHES, len(goal.values) / 3):
+        return
+    table, rows = goal.rows(int, 20, 0.02)
+    order = np.argsort(rows, axis=1, kind="stable")
+    changes, rises = np.diff(goal.cells[order]) != 0, np.diff(np.sort(rows, axis=1)) > 0
+    goal.spend(25 * order.size, 3)
+    stepped = (changes.sum(axis=1) == count - 1) & (rises | ~changes).all(axis=1)
+    for k in np.flatnonzero(stepped & ~np.isnan(rows).any(axis=1))[:1]:
+        lowest, *starts = order[k, np.append(True, changes[k])]
+        tests = [bounds(goal, table.term(k), rows[k], rows[k] >= rows[k, n], 1) for n in starts]
+        chain: Term = Constant(goal.values[lowest])
+        for options, start in zip(tests, starts, strict=True):
+            chain = call(IF, options[0], Constant(goal.values[start]), chain)
+        yield chain
+        yield from (substituted(chain, {each[0]: other}) for each in tests for other in each[1:3])
+
+
+def defaults(goal: Goal) -> Iterator[Term]:
+    """Values of one type, and a constant of another where some list has too few items for them."""
+    kind = Counter(type(v) for v in goal.values if v is not None).most_common(1)[0][0]
+    usual = np.array([type(value) is kind for value in goal.values])
+    if len(set(goal.cells[~usual].tolist())) > 1:
+        return
+    default = Constant(goal.values[usual.argmin()])
+    if not (term := goal.solve(goal.values, goal.bits(default), 0.7, where=usual)):
+        return
+    if isinstance(term, Call) and term.primitive in WITH_DEFAULT:
+        yield call(WITH_DEFAULT[term.primitive], *term.arguments, default)
+    for part in dict.fromkeys(subterms(term)):
+        if variables(part) and free_variables(part) <= {*goal.bank.variables}:
+            short = call(numbers.GREATER, Constant(2), call(LENGTH, part))
+            yield from (call(IF, test, default, term) for test in (call(EMPTY, part), short))
 
 
 def _widest(goal: Goal, sides: Tests) -> Indices:

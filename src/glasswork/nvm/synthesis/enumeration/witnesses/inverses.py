@@ -103,6 +103,9 @@ def _undone_arithmetic(goal: Goal) -> Iterator[Term]:
     squares = max(values) > 1 and all(n >= 0 and isqrt(n) ** 2 == n for n in values)
     if squares and (term := goal.solve([*map(isqrt, values)], 6, 0.3)):
         yield call(numbers.SQUARE, term)
+    powers = len(set(values)) > 3 and all(n > 0 and n.bit_count() == 1 for n in values)
+    if powers and (term := goal.solve([n.bit_length() - 1 for n in values], 8, 0.3)):
+        yield call(numbers.POWER_OF_TWO, term)
     if set(values) == {0, 1} and (term := goal.solve([*map(bool, values)], 4, 0.3)):
         yield call(numbers.ONE_IF, term)
     table, rows = goal.rows(int, 10)

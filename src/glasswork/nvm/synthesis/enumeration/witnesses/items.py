@@ -58,14 +58,26 @@ def dicts(goal: Goal) -> Iterator[Term]:
         table, cells = goal.rows_in(scope, columns, object, 4, 0.1)
         for row in np.flatnonzero(table.own[: len(cells)] & ~np.isnan(cells).any(axis=1))[:30]:
             keys = goal.bank.space.store.values(cells[row])
-            if all(
-                isinstance(k, int | str | tuple) and k in goal.values[o]
-                for k, o in zip(keys, owners, strict=True)
+            owned = [*zip(owners, keys, strict=True)]
+            if all(isinstance(k, int | str | tuple) for k in keys) and all(
+                (o, k) in owned for o in set(owners) for k in goal.values[o]
             ):
-                entries = [goal.values[o][k] for k, o in zip(keys, owners, strict=True)]
-                if body := goal.solve(entries, _price(scope) + 4, 0.3, inside=(scope, columns)):
-                    yield scope.loop(forms.MAP_TO_DICT, table.term(row), body)
+                yield from _with_keys(goal, scope, table.term(row), owned)
                 break
+
+
+def _with_keys(
+    goal: Goal, scope: Scope, key: Term, owned: Sequence[tuple[int, Any]]
+) -> Iterator[Term]:
+    """A goal for the entries, and another for a test if the dicts lack some items' keys."""
+    inside, spent = (scope, scope.columns(goal.columns)), _price(scope) + 4
+    kept = np.array([k in goal.values[o] for o, k in owned])
+    entries = [goal.values[o].get(k) for o, k in owned]
+    if body := goal.solve(entries, spent, 0.3, where=kept, inside=inside):
+        if kept.all():
+            yield scope.loop(forms.MAP_TO_DICT, key, body)
+        elif test := goal.solve(kept.tolist(), spent + goal.bits(body), 0.3, inside=inside):
+            yield scope.loop(forms.MAP_SOME_TO_DICT, key, body, test)
 
 
 def _sums_to_lengths(

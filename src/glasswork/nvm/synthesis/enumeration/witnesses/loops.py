@@ -150,7 +150,7 @@ def _steps() -> list[_Step]:
     library, steps = Library(), []
     plain = _enumerated([_RUNNING[0], _ITEM], 9)
     steps += [(1, term) for term in plain if _RUNNING[0] in variables(term)]
-    sides = [term for term in plain if library.bits(term) <= 8]
+    sides = [term for term in plain if library.bits(term) < 9]
     sides += [call(numbers.LARGER, call(numbers.MINUS_ONE, _RUNNING[0]), Constant(0))]
     pairs = (pair for pair in product(sides, repeat=2) if pair[0] != pair[1])
     steps += [

@@ -78,8 +78,8 @@ def fitted_tests(goal: Goal, inside: Mask) -> Iterator[Tests]:
         usual = (constants % 100 == 0) | (np.abs(constants) <= 10)
         return np.minimum(4 + 1.2 * np.log2(np.abs(constants) + 1), np.where(usual, 9, np.inf))
 
-    yield family(above, 4 + size(low), lambda t, row: _bounds(goal, t, row, inside, 1))
-    yield family(below, 4 + size(high), lambda t, row: _bounds(goal, t, row, inside, -1))
+    yield family(above, 4 + size(low), lambda t, row: bounds(goal, t, row, inside, 1))
+    yield family(below, 4 + size(high), lambda t, row: bounds(goal, t, row, inside, -1))
     extra = np.where(low == high, 2, 8 + size(high))
     yield family(above & below, extra + size(low), lambda t, row: [_between(t, row[inside])])
     whole = cells[: 20 + len(cells) // 20].astype(np.int64)
@@ -92,7 +92,7 @@ def fitted_tests(goal: Goal, inside: Mask) -> Iterator[Tests]:
         yield from _shared_parts(goal, inside)
 
 
-def _bounds(goal: Goal, term: Term, row: Cells, inside: Mask, sign: int) -> list[Term]:
+def bounds(goal: Goal, term: Term, row: Cells, inside: Mask, sign: int) -> list[Term]:
     """The cheapest bounds in the gap between the columns inside and the nearest other."""
     edge = int((sign * row)[inside].min())
     beneath = sign * row[sign * row < edge]

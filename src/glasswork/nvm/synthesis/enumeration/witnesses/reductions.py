@@ -19,6 +19,12 @@ from glasswork.nvm.terms.primitive import Primitive
 from glasswork.nvm.terms.term import Call, Constant, Term, call, variables
 from glasswork.nvm.terms.types import INT
 
+WITH_DEFAULT = {
+    sequences.FIRST: forms.FIRST_OR,
+    sequences.LAST: forms.LAST_OR,
+    sequences.MAX: forms.MAX_OR,
+    sequences.MIN: forms.MIN_OR,
+}
 _MOST_BODIES, _MOST_PAIRED = 30_000, 400
 _OF_PAIRS = (numbers.SMALLER, numbers.LARGER, numbers.MULTIPLY, numbers.DISTANCE)
 _PAIRS_PER_SECOND, _NOTHING = 2e5, np.inf
@@ -29,19 +35,18 @@ class _Reduction(NamedTuple):
 
     primitive: Primitive
     over: Callable[[Cells, Any], Cells]
-    with_default: Primitive | None = None
 
 
 def _first(values: Cells, kept: Any) -> Cells:
     return np.where(kept.any(axis=1), values[np.arange(len(values)), kept.argmax(axis=1)], _NOTHING)
 
 
-_FIRST = _Reduction(sequences.FIRST, _first, forms.FIRST_OR)
-_LAST = _Reduction(sequences.LAST, lambda v, kept: _first(v[:, ::-1], kept[:, ::-1]), forms.LAST_OR)
+_FIRST = _Reduction(sequences.FIRST, _first)
+_LAST = _Reduction(sequences.LAST, lambda v, kept: _first(v[:, ::-1], kept[:, ::-1]))
 _OF_NUMBERS = (
     _Reduction(sequences.SUM, lambda v, kept: np.where(kept, v, 0).sum(axis=1)),
-    _Reduction(sequences.MAX, lambda v, kept: np.where(kept, v, -np.inf).max(axis=1), forms.MAX_OR),
-    _Reduction(sequences.MIN, lambda v, kept: np.where(kept, v, np.inf).min(axis=1), forms.MIN_OR),
+    _Reduction(sequences.MAX, lambda v, kept: np.where(kept, v, -np.inf).max(axis=1)),
+    _Reduction(sequences.MIN, lambda v, kept: np.where(kept, v, np.inf).min(axis=1)),
     _Reduction(sequences.PRODUCT, lambda v, kept: np.where(kept, v, 1).prod(axis=1)),
     _FIRST,
     _LAST,
@@ -206,8 +211,8 @@ class _Reducer:
         goal = self.goal
         lists = goal.bank.values(listed, goal.columns.tolist())
         defaults = [wanted for each, wanted in zip(lists, goal.values, strict=True) if each == []]
-        if defaults and reduction.with_default:
-            return call(reduction.with_default, listed, Constant(defaults[0]))
+        if defaults and reduction.primitive in WITH_DEFAULT:
+            return call(WITH_DEFAULT[reduction.primitive], listed, Constant(defaults[0]))
         return call(reduction.primitive, listed)
 
 
