@@ -8,7 +8,7 @@ from glasswork.nvm.synthesis.enumeration.signatures import level_of, result_type
 from glasswork.nvm.terms.library import Library
 from glasswork.nvm.terms.operations import forms, sequences, strings
 from glasswork.nvm.terms.primitive import Primitive
-from glasswork.nvm.terms.term import Call, Constant, Term, Variable, call
+from glasswork.nvm.terms.term import Call, Constant, Term, Variable, call, variables
 from glasswork.nvm.terms.types import ELLIPSIS, INT, TEXT, Type, list_of
 
 _OF_ONE = (
@@ -17,7 +17,7 @@ _OF_ONE = (
     *(forms.MIRRORED, sequences.SUBLISTS, sequences.KEYS, sequences.RANGE),
 )
 _OF_TWO = (forms.ZIP, forms.ZIP_TEXTS, sequences.FROM_TO, forms.CROSS)
-_INNER = (sequences.DIGITS, forms.ZIP)
+_INNER, _RARE_LEVELS = (sequences.DIGITS, forms.ZIP), 2
 
 
 class Source(NamedTuple):
@@ -86,8 +86,14 @@ def sources(typed: Mapping[Variable, Type], depth: int, library: Library) -> Ite
             found.append((call(primitive, *names), result_type(primitive, [own[n] for n in names])))
     if depth == 1:
         found += _again(typed)
+
+    def level(term: Term) -> int:
+        """Where there are lists to loop over, a loop over a number's range or digits is rarer."""
+        rare = {typed[each] for each in variables(term)} == {INT} < set(typed.values())
+        return level_of(library.bits(term)) + _RARE_LEVELS * (rare and not depth)
+
     listed = [
-        Source.of(term, kind, level_of(library.bits(term)), depth, (term, TEXT) in typed.items())
+        Source.of(term, kind, level(term), depth, (term, TEXT) in typed.items())
         for term, kind in found
         if kind
     ]

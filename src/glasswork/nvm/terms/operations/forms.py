@@ -60,7 +60,7 @@ ENUMERATE = Primitive("x", "enumerate(x)", 2)
 NEIGHBOURS = Primitive("x: S -> list[tuple[T, T]]", "pairwise(x)", 3, item="a b")
 TRIPLES = Primitive("x: S -> list[tuple[T, T, T]]", "zip(x, x[1:], x[2:])", 8, item="a b c")
 MIRRORED = Primitive("x: S -> list[tuple[T, T]]", "zip(x, x[::-1])", 6, item="a b")
-PAIRS = Primitive("x: S -> list[tuple[T, T]]", "combinations(x, 2)", 8, item="a b")
+PAIRS = Primitive("x: S -> list[tuple[T, T]]", "combinations(x, 2)", 6, item="a b")
 ZIP = Primitive("x: list[T], y: list[U] -> list[tuple[T, U]]", "zip(x, y)", 0, item="a b")
 ZIP_TEXTS = Primitive("x: str, y: str -> list[tuple[str, str]]", "zip(x, y)", 0, item="a b")
 CROSS = Primitive(

@@ -14,7 +14,7 @@ from glasswork.nvm.synthesis.enumeration.shelves import Table
 from glasswork.nvm.synthesis.enumeration.signatures import level_of
 from glasswork.nvm.synthesis.enumeration.witnesses.matches import has_items, rearranged
 from glasswork.nvm.terms.operations import forms, sequences
-from glasswork.nvm.terms.term import Constant, Term, Variable, call, substituted, variables
+from glasswork.nvm.terms.term import Constant, Term, Variable, call, is_call, substituted, variables
 from glasswork.nvm.terms.types import INT
 
 _MOST_DROPPED = 15  # Items that a filter drops, for each that it keeps.
@@ -26,8 +26,11 @@ def _price(scope: Scope) -> float:
 
 
 def _alike_in_length(goal: Goal, most: int) -> Iterator[Scope]:
-    """Scopes with an item for each of the goal's: the usual ones, and then others of the bank's."""
-    for scope in goal.scopes(2):
+    """Scopes with an item for each of the goal's: the usual ones, and then others of the bank's.
+
+    Two lists in step come first, since whatever one of them alone can give, they can too.
+    """
+    for scope in sorted(goal.scopes(2), key=lambda each: not is_call(each.source.term, forms.ZIP)):
         if (scope.lengths[goal.columns] == goal.lengths)[scope.sound[goal.columns]].all():
             yield scope
     if most and goal.effort > 0.02 and goal.lengths.max() > 1:

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from glasswork.nvm.synthesis.enumeration.cells import Cells, Mask, firsts, hashes
+from glasswork.nvm.synthesis.enumeration.cells import Cells, Indices, Mask, firsts, hashes
 from glasswork.nvm.synthesis.enumeration.goals import Goal
+from glasswork.nvm.synthesis.enumeration.shelves import Table
 from glasswork.nvm.terms.operations import numbers, sequences
 from glasswork.nvm.terms.term import Call, Constant, Term, call
 
@@ -20,6 +21,7 @@ _OPPOSITE = {
 _OPPOSITE |= {b: a for a, b in _OPPOSITE.items()}
 _MIRRORED = {numbers.GREATER: numbers.AT_LEAST, numbers.AT_LEAST: numbers.GREATER}
 _LONGEST_PART, _MOST_CONTAINERS, _MOST_MEMBERS = 6, 6, 12
+_MOST_COMPARED = 12
 
 
 class Tests(NamedTuple):
@@ -58,6 +60,49 @@ def kept_tests(goal: Goal, spent: float) -> Tests:
         return [negated(t) if each % 2 else t for each, t in zip(alike, found, strict=True)]
 
     return Tests(both[kept], table.bits[sound[kept // 2]] + 0.5 * (kept % 2), terms)
+
+
+def combined_tests(truths: tuple[Table, Cells], ints: tuple[Table, Cells], most: int) -> Tests:
+    """A bank's own tests that never fail, and about so many each of some just beyond the bank.
+
+    Those are the `and` and the `or` of the cheaper tests, and comparisons of the cheaper numbers.
+    """
+    (table, cells), (terms, values) = truths, ints
+    rows = np.flatnonzero(table.own[: len(cells)] & ~np.isnan(cells).any(axis=1))
+    second, first = pairs(len(rows), len(rows), most)
+    second, first = rows[second[first < second]], rows[first[first < second]]
+    sound = np.flatnonzero(~np.isnan(values).any(axis=1))
+    own = sound[terms.own[sound]][:most]
+    left, right = pairs(len(own), min(len(sound), _MOST_COMPARED), _MOST_COMPARED * most // 4)
+    left, right = own[left], sound[right]
+    families: list[Any] = [(None, table, cells, (rows,))]
+    families += [(logic, table, cells, (first, second)) for logic in (numbers.AND, numbers.OR)]
+    families += [(numbers.EQUAL, terms, values, (left, right))]
+    families += [(numbers.GREATER, terms, values, p) for p in ((left, right), (right, left))]
+    holds, prices = [], []
+    for primitive, source, array, sides in families:
+        function = (primitive.kernel or primitive.function) if primitive else np.positive
+        holds.append(function(*(array[side] for side in sides)) > 0)
+        prices.append(sum(source.bits[side] for side in sides) + getattr(primitive, "bits", 0))
+    starts = np.cumsum([0, *map(len, prices)])
+    marks, bits = np.vstack(holds), np.concatenate(prices)
+    order = np.argsort(bits, kind="stable")
+    order = order[firsts(hashes(marks[order]))]
+
+    def built(k: int) -> list[Term]:
+        family = np.searchsorted(starts, order[k], side="right") - 1
+        primitive, source, _, sides = families[family]
+        arguments = [source.term(side[order[k] - starts[family]]) for side in sides]
+        return [call(primitive, *arguments)] if primitive else arguments
+
+    return Tests(marks[order], bits[order], built)
+
+
+def pairs(rows: int, partners: int, most: float) -> tuple[Indices, Indices]:
+    """Pairs of places, with more partners for the earlier rows, and at least one for each."""
+    counts = np.clip(int(20 + most) // np.arange(1, rows + 1), 1, max(partners, 1))
+    first = np.repeat(np.arange(rows), counts)
+    return first, np.arange(len(first)) - np.repeat(counts.cumsum() - counts, counts)
 
 
 def fitted_tests(goal: Goal, inside: Mask) -> Iterator[Tests]:

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from glasswork.nvm.synthesis.enumeration.bank import Scope
-from glasswork.nvm.synthesis.enumeration.cells import Cells, Indices, firsts, hashes
+from glasswork.nvm.synthesis.enumeration.cells import Cells, Indices
 from glasswork.nvm.synthesis.enumeration.goals import Goal
 from glasswork.nvm.synthesis.enumeration.shelves import Table
 from glasswork.nvm.synthesis.enumeration.signatures import level_of
 from glasswork.nvm.synthesis.enumeration.witnesses.arithmetic import plus
-from glasswork.nvm.synthesis.enumeration.witnesses.predicates import Tests
+from glasswork.nvm.synthesis.enumeration.witnesses.predicates import combined_tests, pairs
 from glasswork.nvm.terms.operations import forms, numbers, sequences
 from glasswork.nvm.terms.primitive import Primitive
 from glasswork.nvm.terms.term import Call, Constant, Term, call, variables
@@ -132,9 +132,9 @@ class _Reducer:
         self.goal, self.scope, self.share, self.spent = goal, scope, share, spent
         self.places = [k for k in goal.telling if scope.lengths[goal.columns[k]]]
         self.spans = [slice(*scope.bounds[c : c + 2]) for c in goal.columns[self.places]]
-        self.tests = _with_pairs(
-            *self.rows(bool), int(goal.effort * share * _PAIRS_PER_SECOND / 20)
-        )
+        most = int(goal.effort * share * _PAIRS_PER_SECOND / 20)
+        self.tests = combined_tests(self.rows(bool), self.rows(int), most)
+        goal.spend(10 * self.tests.holds.size)
         cells, counts = np.unique(goal.cells, return_counts=True)
         self.defaults = cells[np.argsort(-counts - 3 * np.isin(cells, (0, -1)), kind="stable")[:2]]
 
@@ -169,7 +169,7 @@ class _Reducer:
         goal, scope, (table, cells) = self.goal, self.scope, self.rows(self.goal.kind)
         marks = np.vstack([np.ones(scope.width, bool), self.tests.holds])
         own = np.flatnonzero(table.own[: len(cells)])
-        bodies, tests = _pairs(len(own), len(marks), goal.effort * self.share * _PAIRS_PER_SECOND)
+        bodies, tests = pairs(len(own), len(marks), goal.effort * self.share * _PAIRS_PER_SECOND)
         bodies = own[bodies]
         bits = table.bits[bodies] + np.append(0, self.tests.bits + 2)[tests]
         for reduction in _OF_NUMBERS if goal.kind is int else (_FIRST, _LAST):
@@ -218,32 +218,3 @@ class _Reducer:
 
 def _along(over: Any, extra: int, holds: Any, rows: Indices, span: slice) -> Any:
     return over(holds[rows, span], axis=1) + extra
-
-
-def _pairs(rows: int, partners: int, most: float) -> tuple[Indices, Indices]:
-    """Pairs of places, with more partners for the earlier rows, and at least one for each."""
-    counts = np.clip(int(20 + most) // np.arange(1, rows + 1), 1, max(partners, 1))
-    first = np.repeat(np.arange(rows), counts)
-    return first, np.arange(len(first)) - np.repeat(counts.cumsum() - counts, counts)
-
-
-def _with_pairs(table: Table, cells: Cells, most: int) -> Tests:
-    """A table's tests that never fail, and the `and` and the `or` of the cheaper ones."""
-    rows = np.flatnonzero(table.own[: len(cells)] & ~np.isnan(cells).any(axis=1))
-    truths, bits = cells[rows] > 0, table.bits[rows]
-    second, first = _pairs(len(rows), len(rows), most)
-    second, first = second[first < second], first[first < second]
-    both = 4 + bits[first] + bits[second]
-    holds = np.vstack([truths, truths[first] & truths[second], truths[first] | truths[second]])
-    prices = np.concatenate([bits, both, both])
-    order = np.argsort(prices, kind="stable")
-    order = order[firsts(hashes(holds[order]))]
-
-    def terms(k: int) -> list[Term]:
-        if order[k] < len(rows):
-            return [table.term(rows[order[k]])]
-        logic, pair = divmod(order[k] - len(rows), len(first))
-        sides = table.term(rows[first[pair]]), table.term(rows[second[pair]])
-        return [call(numbers.OR if logic else numbers.AND, *sides)]
-
-    return Tests(holds[order], prices[order], terms)
