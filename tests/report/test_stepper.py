@@ -135,8 +135,9 @@ def test_the_keys_the_focus_and_what_changed(visit, saved):
     assert int(page.input_value("#network-tick")) == tick - 1
 
 
-def test_the_library_is_listed(visit, saved):
+def test_a_program_of_one_line_shows_its_neurons_and_its_library(visit, saved):
     page = visit(saved("def program(x: list):\n    return unique(x)"))
+    assert page.is_visible("#raster")
     assert any(line.startswith("def unique(") for line in texts(page, "#library li"))
 
 

@@ -36,7 +36,8 @@ def draw(automaton: Automaton) -> Figure:
         title += f"\nthe first {_MOST_ARROWS:,} of {len(edges):,} arrows; a .dot export has all"
         edges = dict(list(edges.items())[:_MOST_ARROWS])
     places = layout(count, list(edges))
-    low, high = places.min(axis=0) - 0.7, places.max(axis=0) + 0.7
+    room = np.array([[0.7 if (k, k) in edges else 0.35] for k in range(count)])  # For a loop.
+    low, high = (places - room).min(axis=0), (places + room).max(axis=0)
     longest = max((len(label) for labels in edges.values() for label in labels), default=0)
     inches = max(1.1, min(longest, _LONGEST_LABEL) / 7)  # Long labels need longer arrows.
     width, height = (high - low) * min(inches, 10 / (high - low).max())

@@ -75,7 +75,7 @@ def _describe(figure: Figure) -> str:
         (("A plot" if len(panels) == 1 else f"{len(panels)} plots") + f": {shown}") * bool(shown),
         figure.get_suptitle(),
         *(f"Colour shows {scale}" for scale in dict.fromkeys(scales) if scale),
-        f"The legend has {brief([*keys])}" * bool(keys),
+        f"The legend has {brief([*keys], between='; ')}" * bool(keys),
     ]
     text = " ".join(f"{sentence.rstrip('.')}." for sentence in sentences if sentence)
     return " ".join(text.replace(r"\$", "$").split())

@@ -22,6 +22,7 @@ from glasswork.report.kinds import open_run, try_pictures
 from glasswork.report.sweep import Sweep
 
 _LISTED_ITEMS, _LISTED_TRIALS = 12, 500
+_ANSWERS = ("map", "automaton")  # These plots are the result itself, so they come first.
 
 
 def write_page(
@@ -64,8 +65,8 @@ def page(folder: AnyPath, inputs: Sequence[str] = ()) -> str:
         .render(
             run=run,
             summary=result.summary(),
-            map={name: plot for name, plot in plots.items() if name == "map"},  # It is the answer.
-            plots={name: plot for name, plot in plots.items() if name != "map"},
+            answers={name: plot for name, plot in plots.items() if name in _ANSWERS},
+            plots={name: plot for name, plot in plots.items() if name not in _ANSWERS},
             remarks=remarks,
             settings=dict(_flat(settings)),
             metrics=dict(_flat(run.metrics)),
@@ -99,7 +100,8 @@ def _flat(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str
         elif isinstance(value, list | tuple):
             shown = [json.dumps(v) if isinstance(v, list) else display(v) for v in value]
             more = f", … ({len(shown):,} in all)" * (len(shown) > _LISTED_ITEMS)
-            yield name, ", ".join(shown[:_LISTED_ITEMS]) + more
+            between = "; " if any("," in item for item in shown) else ", "
+            yield name, between.join(shown[:_LISTED_ITEMS]) + more
         elif value is not None:
             yield name, display(value)
 

@@ -1,8 +1,8 @@
 // The stepper of a Python program. A position is a line that is about to run, or else the end.
 
-const WINDOW = 150, BANDS = 8, BAND = 36; // Ticks and words in the raster, and a word's pixels.
+const WINDOW = 150, BANDS = 8, BAND = 36; // The raster's most ticks and registers, and their pixels.
 const lines = [...byId("source").children], count = (number) => number.toLocaleString("en");
-let tick, digits, bands;
+let tick, digits, bands, span;
 
 // A value as Python writes it, with the items marked that differ from those `before`.
 // If it has lost items, its brackets are marked too.
@@ -36,7 +36,7 @@ function showLine(step) {
   if (now > 0) reveal(current, byId("source")); // At the start, the tables above stay in view.
 }
 
-// The words that a tick wrote, each with the patterns of its layers, the highest digit first.
+// The registers that a tick wrote, each with the patterns of its layers, the highest digit first.
 function written(number) {
   const [action, ...contents] = run.ticks[number];
   return run.actions[action][1].map((name, k) => [name, run.contents[contents[k]].toReversed()]);
@@ -46,19 +46,18 @@ function neurons(layers) {
   return layers.flatMap((layer) => [...patterns[layer]]);
 }
 
-// The words that are written most often, without those of built-in operations and temporaries.
-function busiestWords() {
+// The registers that are written most often.
+function busiest() {
   const writes = new Map();
   for (const [action] of run.ticks) {
     for (const name of run.actions[action][1]) writes.set(name, (writes.get(name) ?? 0) + 1);
   }
-  const names = [...writes.keys()].filter((name) => !/^_|__/.test(name));
-  return names.sort((a, b) => writes.get(b) - writes.get(a)).slice(0, BANDS);
+  return [...writes.keys()].sort((a, b) => writes.get(b) - writes.get(a)).slice(0, BANDS);
 }
 
-// A word keeps its activity until it is written again. Before its first write, it is left blank.
+// A register keeps its activity until it is written again. Before its first write, it is blank.
 function drawRaster() {
-  const first = tick - (tick % WINDOW), end = Math.min(first + WINDOW, run.ticks.length);
+  const first = tick - (tick % span), end = Math.min(first + span, run.ticks.length);
   const held = new Map(), columns = [];
   for (let t = 0; t < end; t++) {
     const [action, ...contents] = run.ticks[t];
@@ -66,13 +65,13 @@ function drawRaster() {
     if (t >= first) columns.push(bands.map((name) => run.contents[held.get(name)]?.[0]));
   }
   const band = patterns[0].length + 2;
-  paint(byId("raster"), WINDOW, band * bands.length, (t, y) => {
+  paint(byId("raster"), span, band * bands.length, (t, y) => {
     const units = columns[t]?.[Math.floor(y / band)];
     return patterns[units]?.[y % band] ?? 0;
   });
   byId("window").textContent =
-    `ticks ${count(first)} to ${count(end - 1)}, for the units digit of the busiest words`;
-  byId("cursor").style.left = `${(100 * (tick - first)) / WINDOW}%`;
+    `ticks ${count(first)} to ${count(end - 1)}, for the units digit of the busiest registers`;
+  byId("cursor").style.left = `${(100 * (tick - first)) / span}%`;
 }
 
 function showTick() {
@@ -97,10 +96,11 @@ function prepare() {
   const codes = run.digits.map(unpacked);
   const agrees = (pattern) => (code) => code.every((level, k) => level * pattern[k] > 0);
   digits = patterns.map((pattern) => "0123456789"[codes.findIndex(agrees(pattern))] ?? "?");
-  bands = busiestWords();
+  bands = busiest();
+  span = Math.min(WINDOW, run.ticks.length);
   byId("bands").replaceChildren(...bands.map((name) => element("div", "", name)));
   byId("raster").style.height = `${BAND * bands.length}px`;
-  byId("cursor").style.width = `${100 / WINDOW}%`;
+  byId("cursor").style.width = `${100 / span}%`;
   byId("network-tick").max = run.ticks.length - 1;
   const output = run.failure ? element("div", "fails", run.failure) : cells(run.output);
   output.id = "output";
@@ -151,4 +151,4 @@ byId("ticks").onkeydown = (event) => {
 byId("tick-back").onclick = () => goToTick(tick - 1);
 byId("tick-next").onclick = () => goToTick(tick + 1);
 byId("network-tick").oninput = (event) => goToTick(Number(event.target.value));
-byId("raster").onclick = (event) => goToTick(tick - (tick % WINDOW) + columnAt(event));
+byId("raster").onclick = (event) => goToTick(tick - (tick % span) + columnAt(event));

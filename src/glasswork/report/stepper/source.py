@@ -50,9 +50,9 @@ def run(trace: SourceTrace, as_one: bool = False) -> dict[str, Any]:
 
 
 def _ticks(ticks: Sequence[NetworkTick]) -> dict[str, Any]:
-    """A tick is the number of its action, and then of the contents of each word that it wrote.
+    """A tick is the number of its action, and then of the contents of each register it wrote.
 
-    An action is the open gates with those words' names. A word's contents are a number into
+    An action is the open gates with those registers' names. The contents are a number into
     `patterns` for each layer, and `digits` has the pattern of each digit.
     """
     actions, contents, patterns = Numbering(), Numbering(), Numbering()
