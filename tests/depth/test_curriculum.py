@@ -75,6 +75,22 @@ def test_the_measures_are_those_of_forecasts_chained_by_hand():
     assert whole["forgetting"] == pytest.approx((again.loss[0] - first.loss[-1]) / 5)
 
 
+def test_the_measures_of_tasks_that_are_learned_already_reversed_or_unfinished():
+    tasks = {"A": white_data([[2.0]]), "B": white_data([[2.1]]), "C": white_data([[0.01]])}
+    run = depth.curriculum(tasks, "A:200, B:50, -A:1, -A:200, C:1", Init(hidden=4), rate=0.05)
+    assert np.isnan(run["B"].half_times[1, 0])
+    assert run["B"].savings[1, 0] == 1
+    assert run["A"].strengths[-2, 0] == pytest.approx(-2, abs=1e-4)
+    for mode in (None, 1):
+        lost = [r["forgetting"] for r in run["A"].table() if r["mode"] == mode and r["phase"] > 1]
+        assert sum(lost[:3]) == pytest.approx(1)
+    phases = str(run).split("Phase ")
+    assert "already learned" in phases[2]
+    assert "90% not reached\n" in phases[3]
+    assert "90% not reached alone" in phases[5]
+    assert "–" not in str(run)
+
+
 def test_tasks_share_the_units_that_they_name():
     birds = Dataset.of_items([[1, 1], [1, 0]], ["canary", "hen"], ["moves", "flies"])
     fish = Dataset.of_items([[1, 2], [1, 3]], ["cod", "hen"], ["swims", "moves"])

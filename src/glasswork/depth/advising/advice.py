@@ -10,9 +10,8 @@ from glasswork.core.results import Listing, Summary
 from glasswork.core.runs import Run, plain
 from glasswork.depth.forecasting.forecast import Forecast
 from glasswork.depth.networks.initialisation import Init
-from glasswork.depth.networks.weights import widths_of
 from glasswork.depth.results.storage import Packed, holds, pack
-from glasswork.depth.results.tables import shape_text
+from glasswork.depth.results.tables import network_text
 from glasswork.depth.training.simulation import Simulation
 
 GIVEN = "given weights"
@@ -59,8 +58,7 @@ class Advice(Packed):
     def summary(self) -> Summary:
         tried = f"more than {self.forecast.steps[-1]}"
         facts = {
-            "network": shape_text(widths_of(self.forecast.weights))
-            + ", with biases" * bool(self.forecast.biases),
+            "network": network_text(self.forecast.weights, self.forecast.biases),
             "initialisation": self._start["init"],
             "gain": self._start["gain"],
             "rate": self.rate,

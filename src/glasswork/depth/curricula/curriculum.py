@@ -17,7 +17,6 @@ from glasswork.core.settings import check_choice
 from glasswork.depth.data.arrays import Array
 from glasswork.depth.data.modes import Modes
 from glasswork.depth.networks.optimizers import Optimizer
-from glasswork.depth.networks.weights import widths_of
 from glasswork.depth.results import tables
 from glasswork.depth.results.curves import half_times, time_within
 from glasswork.depth.results.storage import Packed, holds, pack
@@ -33,6 +32,11 @@ _LISTED_PHASES, _LISTED_MODES = 12, 5
 def loss_share(loss: Any, span: Sequence[float]) -> Any:
     """The share of a task that is learned: 0 at the first loss of `span`, and 1 at the second."""
     return (span[0] - loss) / (span[0] - span[1] or np.nan)
+
+
+def _held(share: Any) -> Any:
+    """What a network holds of a mode or a task. Too strong is as far off as too weak."""
+    return np.maximum(1 - np.abs(1 - share), 0)
 
 
 @attrs.frozen(eq=False, kw_only=True, repr=False)
@@ -72,14 +76,18 @@ class TaskCurves:
 
     @property
     def half_times(self) -> Float[np.ndarray, "phases modes"]:
-        """The steps that each phase that trains on the task takes to close half a mode's gap."""
+        """The steps that each phase that trains on the task takes to close half a mode's gap.
+
+        It is NaN if the phase ends first, or if the mode begins it learned: within 10% of s.
+        """
         return self._measures["half_time"][:, :-1]
 
     @property
     def forgetting(self) -> Float[np.ndarray, "phases modes"]:
-        """How much further from s each other phase leaves a mode, as a share of s.
+        """The share of each mode that a phase of other tasks takes away, which is at most 1.
 
-        A negative figure is transfer: other tasks taught some of the mode.
+        A mode holds 1 − |1 − strength / s|, or nothing if that is below 0. A negative figure is
+        transfer: other tasks taught some of the mode.
         """
         return self._measures["forgetting"][:, :-1]
 
@@ -87,7 +95,8 @@ class TaskCurves:
     def savings(self) -> Float[np.ndarray, "phases modes"]:
         """The share of the steps `alone` that a phase saves in bringing a mode within 10% of s.
 
-        A negative figure is interference. It is NaN unless both get there.
+        A negative figure is interference. It is NaN unless both get there, and if the first weights
+        were there already.
         """
         return self._measures["savings"][:, :-1]
 
@@ -111,13 +120,27 @@ class TaskCurves:
         half = np.array([half_times(*part) for part in parts])
         needed = np.array([time_within(*part, 1 - LEARNED) for part in parts])
         saved = 1 - needed / np.where(self.alone > 0, self.alone, np.nan)
-        lost, taught = np.abs(1 - after) - np.abs(1 - before), self.trained[:, None]
+        taught = self.trained[:, None]
         figures = (
-            np.where(taught, half, np.nan),
-            np.where(taught, np.nan, lost),
+            np.where(taught & (_held(before) < LEARNED), half, np.nan),
+            np.where(taught, np.nan, _held(before) - _held(after)),
             np.where(taught, saved, np.nan),
         )
         return dict(zip(_MEASURES, (before, after, *figures), strict=True))
+
+    def _cells(self, phase: int, mode: int) -> list[str]:
+        """The measures for people. Where a figure is due but missing, its cell says why."""
+        before, after, half, lost, saved = (v[phase, mode] for v in self._measures.values())
+        learned = f"{tables.percent(before)} → {tables.percent(after)}"
+        if not self.trained[phase]:
+            return [learned, "", tables.percent(lost), ""]
+        if np.isnan(before):
+            return ["–", "nothing to learn", "", ""]
+        no_half = "already learned" if _held(before) >= LEARNED else "not reached"
+        no_savings = "90% not reached" + " alone" * bool(np.isnan(self.alone[mode]))
+        if self.alone[mode] == 0:
+            no_savings = "learned from the start"
+        return [learned, tables.step_text(half, no_half), "", tables.percent(saved, no_savings)]
 
 
 @attrs.frozen(eq=False, kw_only=True, repr=False)
@@ -161,8 +184,7 @@ class Curriculum(Packed):
 
     def summary(self) -> Summary:
         facts = {
-            "network": tables.shape_text(widths_of(self.weights))
-            + ", with biases" * bool(self.biases),
+            "network": tables.network_text(self.weights, self.biases),
             "start": self.settings["init"],
             "optimiser": str(self.optimizer),
             "rate": self.rate,
@@ -170,8 +192,9 @@ class Curriculum(Packed):
         }
         kept = [*tables.thinned(len(self.phases), _LISTED_PHASES)]
         key = (
-            "Forgetting below 0 is transfer. Savings compare the steps to learn 90% with those of "
-            "the task alone, from the first weights; below 0, earlier learning got in the way."
+            "Learned below 0 is worse than knowing nothing. Forgetting below 0 is transfer. "
+            "Savings compare the steps to learn 90% with those of the task alone, from the first "
+            "weights; below 0, earlier learning got in the way."
         )
         if len(kept) < len(self.phases) or any(len(t.modes) > _LISTED_MODES for t in self.tasks):
             key += " Some phases or modes are not listed: --json and measures.csv have them all."
@@ -226,11 +249,8 @@ class Curriculum(Packed):
         rows = []
         for task in self.tasks:
             for mode in range(-1, min(len(task.modes), _LISTED_MODES)):
-                before, after, half, *shares = (v[phase, mode] for v in task._measures.values())
                 name = "all" if mode < 0 else f"{mode + 1}: {task.modes.items(mode).brief(2)}"
-                learned = f"{tables.percent(before)} → {tables.percent(after)}"
-                figures = [learned, tables.step_text(half), *map(tables.percent, shares)]
-                rows.append([task.name if mode < 0 else "", name, *figures])
+                rows.append([task.name if mode < 0 else "", name, *task._cells(phase, mode)])
         start, end = self.tasks[0].bounds[phase : phase + 2]
         title = f"Phase {phase + 1}: {self.phases[phase]}, from step {start:,} to {end:,}"
         return Listing(

@@ -14,10 +14,9 @@ from glasswork.depth.data.arrays import Array
 from glasswork.depth.data.dataset import Dataset
 from glasswork.depth.networks.initialisation import Init, Start
 from glasswork.depth.networks.optimizers import Optimizer
-from glasswork.depth.networks.weights import widths_of
 from glasswork.depth.results.curves import Curves, halfway
 from glasswork.depth.results.storage import holds
-from glasswork.depth.results.tables import shape_text
+from glasswork.depth.results.tables import network_text
 
 if TYPE_CHECKING:
     from jaxtyping import Bool, Float, Int
@@ -82,7 +81,7 @@ class NetworkCurves(Curves):
     def _facts(self) -> dict[str, object]:
         schedule = self.settings.get("schedule")
         return {
-            "network": shape_text(widths_of(self.weights)) + ", with biases" * bool(self.biases),
+            "network": network_text(self.weights, self.biases),
             "start": self.settings["init"],
             "optimiser": str(self.optimizer),
             "rate": f"{self.rate:.6g}, on the schedule {schedule}" if schedule else self.rate,

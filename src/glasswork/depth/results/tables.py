@@ -11,6 +11,7 @@ from glasswork.core.export import csv_bytes
 from glasswork.core.results import Listing
 from glasswork.depth.data.arrays import Array
 from glasswork.depth.data.modes import LISTED_MODES, Modes
+from glasswork.depth.networks.weights import widths_of
 
 if TYPE_CHECKING:
     from jaxtyping import Float
@@ -94,12 +95,12 @@ def thinned(count: int, most: int) -> np.ndarray:
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)
 
 
-def shape_text(widths: Sequence[int]) -> str:
-    """Layer sizes for people, as in "784 → 64 × 30 → 10"."""
-    hidden = [*map(str, widths[1:-1])]
+def network_text(weights: Sequence[Array], biases: Sequence[Array]) -> str:
+    """A network for people, as in "784 → 64 × 30 → 10, with biases"."""
+    inputs, *hidden, outputs = map(str, widths_of(weights))
     if len(hidden) > 3 and len(set(hidden)) == 1:
         hidden = [f"{hidden[0]} × {len(hidden)}"]
-    return " → ".join([str(widths[0]), *hidden, str(widths[-1])])
+    return " → ".join([inputs, *hidden, outputs]) + ", with biases" * bool(biases)
 
 
 def step_text(time: float, absent: str = "–") -> str:
@@ -107,9 +108,9 @@ def step_text(time: float, absent: str = "–") -> str:
     return str(absent) if np.isnan(time) else f"{time:.1f}"
 
 
-def percent(share: float) -> str:
-    """A share in whole percent, or a dash for NaN."""
-    return "–" if np.isnan(share) else f"{share:z.0%}"
+def percent(share: float, absent: str = "–") -> str:
+    """A share in whole percent, or `absent` for NaN."""
+    return absent if np.isnan(share) else f"{share:z.0%}"
 
 
 def mode_numbers(modes: Sequence[int] | np.ndarray) -> str:

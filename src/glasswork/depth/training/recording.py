@@ -8,10 +8,9 @@ from glasswork.core.results import Summary
 from glasswork.core.runs import Run
 from glasswork.depth.data.arrays import Array
 from glasswork.depth.forecasting.forecast import Forecast
-from glasswork.depth.networks.weights import widths_of
 from glasswork.depth.results.curves import Curves, largest_gap
 from glasswork.depth.results.storage import holds
-from glasswork.depth.results.tables import shape_text
+from glasswork.depth.results.tables import network_text
 
 
 @attrs.frozen(eq=False, kw_only=True, repr=False)
@@ -43,7 +42,7 @@ class Recording(Curves):
     def summary(self) -> Summary:
         facts = {"records": len(self.steps)} | self._facts()
         if forecast := self.forecast:
-            shape = shape_text(widths_of(forecast.weights))
+            shape = network_text(forecast.weights, forecast.biases)
             facts["linear network"] = f"{shape}, {forecast.optimizer}, rate {forecast.rate:g}"
             facts["largest gap from the forecast"] = self.gap
         return Summary("Recording of learning in a model", facts, "", self._listings(), self.notes)
