@@ -34,10 +34,9 @@ def test_predict_and_simulate_agree(cli):
     ("arguments", "files"),
     [
         (["predict", THINGS], {"modes.csv", "curves.csv", "layers.csv", "modes.png"}),
-        (["simulate", THINGS, "--activation", "tanh", "--batch", 2, "--steps", 50], {"layers.png"}),
         (
-            ["simulate", FRUIT, "--targets", "kind", "--rule", "agrel", "--steps", 9],
-            {"learning.png"},
+            ["simulate", FRUIT, "--targets", "kind", "--rule", "agrel", "--batch", 2, "--steps", 9],
+            {"learning.png", "layers.png"},
         ),
         (["predict", THINGS, "--biases", "--split", 0.1, "--steps", 50], {"held_out.png"}),
         (
@@ -120,6 +119,22 @@ def test_biases_are_exported_and_read_again(cli, tmp_path):
     )
     before = cli(*options, "--biases", "--export", file).json
     assert cli(*options, "--weights", file).json["loss"][0] == pytest.approx(before["loss"][-1])
+
+
+def test_a_file_of_weights_keeps_its_activation_or_needs_it_named(cli, tmp_path):
+    file, plain = tmp_path / "net.safetensors", tmp_path / "net.npz"
+    options = (THINGS, "--steps", 9, "--json")
+    first = ("--activation", "relu", "--init", "glorot", "--export", file)
+    loss = pytest.approx(cli("depth", "simulate", *options, *first).json["loss"][-1])
+    np.savez(plain, **{f"W{i}": w for i, w in enumerate(depth.load_weights(file))})
+
+    def again(*words):
+        return cli("depth", "predict", *options, "--weights", *words)
+
+    assert again(file).json["loss"][0] == loss
+    assert again(file, "--activation", "linear").json["loss"][0] != loss
+    assert "name it with --activation" in again(plain).err
+    assert again(plain, "--gates", "relu").json["loss"][0] == loss
 
 
 @pytest.mark.parametrize("options", [[], ["--loss", "cross-entropy", "--batch", 4]])

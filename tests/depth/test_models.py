@@ -58,7 +58,7 @@ def test_state_dicts_and_flax_parameters_give_the_same_network(tmp_path):
     weights, biases = depth.load_weights(tmp_path / "flax.safetensors", biases=True)
     runs = [
         depth.predict(X, Y, model.state_dict(), **RUN),
-        depth.predict(X, Y, {"params": dict(sorted(flax.items()))}, **RUN),
+        depth.predict(X, Y, {"params": dict(sorted(flax.items()))}, activation="linear", **RUN),
         depth.predict(X, Y, weights, biases=biases, **RUN),
     ]
     expected = losses(model)
@@ -66,13 +66,38 @@ def test_state_dicts_and_flax_parameters_give_the_same_network(tmp_path):
         assert_allclose(run.loss, expected, rtol=0, atol=1e-12)
 
 
-def test_a_state_dict_needs_to_be_told_what_lies_between_its_layers():
-    model = square(nn.ReLU())
-    with pytest.raises(InputError, match="layer '1' has no weights"):
-        depth.predict(X, Y, model.state_dict())
-    gated = depth.predict(X, Y, model.state_dict(), gates="relu", **RUN)
-    run = depth.simulate(X, Y, model.state_dict(), rule=depth.Rule(activation="relu"), **RUN)
-    assert_allclose([gated.loss, run.loss], [losses(model)] * 2, rtol=0, atol=1e-12)
+def named_forms(model):
+    """A network's parameters under the names that Flax, a custom module and a script give."""
+    layers = [layer.weight.detach().numpy() for layer in model if isinstance(layer, nn.Linear)]
+    yield {"params": {f"Dense_{i}": {"kernel": w.T} for i, w in enumerate(layers)}}
+    for key in ("fc{}.weight", "layers.{}.weight", "{}.0.weight", "W{}"):
+        yield {key.format(i): w for i, w in enumerate(layers)}
+    yield model.state_dict()
+
+
+@pytest.mark.parametrize("learn", [depth.predict, depth.simulate, depth.advise, depth.curriculum])
+def test_parameters_without_their_activation_are_not_taken_for_linear(learn):
+    data = ([(X, Y)], None) if learn is depth.curriculum else (X, Y)
+    for form in named_forms(square(nn.ReLU(), bias=False)):
+        with pytest.raises(InputError, match="do not say what lies between"):
+            learn(*data, form, steps=1)
+
+
+def test_parameters_with_their_activation_learn_as_the_module_does():
+    relu, expected = {"activation": "relu", **RUN}, losses(square(nn.ReLU(), bias=False))
+    for form in named_forms(square(nn.ReLU(), bias=False)):
+        runs = [
+            depth.predict(X, Y, form, **relu),
+            depth.predict(X, Y, form, gates="relu", **RUN),
+            depth.simulate(X, Y, form, **relu),
+            depth.simulate(X, Y, form, rule=depth.Rule(activation="relu"), **RUN),
+            depth.curriculum([(X, Y)], "1", form, **relu)["1"],
+        ]
+        assert_allclose([run.loss for run in runs], [expected] * 5, rtol=0, atol=1e-12)
+    with pytest.raises(InputError, match="do not say"):
+        depth.simulate(X, Y, form, rule=depth.Rule("generec"))
+    with pytest.raises(InputError, match="not known to be one"):
+        depth.stable_rate(depth.Dataset(X, Y), form)
 
 
 class Residual(nn.Sequential):
@@ -88,7 +113,7 @@ def dense(**options):
     ("model", "message"),
     [
         (square(nn.GELU()), r"layer '1' \(GELU\) cannot be followed"),
-        (square(nn.Dropout(0.1)), r"layer '1' \(Dropout\) cannot"),
+        (square(nn.Dropout(0.1)), r"layer '1' \(Dropout\) cannot .* model.eval\(\)"),
         (square(nn.ReLU(), nn.Tanh()), r"layer '2' \(Tanh\) cannot"),
         (square(nn.Tanh()), r"layer '1' \(Tanh\) has no forecast"),
         (nn.Sequential(nn.ReLU(), dense()), r"layer '0' \(ReLU\) cannot"),
@@ -112,17 +137,17 @@ def test_what_cannot_be_followed_is_refused_by_name(model, message):
         depth.predict(X, Y, model, steps=1)
 
 
-def test_a_state_dict_shows_weightless_layers_that_leave_no_gap_in_its_numbers():
+def test_weightless_layers_that_leave_no_gap_in_a_state_dicts_numbers():
     blocks = nn.Sequential(*(nn.Sequential(dense(), nn.ReLU()) for _ in range(2)))
     blocks.append(nn.Sequential(dense())).double()
     named = nn.Sequential(OrderedDict(fc1=dense(), act=nn.ReLU(), fc2=dense())).double()
-    for model, layer in [(blocks, "0.1"), (named, "act")]:
-        with pytest.raises(InputError, match=f"layer '{layer}' has no weights"):
+    for model in (blocks, named):
+        with pytest.raises(InputError, match="do not say what lies between"):
             depth.predict(X, Y, model.state_dict(), **RUN)
         run = depth.predict(X, Y, model.state_dict(), gates="relu", **RUN)
         assert_allclose(run.loss, losses(model), rtol=0, atol=1e-12)
 
-    flat = nn.Sequential(nn.Flatten(), square())
+    flat = nn.Sequential(nn.Flatten(), *square())
     run = depth.predict(X, Y, flat.state_dict(), **RUN)
     assert_allclose(run.loss, losses(flat), rtol=0, atol=1e-12)
     with pytest.raises(InputError, match=r"layer '5' cannot .* after the last weights"):
@@ -150,6 +175,20 @@ def test_a_layer_that_was_altered_in_place_is_refused_by_name(alter, message):
 def test_a_model_and_the_arguments_must_agree():
     with pytest.raises(InputError, match="are relu, not tanh"):
         depth.simulate(X, Y, square(nn.ReLU()), rule=depth.Rule(activation="tanh"))
+    for between, options, message in [
+        ([], {"gates": "relu"}, "are linear, not relu"),
+        ([], {"gates": "initial"}, "are linear, not relu"),
+        ([nn.ReLU()], {"activation": "linear"}, "are relu, not linear"),
+        ([nn.ReLU()], {"gates": [np.ones((30, 4))] * 2}, "are relu, not linear"),
+        ([], {"gates": "relu", "activation": "linear"}, "gates are for relu units"),
+        ([], {"activation": "gelu"}, "unknown activation"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            depth.predict(X, Y, square(*between), **options)
+    with pytest.raises(InputError, match="give the rule activation='tanh'"):
+        depth.simulate(X, Y, activation="tanh", rule=depth.Rule(activation="relu"))
+    with pytest.raises(InputError, match="give the rule activation='relu'"):
+        depth.simulate(X, Y, square(nn.ReLU()), rule=depth.Rule())
     with pytest.raises(InputError, match="biases of its own"):
         depth.predict(X, Y, square(), biases=[np.zeros(4)] * 3)
     with pytest.raises(InputError, match="for linear networks"):

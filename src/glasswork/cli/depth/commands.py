@@ -38,10 +38,12 @@ def predict(
         option("relu|initial", "Forecast a ReLU network, or one that keeps its first gates."),
     ] = None,
 ) -> None:
-    """Forecast what a linear network learns, in what order and when."""
+    """Forecast what a linear or ReLU network learns, in what order and when."""
     from glasswork import depth
 
     output.check()
+    if gates and not network.activation:
+        network = network._replace(activation="relu")
     options = network.arguments() | learning.arguments() | {"gates": gates}
     options |= checks.arguments(table, data, network.seed)
     _learn("Predicting", depth.predict, options, checks.seeds, output)
@@ -55,7 +57,6 @@ def simulate(
     checks: CheckOptions,
     output: OutputOptions,
     batch: Annotated[int | None, option("N", "Rows in each step. [default: all]")] = None,
-    activation: Activation = "linear",
     rule: Annotated[str, option("NAME", "gradient, generec or agrel.")] = "gradient",
     loss: Annotated[str | None, option("NAME", "squared (default) or cross-entropy.")] = None,
     feedback: Annotated[float, option("F", "GeneRec's feedback.")] = 0.01,
@@ -65,7 +66,7 @@ def simulate(
 
     output.check()
     chosen = {"loss": loss} if loss else {}
-    own = {"rule": depth.Rule(rule, activation=activation, feedback=feedback, **chosen)}
+    own = {"rule": depth.Rule(rule, feedback=feedback, **chosen)}
     options = network.arguments() | learning.arguments() | own
     options |= checks.arguments(table, data, network.seed)
     options |= {"batch": batch, "seed": network.seed}
@@ -91,7 +92,6 @@ def curriculum(
 ) -> None:
     """Forecast learning, forgetting and savings over a sequence of tasks."""
     from glasswork import depth
-    from glasswork.depth.networks.parameters import Parameters
 
     output.check()
     options = network.arguments() | learning.arguments()
@@ -101,7 +101,7 @@ def curriculum(
     tasks = {name: data.read(table) for name, table in zip(names, tables, strict=True)}
     with progress_bar("Predicting") as progress:
         run = depth.curriculum(tasks, phases, progress=progress, **options)
-    output.deliver(run, Parameters(run.weights, run.biases))
+    output.deliver(run, run.weights, run.biases, options["activation"])
 
 
 def advise(
@@ -111,7 +111,7 @@ def advise(
     hidden: Hidden = None,
     biases: HasBiases = False,
     weights: WeightFile = None,
-    activation: Activation = "linear",
+    activation: Activation = None,
     tolerance: Annotated[
         float, option("SHARE", "The share of the removable loss that may stay.")
     ] = 0.05,
@@ -123,19 +123,18 @@ def advise(
     import numpy as np
 
     from glasswork import depth
-    from glasswork.depth.networks.parameters import Parameters
 
     output.check()
-    options = NetworkOptions(hidden, biases, weights=weights).arguments()
+    options = NetworkOptions(hidden, biases, activation, weights=weights).arguments()
     if weights is None:
         options["hidden"] = options.pop("weights").hidden
-    options |= {"activation": activation, "tolerance": tolerance, "goal": goal, "steps": steps}
+    options |= {"tolerance": tolerance, "goal": goal, "steps": steps}
     dataset = data.read(table)
     with progress_bar("Comparing") as progress:
         advice = depth.advise(dataset, seed=seed, progress=progress, **options)
     start, given = advice.forecast, options["biases"]
     first_biases = given if isinstance(given, list) else [*map(np.zeros_like, start.biases)]
-    output.deliver(advice, Parameters(start.initial, first_biases))
+    output.deliver(advice, start.initial, first_biases, advice.activation)
 
 
 def _learn(
@@ -147,10 +146,9 @@ def _learn(
 ) -> None:
     """Run once, or from several seeds. The weights to export are those of the first seed."""
     from glasswork import depth
-    from glasswork.depth.networks.parameters import Parameters
 
     with progress_bar(label) as progress:
         if seeds > 1:
             spread = depth.spread(seeds=seeds, learn=learn, progress=progress, **options)
         run = spread.first if seeds > 1 else learn(progress=progress, **options)
-    output.deliver(spread if seeds > 1 else run, Parameters(run.weights, run.biases))
+    output.deliver(spread if seeds > 1 else run, run.weights, run.biases, options["activation"])

@@ -8,9 +8,9 @@ from glasswork.cli.depth import options
 
 _HEADINGS = {
     "Data": options.DataOptions._fields,
-    "Network": options.NetworkOptions._fields,
+    "Network": (*options.NetworkOptions._fields, "gates"),
     "Learning": (*options.LearningOptions._fields, "phases"),
-    "Units and rule": ("gates", "activation", "rule", "loss", "feedback", "batch"),
+    "Rule": ("rule", "loss", "feedback", "batch"),
     "Search": ("tolerance", "goal"),
     "Checks": options.CheckOptions._fields,
     "Output": (*options.OutputOptions._fields, "help"),

@@ -15,7 +15,6 @@ from glasswork.core.errors import InputError, check_limit, quote
 if TYPE_CHECKING:
     from glasswork.core.results import Result
     from glasswork.depth import Dataset
-    from glasswork.depth.networks.parameters import Parameters
 
 Names = list[str] | None
 TablePath = Annotated[
@@ -25,7 +24,9 @@ WeightFile = Annotated[
     Path | None, option("FILE", "Start from a safetensors or npz file of weights and biases.")
 ]
 HasBiases = Annotated[bool, typer.Option("--biases", help="Give every layer biases, from zero.")]
-Activation = Annotated[str, option("linear|tanh|relu", "Of the hidden units.")]
+Activation = Annotated[
+    str | None, option("linear|tanh|relu", "Of the hidden units. [default: the file's, or linear]")
+]
 Hidden = Annotated[
     str | None, option("64,64", "Hidden widths: 64x30 repeats, and 0 is none. [default: 64]")
 ]
@@ -96,6 +97,7 @@ class NetworkOptions(NamedTuple):
 
     hidden: Hidden = None
     biases: HasBiases = False
+    activation: Activation = None
     init: Annotated[
         str | None, option("NAME", "small (default), glorot, orthogonal, decoupled or pretrained.")
     ] = None
@@ -108,8 +110,9 @@ class NetworkOptions(NamedTuple):
     seed: Seed = 0
 
     def arguments(self) -> dict[str, Any]:
-        """The `weights` and `biases` of `predict` and `simulate`."""
+        """The `weights`, `biases` and `activation` of `predict` and the others."""
         from glasswork import depth
+        from glasswork.depth.networks.weight_files import read_model
 
         recipe = {name: getattr(self, name) for name in ("init", "gain", "strength", "hidden")}
         given = {name: value for name, value in recipe.items() if value is not None}
@@ -118,12 +121,16 @@ class NetworkOptions(NamedTuple):
                 raise InputError("--layers names the matrices in a file; give it with --weights")
             kind, hidden = given.pop("init", "small"), widths(given.pop("hidden", None))
             start = depth.Init(kind, hidden, seed=self.seed, **given)
-            return {"weights": start, "biases": self.biases}
+            return {
+                "weights": start,
+                "biases": self.biases,
+                "activation": self.activation or "linear",
+            }
         if given:
             raise InputError(f"--weights fixes the network, so leave out --{next(iter(given))}")
-        layers = split_names(self.layers or [])
-        weights, biases = depth.load_weights(self.weights, layers=layers, biases=True)
-        return {"weights": weights, "biases": biases or self.biases}
+        model = read_model(self.weights, split_names(self.layers or []))
+        biases, activation = model.biases or self.biases, model.units(self.activation)
+        return {"weights": model.weights, "biases": biases, "activation": activation}
 
 
 class LearningOptions(NamedTuple):
@@ -215,13 +222,15 @@ class OutputOptions(NamedTuple):
         if self.export:
             check_new(self.export, overwrite=self.overwrite)
 
-    def deliver(self, result: "Result", network: "Parameters") -> None:
+    def deliver(self, result: "Result", weights: Any, biases: Any, activation: str) -> None:
         """Save and print the result, and export the network."""
         from glasswork.depth import save_weights
 
         deliver(result, as_json=self.as_json, out=self.out, overwrite=self.overwrite)
         if self.export:
-            save_weights(self.export, *network, overwrite=self.overwrite)
+            save_weights(
+                self.export, weights, biases, activation=activation, overwrite=self.overwrite
+            )
             tell(f"Wrote the weights to {self.export}")
 
 

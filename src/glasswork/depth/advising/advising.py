@@ -56,7 +56,7 @@ def advise(
         weights: Your own model or matrices, as in `predict`. The rate is then for those as they
             are, and fresh starts of the same shape are listed beside them.
         hidden: Without `weights`, the widths of the hidden layers. The default is one of 64.
-        activation: "linear", "tanh" or "relu". The default is the model's, or linear.
+        activation: "linear", "tanh" or "relu". Its default is as in `predict`.
         biases: As in `predict`.
         tolerance: The goal is to remove all but this share of the loss that a linear network of
             this shape can remove. If that is next to none, tanh and ReLU units aim at all of it.

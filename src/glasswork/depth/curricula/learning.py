@@ -19,10 +19,10 @@ from glasswork.depth.forecasting import stability
 from glasswork.depth.forecasting.course import follow, learned, most_steps
 from glasswork.depth.methods.gradients import Evaluation, choose_gradient
 from glasswork.depth.methods.problem import Problem
-from glasswork.depth.networks.gates import gated_network
+from glasswork.depth.networks.gates import as_gating, refuse_tanh
 from glasswork.depth.networks.initialisation import Start
 from glasswork.depth.networks.optimizers import Optimizer, OptimizerSettings, Updater, as_optimizer
-from glasswork.depth.networks.parameters import Biases, Parameters
+from glasswork.depth.networks.parameters import Biases, Parameters, starting_network
 from glasswork.depth.networks.schedules import Factor, as_schedule
 from glasswork.depth.results.curves import MAX_RECORD, time_within
 from glasswork.depth.results.network import start_settings
@@ -40,6 +40,7 @@ def curriculum(
     optimizer: str | Optimizer = "sgd",
     schedule: str | Factor | None = None,
     biases: Biases = False,
+    activation: str | None = None,
     progress: Progress = silent,
     **settings: Unpack[OptimizerSettings],
 ) -> Curriculum:
@@ -61,6 +62,7 @@ def curriculum(
         optimizer: As in `predict`.
         schedule: As in `predict`, over all the phases.
         biases: As in `predict`.
+        activation: As in `predict`.
         progress: Called now and then with the share of the work done.
         **settings: `momentum`, `nesterov`, `weight_decay`, `betas` and `eps`, as in `Optimizer`.
 
@@ -80,7 +82,9 @@ def curriculum(
     if steps is not None:
         check_count("the number of steps", steps)
     shared, whole = share_units(with_reversals(given, order))
-    start, gating = gated_network(whole, weights, biases, None)
+    start, activation = starting_network(whole, weights, biases, activation)
+    refuse_tanh(activation, weights, "train it in your own loop, with a Recorder for each task")
+    gating = as_gating(start, activation, whole)
     problems = {
         name: Problem(task.data, task.part(start), optimizer=chosen, gating=gating)
         for name, task in shared.items()

@@ -22,13 +22,13 @@ from glasswork.depth.forecasting.endings import ending, way_on
 from glasswork.depth.forecasting.forecast import Forecast
 from glasswork.depth.methods.optimised import Optimised
 from glasswork.depth.methods.problem import Problem
-from glasswork.depth.networks.gates import Gates, gated_network
+from glasswork.depth.networks.gates import Gates, as_gating, gated_activation, refuse_tanh
 from glasswork.depth.networks.initialisation import Start
 from glasswork.depth.networks.optimizers import Optimizer, OptimizerSettings, as_optimizer
-from glasswork.depth.networks.parameters import Biases, Parameters, forward
+from glasswork.depth.networks.parameters import Biases, Parameters, forward, starting_network
 from glasswork.depth.networks.schedules import Factor, as_schedule
 from glasswork.depth.results.curves import MAX_RECORD
-from glasswork.depth.results.generalisation import filled_targets, held_out_scores
+from glasswork.depth.results.generalisation import on_unseen_cells
 from glasswork.depth.results.network import data_settings, start_settings
 
 
@@ -43,6 +43,7 @@ def predict(
     optimizer: str | Optimizer = "sgd",
     schedule: str | Factor | None = None,
     biases: Biases = False,
+    activation: str | None = None,
     test: HeldOut = None,
     gates: Gates = None,
     modes: Modes | None = None,
@@ -70,10 +71,13 @@ def predict(
             "cosine:STEPS", "linear:START,END,STEPS" or "warmup:STEPS", several of these joined by
             "+", or a function of the step, counting from 0.
         biases: True for biases that start at zero, or a vector for each layer.
+        activation: That of the hidden units, "linear" or "relu". The default is a module's own,
+            and linear for matrices. Flax parameters and most state dicts do not hold it, and
+            need it named.
         test: Held-out data: a pair (x, y), a `Dataset`, or a share of the data to `split` off.
-        gates: Gates that multiply the hidden units. "relu" forecasts a ReLU network, by refreshing
-            them at every step, on all the rows. The others stay fixed: a (samples, units) matrix a
-            layer, a function from inputs to such a list, or "initial" for a ReLU network's first.
+        gates: Gates that multiply the hidden units. "relu" refreshes them at every step, on all
+            the rows, as ReLU units do. The others stay fixed: a (samples, units) matrix a layer,
+            a function from inputs to such a list, or "initial" for a ReLU network's first.
         modes: With masked cells, the modes to measure, such as an earlier result's. By default
             they are those of the data with the last step's predictions in its masked cells.
         progress: Called now and then with the share of the work done.
@@ -101,7 +105,9 @@ def predict(
     timing = as_schedule(schedule, steps)
     data, held_out = with_held_out(data, test)
     check_modes(modes, data)
-    start, gating = gated_network(data, weights, biases, gates, held_out)
+    start, activation = starting_network(data, weights, biases, gated_activation(gates, activation))
+    refuse_tanh(activation, weights, "depth simulate trains it")
+    gating = as_gating(start, activation, data, held_out, gates)
     problem = Problem(data, start, held_out, chosen, timing, gating, modes)
     return forecast_of(problem, rate, steps, until, start_settings(weights), progress)
 
@@ -131,8 +137,11 @@ def forecast_of(
     most = most_steps(problem) if steps is None else steps
     course = follow(problem, rate, most, stable, _goal(problem, steps, until), progress)
     final = course.method.parameters()
+    last = best = _predictor(problem, final)
+    if isinstance(course.method, Optimised) and course.method.best:
+        best = _predictor(problem, course.method.best)
     if data.masked and problem.modes is None:  # Only now are the modes known, so go again.
-        problem = attrs.evolve(problem, modes=problem.meter.completed(_predictor(problem, final)))
+        problem = attrs.evolve(problem, modes=problem.meter.completed(last))
         again = follow(problem, rate, len(course.loss) - 1, stable, progress=progress)
         course = course._replace(strengths=again.strengths)
     shares, reasons = ending(problem, rate, course)
@@ -168,7 +177,8 @@ def forecast_of(
         final_shares=shares,
         formula=formula,
         formula_half_times=times / rate,
-        **_on_unseen_cells(problem, course),
+        test_loss=course.test_loss,
+        **on_unseen_cells(problem.meter, problem.test, last, best),
     )
 
 
@@ -181,21 +191,6 @@ def _goal(problem: Problem, steps: int | None, until: float | None) -> Goal | No
 def _predictor(problem: Problem, parameters: Parameters) -> Predictor:
     network = parameters if problem.gating else parameters.collapsed()
     return lambda x, rows: forward(network, x, problem.gates(network, x, rows))[-1]
-
-
-def _on_unseen_cells(problem: Problem, course: Course) -> dict[str, Any]:
-    """The fields of a forecast that held-out data and masked cells give."""
-    fields: dict[str, Any] = {"test_loss": course.test_loss}
-    if isinstance(method := course.method, Optimised):
-        final = method.parameters()
-        if problem.test is not None:
-            scores = held_out_scores(problem.meter, problem.test, _predictor(problem, final))
-            fields["test_baseline"], fields["test_gains"] = scores
-        if problem.data.masked:
-            fields["filled"] = filled_targets(
-                problem.data, _predictor(problem, method.best or final)
-            )
-    return fields
 
 
 def _unfinished(problem: Problem, course: Course, least: float | None) -> str:

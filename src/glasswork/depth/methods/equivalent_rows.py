@@ -46,9 +46,8 @@ class EquivalentRows(NamedTuple):
         self, parameters: Parameters
     ) -> tuple[float, list[Float[np.ndarray, "rows units"]], Float[np.ndarray, "rows targets"]]:
         """The loss, the activity of every layer, and the errors ŷ − y."""
-        layers = forward(
-            parameters, self.x, self.gates or (), self.bias_input, rectified=self.gates is None
-        )
+        units = "relu" if self.gates is None else "linear"
+        layers = forward(parameters, self.x, self.gates or (), self.bias_input, activation=units)
         error = errors(layers[-1], self.y)
         return (float(np.vdot(error, error)) + self.unexplained) / (2 * self.samples), layers, error
 

@@ -19,7 +19,7 @@ from glasswork.depth.data.arrays import Array, as_matrix, check_cells
 from glasswork.depth.data.dataset import Dataset
 from glasswork.depth.networks.initialisation import Start
 from glasswork.depth.networks.models import as_model
-from glasswork.depth.networks.parameters import Biases, Parameters, forward, starting_network
+from glasswork.depth.networks.parameters import Parameters, forward
 
 if TYPE_CHECKING:
     from jaxtyping import Float
@@ -30,32 +30,42 @@ Gating = Callable[[Parameters, Array, slice], list[Array]]
 """The gates of each hidden layer, for a network, some inputs and their place among the rows."""
 
 
-def gated_network(
-    data: Dataset, weights: Start, biases: Biases, gates: Gates, test: Dataset | None = None
-) -> tuple[Parameters, Gating | None]:
-    """The start and the gates of a forecast. A model with ReLU units needs no `gates`."""
-    model = as_model(weights)
-    if model and model.activation == "tanh":
-        raise InputError(f"{model.hidden} has no forecast; depth.simulate trains such a model")
-    told = None if gates is None or (model and model.activation) else "relu"
-    start, activation = starting_network(data, weights, biases, told)
-    return start, as_gating(
-        "relu" if activation == "relu" and gates is None else gates, start, data, test
-    )
+def gated_activation(gates: Gates, activation: str | None) -> str | None:
+    """The activation that was asked for. Named gates are ReLU's; others act on linear units."""
+    if gates is None:
+        return activation
+    implied = "linear"
+    if isinstance(gates, str):
+        check_choice("gates", gates, ["relu", "initial"])
+        implied = "relu"
+    if activation not in (None, implied):
+        raise InputError(f"these gates are for {implied} units, not {activation}")
+    return implied
+
+
+def refuse_tanh(activation: str, weights: Start, remedy: str) -> None:
+    """No gates stand for tanh units, so they have no forecast."""
+    if activation == "tanh":
+        model = as_model(weights)
+        culprit = f"layer {model.witness}" if model and model.witness else "a tanh network"
+        raise InputError(f"{culprit} has no forecast; {remedy}")
 
 
 def as_gating(
-    gates: Gates, start: Parameters, data: Dataset, test: Dataset | None
+    start: Parameters,
+    activation: str,
+    data: Dataset,
+    test: Dataset | None = None,
+    gates: Gates = None,
 ) -> Gating | None:
-    """The gates that an entry point was given: a name, a function of the inputs, or arrays."""
-    if gates is None:
-        return None
+    """The gates of ReLU units, or those given as a function of the inputs or as arrays."""
     widths = [len(layer) for layer in start.weights[:-1]]
+    if gates is None and not (activation == "relu" and widths):
+        return None
     if not widths:
         raise InputError("gates act on hidden units, and this network has none")
-    if isinstance(gates, str):
-        check_choice("gates", gates, ["relu", "initial"])
-        return relu_gates if gates == "relu" else lambda _, x, rows: relu_gates(start, x, rows)
+    if gates is None or isinstance(gates, str):
+        return (lambda _, x, rows: relu_gates(start, x, rows)) if gates == "initial" else relu_gates
     if callable(gates):
         function = gates
         return lambda _, x, rows: _checked(function(x), len(x), widths)
@@ -72,7 +82,7 @@ def relu_gates(
     network: Parameters, x: Float[np.ndarray, "rows inputs"], rows: slice
 ) -> list[Float[np.ndarray, "rows units"]]:
     """The one `Gating` that depends on the weights."""
-    return [activity > 0 for activity in forward(network, x, rectified=True)[1:-1]]
+    return [activity > 0 for activity in forward(network, x, activation="relu")[1:-1]]
 
 
 def _checked(

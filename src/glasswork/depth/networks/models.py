@@ -5,7 +5,7 @@ Neither library is imported. A module is known by its class's name, and a parame
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, pairwise, permutations
+from itertools import chain, pairwise, permutations, takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,26 +23,30 @@ _MAX_STEMS = 6  # Every order of the differently named groups of layers is tried
 
 
 class Model(NamedTuple):
-    """A user's network. Only a module tells its `activation`, and `hidden` names that layer.
+    """A user's network, with the activation of its hidden units if that is known.
 
-    In a state dict, `hidden` is a layer that has no weights, and so could be anything.
+    A module is sure of it, and `witness` names the layer that shows it. Parameters only suggest
+    one, which the user may replace.
     """
 
     weights: Weights
     biases: list[Array]
-    activation: str | None = None
-    hidden: str | None = None
+    activation: str | None
+    witness: str | None = None
 
     def units(self, asked: str | None) -> str:
-        """The activation of the hidden units, which the caller may have `asked` for as well."""
-        if self.activation and asked not in (None, self.activation):
-            raise InputError(f"the model's hidden units are {self.activation}, not {asked}")
-        if self.hidden and not (self.activation or asked):
+        """The activation of the hidden units, which the user may have `asked` for as well."""
+        if self.witness and asked not in (None, self.activation):
             raise InputError(
-                f"{self.hidden} has no weights, so the state dict does not say what it does; pass "
-                "the model itself, or name the activation (to predict, gates='relu')"
+                f"the model's hidden units are {self.activation}, not {asked}: see layer "
+                f"{self.witness}"
             )
-        return self.activation or asked or "linear"
+        if not (activation := asked or self.activation):
+            raise InputError(
+                "these weights do not say what lies between their layers; name it with "
+                "--activation linear, tanh or relu, or in Python with activation="
+            )
+        return activation
 
 
 def as_model(given: Any) -> Model | None:
@@ -52,22 +56,13 @@ def as_model(given: Any) -> Model | None:
     if not isinstance(given, Mapping):
         return None
     arrays = {name: np.asarray(untracked(value)) for name, value in _leaves(given)}
-    numbered = (re.fullmatch(r"(.*\.|)(\d{1,9})\.(weight|kernel)", name) for name in arrays)
-    places = sorted((match[1], int(match[2])) for match in numbered if match)
-    unseen = [
-        f"layer {quote(f'{group}{a + 1}')}"
-        for (group, a), (other, b) in pairwise(places)
-        if group == other and b > a + 1
-    ]
-    weights, biases = from_named(arrays, "the model")
-    unseen += _weightless([*getattr(given, "_metadata", ())], arrays)
-    return Model(weights, biases, hidden=next(iter(unseen), None))
+    model = from_named(arrays, "the model")
+    _check_last_layer([*getattr(given, "_metadata", ())], arrays)
+    return model
 
 
-def from_named(
-    arrays: Mapping[str, Any], source: object, layers: Sequence[str] = ()
-) -> tuple[Weights, list[Array]]:
-    """The matrices, each (out, in), and the biases. Flax's, named "kernel", are (in, out)."""
+def from_named(arrays: Mapping[str, Any], source: object, layers: Sequence[str] = ()) -> Model:
+    """The network in some named arrays. Flax's matrices, named "kernel", are (in, out)."""
     arrays = {name.replace("/", "."): array for name, array in arrays.items()}
     matrices = {name: array for name, array in arrays.items() if array.ndim == 2}
     matrices |= {name: array.T for name, array in matrices.items() if name.endswith("kernel")}
@@ -84,9 +79,15 @@ def from_named(
         name: arrays[_bias_of(name)] for name in order if _bias_of(name) in arrays.keys() - matrices
     }
     _check_biases(source, {quote(_layer_of(name)): name in biases for name in order})
-    return as_weights(matrices[name] for name in order), [
-        np.array(b, float) for b in biases.values()
-    ]
+    weights = as_weights(matrices[name] for name in order)
+    vectors = [np.array(bias, float) for bias in biases.values()]
+    return Model(weights, vectors, "linear" if _adjacent(order) else None)
+
+
+def _adjacent(names: Sequence[str]) -> bool:
+    """Whether nothing can lie between these matrices: a Sequential numbers its activations too."""
+    steps = pairwise(re.fullmatch(r"(\d{1,9})\.weight", name) for name in names)
+    return all(a and b and int(b[1]) == int(a[1]) + 1 for a, b in steps)
 
 
 def _leaves(tree: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -97,23 +98,15 @@ def _leaves(tree: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, An
             yield f"{prefix}{key}", value
 
 
-def _weightless(modules: Sequence[str], parameters: Iterable[str]) -> Iterator[str]:
-    """The layers that may be activations, among the modules that a PyTorch state dict lists."""
+def _check_last_layer(modules: Sequence[str], parameters: Iterable[str]) -> None:
+    """A PyTorch state dict lists its modules, and a numbered one is listed in the order of use."""
     dense = {name.rpartition(".")[0] for name in parameters}
-    parents = {name.rpartition(".")[0] for name in modules}
-    places = [place for place, name in enumerate(modules) if name in dense]
-    for place, name in enumerate(modules if places else ()):
-        if name in dense or name in parents:
-            continue
-        # Only a numbered layer's place in the list is its place in the network.
-        numbered = name.rpartition(".")[2].isdigit()
-        if numbered and place > places[-1]:
+    for name in takewhile(lambda name: name not in dense, reversed(modules)):
+        if name.rpartition(".")[2].isdigit():
             raise InputError(
                 f"layer {quote(name)} cannot be followed: it comes after the last weights, and the "
                 "state dict does not say what it does; pass the model itself"
             )
-        if not numbered or place > places[0]:
-            yield f"layer {quote(name)}"
 
 
 def _layer_of(name: str) -> str:
@@ -170,7 +163,12 @@ def _from_module(model: Any) -> Model:
             after.append(("linear", title))
         elif kind in _ACTIVATIONS and after and after[-1][0] == "linear":
             after[-1] = _ACTIVATIONS[kind], title
-        elif kind not in ("Identity", "Flatten") and not (kind == "Dropout" and _is_off(layer)):
+        elif kind == "Dropout" and layer.training and layer.p:
+            raise InputError(
+                f"layer {title} cannot be followed while it drops units; switch it off with "
+                "model.eval(), or measure the model with a Recorder"
+            )
+        elif kind not in ("Identity", "Flatten", "Dropout"):
             raise InputError(
                 f"layer {title} cannot be followed: a model must be a Sequential of Linear layers, "
                 "with Tanh, ReLU or nothing between them. A Recorder measures any other"
@@ -190,7 +188,7 @@ def _from_module(model: Any) -> Model:
     _check_biases("the model", {title: layer.bias is not None for title, layer in dense.items()})
     biases = [np.array(untracked(layer.bias)) for layer in dense.values() if layer.bias is not None]
     weights = as_weights(layer.weight for layer in dense.values())
-    return Model(weights, biases, activation, f"layer {first}")
+    return Model(weights, biases, activation, first)
 
 
 def _sequence(module: Any, name: str = "") -> Iterator[tuple[str, str | None, Any]]:
@@ -215,10 +213,6 @@ def _check_unaltered(title: str, module: Any) -> None:
             f"layer {title} cannot be followed: it has a hook, which may change its outputs or "
             "gradients; remove the hook, or measure the model with a Recorder"
         )
-
-
-def _is_off(dropout: Any) -> bool:
-    return not (dropout.training and dropout.p)
 
 
 def _check_trainable(title: str, layer: Any, earlier: Mapping[str, Any]) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from glasswork.core.errors import InputError
+from glasswork.core.settings import check_choice
 from glasswork.depth.data.arrays import Array, as_matrix, check_cells
 from glasswork.depth.data.dataset import Dataset
 from glasswork.depth.networks.initialisation import Init, Start
@@ -20,6 +21,12 @@ if TYPE_CHECKING:
     from jaxtyping import Float
 
 Biases = bool | Iterable[ArrayLike] | None
+ACTIVATIONS: dict[str, tuple[Callable[[Array], Array], Callable[[Array], Array] | None]] = {
+    "linear": (lambda drive: drive, None),
+    "tanh": (np.tanh, lambda activity: 1 - activity**2),
+    "relu": (lambda drive: np.maximum(drive, 0), np.sign),
+}
+"""Each activation function, and its slope as a function of its output."""
 
 
 class Parameters(NamedTuple):
@@ -60,6 +67,8 @@ def starting_network(
 
     The biases are none, zeros for True, or a vector a layer. A model brings its own.
     """
+    if activation is not None:
+        check_choice("activation", activation, ACTIVATIONS)
     if model := as_model(start):
         if model.biases and not isinstance(biases, bool | None):
             raise InputError("the model has biases of its own, so leave out biases=")
@@ -73,10 +82,12 @@ def starting_network(
 
 def linear_network(data: Dataset, start: Start, biases: Biases = False) -> Parameters:
     """`starting_network`, for an entry point that follows only linear units."""
-    parameters, activation = starting_network(data, start, biases)
-    if activation != "linear":
-        raise InputError(f"this is for linear networks, and the model has {activation} units")
-    return parameters
+    if (model := as_model(start)) and model.activation != "linear":
+        raise InputError(
+            "this is for linear networks, and the model is not known to be one; to take it as "
+            "linear, pass a list of its matrices, each (out, in)"
+        )
+    return starting_network(data, start, biases)[0]
 
 
 def _starting_biases(biases: Biases, weights: Weights) -> list[Float[np.ndarray, " out"]]:
@@ -108,12 +119,9 @@ def forward(
     gates: Sequence[Float[np.ndarray, "rows units"]] = (),
     bias_input: float | Float[np.ndarray, "rows 1"] = 1.0,
     *,
-    rectified: bool = False,
+    activation: str = "linear",
 ) -> list[Float[np.ndarray, "rows units"]]:
-    """The activity of every layer of a linear network whose hidden units `gates` multiply.
-
-    If it is `rectified`, each gate is open where its unit's drive is positive.
-    """
+    """The activity of every layer. Hidden units have either `gates` or an `activation`."""
     layers = [x]
     for number, weights in enumerate(parameters.weights):
         activity = layers[-1] @ weights.T
@@ -121,8 +129,8 @@ def forward(
             activity += bias_input * parameters.biases[number]
         if number < len(gates):
             activity *= gates[number]
-        elif rectified and number < len(parameters.weights) - 1:
-            np.maximum(activity, 0, out=activity)
+        elif number < len(parameters.weights) - 1:
+            activity = ACTIVATIONS[activation][0](activity)
         layers.append(activity)
     return layers
 

@@ -13,18 +13,12 @@ from glasswork.core.errors import InputError
 from glasswork.core.settings import check_choice
 from glasswork.depth.data.arrays import Array, check_positive
 from glasswork.depth.data.strengths import errors
-from glasswork.depth.networks.parameters import backward
+from glasswork.depth.networks.parameters import ACTIVATIONS, Parameters, backward, forward
 from glasswork.depth.networks.weights import Weights
 
 if TYPE_CHECKING:
     from jaxtyping import Float
 
-# Each activation function, and its slope as a function of its output.
-_ACTIVATIONS: dict[str, tuple[Callable[[Array], Array], Callable[[Array], Array] | None]] = {
-    "linear": (lambda drive: drive, None),
-    "tanh": (np.tanh, lambda activity: 1 - activity**2),
-    "relu": (lambda drive: np.maximum(drive, 0), np.sign),
-}
 _SETTLING_SWEEPS = 500
 _FAINTEST = 1e-10  # A fainter teaching signal would be lost in rounding.
 
@@ -58,7 +52,7 @@ class Rule:
 
     def __attrs_post_init__(self) -> None:
         check_choice("rule", self.kind, ("gradient", "generec", "agrel"))
-        check_choice("activation", self.activation, _ACTIVATIONS)
+        check_choice("activation", self.activation, ACTIVATIONS)
         check_choice("loss", self.loss, ("squared", "cross-entropy"))
         check_positive("the feedback", self.feedback)
         if self.kind == "agrel" and self.loss == "squared":
@@ -71,11 +65,7 @@ class Rule:
         biases: Sequence[Float[np.ndarray, " out"]] = (),
     ) -> list[Float[np.ndarray, "rows units"]]:
         """The activity of every layer, from the inputs `x` to the outputs before any softmax."""
-        layers = [x]
-        for number in range(len(weights)):
-            drive = _drive(weights, biases, number, layers[-1])
-            layers.append(self._activate(drive) if number < len(weights) - 1 else drive)
-        return layers
+        return forward(Parameters(weights, biases), x, activation=self.activation)
 
     def response(
         self, outputs: Float[np.ndarray, "rows targets"]
@@ -114,14 +104,11 @@ class Rule:
         if self.kind == "generec":
             signals, layers = self._recirculate(weights, biases, layers, y)
         else:
-            answer, slope = self.response(layers[-1]), _ACTIVATIONS[self.activation][1]
+            answer, slope = self.response(layers[-1]), ACTIVATIONS[self.activation][1]
             error = _reward_error(answer, y, rng) if self.kind == "agrel" else -errors(answer, y)
             signals = backward(weights, error, [*map(slope, layers[1:-1])] if slope else [])
         moves = [signal.T @ below for signal, below in zip(signals, layers[:-1], strict=True)]
         return moves + [signal.sum(axis=0) for signal in signals if len(biases)]
-
-    def _activate(self, drive: Array) -> Array:
-        return _ACTIVATIONS[self.activation][0](drive)
 
     def _recirculate(
         self, weights: Weights, biases: Sequence[Array], layers: list[Array], y: Array
@@ -154,13 +141,13 @@ class Rule:
         start: list[Array],
         output: Callable[[Array], Array],
     ) -> list[Array]:
-        layers = [*start[:-1], output(start[-2])]
+        layers, activate = [*start[:-1], output(start[-2])], ACTIVATIONS[self.activation][0]
         tolerance = max(1e-7 * self.feedback ** (len(weights) - 1), 1e-14)
         for _ in range(_SETTLING_SWEEPS):
             before = list(layers)
             for i in range(len(weights) - 1, 0, -1):
                 top_down = self.feedback * layers[i + 1] @ weights[i]
-                layers[i] = self._activate(_drive(weights, biases, i - 1, layers[i - 1]) + top_down)
+                layers[i] = activate(_drive(weights, biases, i - 1, layers[i - 1]) + top_down)
             layers[-1] = output(layers[-2])
             moves = zip(layers[1:], before[1:], strict=True)
             if all(np.abs(a - b).max() <= tolerance * np.abs(a).max() for a, b in moves):

@@ -11,8 +11,10 @@ from numpy.typing import ArrayLike
 from glasswork.core.errors import InputError, quote
 from glasswork.core.files import AnyPath, read_bytes
 from glasswork.core.saving import SEAL, check_file, write_file
+from glasswork.core.settings import check_choice
 from glasswork.depth.data.arrays import Array, read_npz
-from glasswork.depth.networks.models import from_named
+from glasswork.depth.networks.models import Model, from_named
+from glasswork.depth.networks.parameters import ACTIVATIONS
 from glasswork.depth.networks.weights import MAX_WEIGHTS, Weights, as_weights
 
 _TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2", "BOOL": "?"}
@@ -33,6 +35,7 @@ def save_weights(
     weights: Iterable[ArrayLike],
     biases: Sequence[ArrayLike] | None = None,
     *,
+    activation: str = "linear",
     overwrite: bool = False,
 ) -> None:
     """Write a safetensors file with the keys of a PyTorch Sequential: 0.weight, 1.weight, …
@@ -41,18 +44,21 @@ def save_weights(
         path: A name that ends in .safetensors.
         weights: The matrices [W₁, …, W_D], each (out, in).
         biases: One vector for each layer, to write as 0.bias, 1.bias, …
+        activation: That of the hidden units. Tanh and ReLU go into the metadata, for `--weights`.
         overwrite: Replace a file that this function wrote, if it is unchanged.
 
     Examples:
         >>> depth.save_weights("net.safetensors", [np.ones((3, 2)), np.ones((1, 3))])
     """
     check_new(path, overwrite=overwrite)
+    check_choice("activation", activation, ACTIVATIONS)
+    metadata = {"seal": SEAL} | ({} if activation == "linear" else {"activation": activation})
     named = {f"{i}.weight": layer for i, layer in enumerate(as_weights(weights))}
     named |= {
         f"{i}.bias": np.array(bias, float)
         for i, bias in enumerate(() if biases is None else biases)
     }
-    write_file(path, safetensors.numpy.save(named, metadata={"seal": SEAL}), overwrite=overwrite)
+    write_file(path, safetensors.numpy.save(named, metadata=metadata), overwrite=overwrite)
 
 
 @overload
@@ -68,7 +74,8 @@ def load_weights(path: AnyPath, *, layers: Sequence[str] = (), biases: bool = Fa
 
     Names that differ only in their numbers are in the order of those. Other names are in the one
     order in which the shapes fit together, and are refused if there are several. A matrix
-    named "kernel" is Flax's, and is transposed.
+    named "kernel" is Flax's, and is transposed. Matrices hold no activation, so a forecast from
+    them is linear unless you name one.
 
     Args:
         path: The file.
@@ -84,22 +91,30 @@ def load_weights(path: AnyPath, *, layers: Sequence[str] = (), biases: bool = Fa
         >>> [layer.shape for layer in depth.load_weights("net.npz")]
         [(3, 2), (1, 3)]
     """
-    weights, found = from_named(_read(path), path, layers)
+    weights, found, *_ = read_model(path, layers)
     if found and not biases:
         raise InputError(f"{path} holds biases, and no biases were asked for; pass biases=True")
     return (weights, found or None) if biases else weights
 
 
-def _read(path: AnyPath) -> dict[str, Any]:
+def read_model(path: AnyPath, layers: Sequence[str] = ()) -> Model:
+    """The network in a file, with the activation that `save_weights` recorded, if it did."""
     limit = 8 * MAX_WEIGHTS + 2**20
     if Path(path).suffix == ".npz":
-        return read_npz(path, limit)
+        return from_named(read_npz(path, limit), path, layers)
     try:
         tensors = dict(safetensors.deserialize(read_bytes(path, limit)))
+        with safetensors.safe_open(path, "numpy") as file:
+            recorded = (file.metadata() or {}).get("activation")
     except safetensors.SafetensorError as error:
         raise InputError(
             f"{path}: cannot read it; save the weights as safetensors or npz"
         ) from error
+    model = from_named(_arrays(tensors, path), path, layers)
+    return model._replace(activation=recorded or model.activation)
+
+
+def _arrays(tensors: dict[str, Any], path: AnyPath) -> dict[str, Any]:
     arrays = {}
     for name, tensor in tensors.items():
         if (kind := tensor["dtype"]) not in _TYPES:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,6 +11,18 @@ from glasswork.depth.data.strengths import ModeMeter, Predictor
 
 if TYPE_CHECKING:
     from jaxtyping import Float
+
+
+def on_unseen_cells(
+    meter: ModeMeter, test: Dataset | None, last: Predictor, best: Predictor
+) -> dict[str, Any]:
+    """A result's fields for held-out data, at the `last` step, and masked cells, at the `best`."""
+    fields: dict[str, Any] = {}
+    if test is not None:
+        fields["test_baseline"], fields["test_gains"] = held_out_scores(meter, test, last)
+    if meter.data.masked:
+        fields["filled"] = _filled_targets(meter.data, best)
+    return fields
 
 
 def held_out_scores(
@@ -31,7 +43,7 @@ def held_out_scores(
     return baseline / len(test), gains / len(test)
 
 
-def filled_targets(data: Dataset, predictor: Predictor) -> Float[np.ndarray, "samples targets"]:
+def _filled_targets(data: Dataset, predictor: Predictor) -> Float[np.ndarray, "samples targets"]:
     """The targets in their own units, with the model's predictions in the masked cells."""
     filled = np.array(data.y, float)
     for chunk in data.chunks():

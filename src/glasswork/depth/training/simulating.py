@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, Unpack
+from typing import Unpack
 
 import attrs
 import numpy as np
@@ -22,14 +22,14 @@ from glasswork.depth.forecasting.endings import way_on
 from glasswork.depth.forecasting.forecast import Forecast
 from glasswork.depth.forecasting.prediction import check_run, forecast_of
 from glasswork.depth.methods.problem import Problem
-from glasswork.depth.networks.gates import Gates, as_gating
+from glasswork.depth.networks.gates import Gating, relu_gates
 from glasswork.depth.networks.initialisation import Start
 from glasswork.depth.networks.optimizers import Optimizer, OptimizerSettings, as_optimizer
 from glasswork.depth.networks.parameters import Biases, Parameters, starting_network
 from glasswork.depth.networks.rules import Rule
 from glasswork.depth.networks.schedules import Factor, as_schedule
 from glasswork.depth.networks.weights import count_weights
-from glasswork.depth.results.generalisation import filled_targets, held_out_scores
+from glasswork.depth.results.generalisation import on_unseen_cells
 from glasswork.depth.results.network import data_settings, start_settings
 from glasswork.depth.training.simulation import Simulation
 from glasswork.depth.training.trainer import Diverged, Outcome, Record, Trainer
@@ -51,6 +51,7 @@ def simulate(
     optimizer: str | Optimizer = "sgd",
     schedule: str | Factor | None = None,
     biases: Biases = False,
+    activation: str | None = None,
     test: HeldOut = None,
     modes: Modes | None = None,
     seed: int = 0,
@@ -73,6 +74,7 @@ def simulate(
         optimizer: As in `predict`.
         schedule: As in `predict`.
         biases: As in `predict`.
+        activation: As in `predict`, or "tanh". A `rule` may name tanh or ReLU instead.
         test: As in `predict`.
         modes: As in `predict`.
         seed: For the batches, and for AGREL's choices.
@@ -99,8 +101,7 @@ def simulate(
         check_count("the batch size", batch)
         batch = batch if batch < len(data) else None
     check_modes(modes, data)
-    start, activation = starting_network(data, weights, biases, rule.activation if rule else None)
-    rule = rule or Rule(activation=activation)
+    start, rule = _network_and_rule(data, weights, biases, activation, rule)
     problem = Problem(data, start, held_out, chosen, timing, modes=modes)
     trainer = Trainer(problem, rule, batch, seed)
     rate = trainer.default_rate() if rate is None else float(rate)
@@ -115,6 +116,7 @@ def simulate(
     exact = forecast if rule == Rule() and batch is None else None
     records, moves = outcome.records, [r for r in outcome.records if r.changes is not None]
     loss = np.array([record.loss for record in records])
+    last, best = _predictor(rule, outcome.final), _predictor(rule, outcome.best)
     return Simulation(
         modes=problem.meter.modes,
         rate=rate,
@@ -138,8 +140,20 @@ def simulate(
         seed=seed,
         forecast=forecast,
         gated=gated,
-        **_on_unseen_cells(trainer, outcome),
+        test_loss=None if held_out is None else np.array([r.test_loss for r in records]),
+        **on_unseen_cells(problem.meter, held_out if rule.loss == "squared" else None, last, best),
     )
+
+
+def _network_and_rule(
+    data: Dataset, weights: Start, biases: Biases, activation: str | None, rule: Rule | None
+) -> tuple[Parameters, Rule]:
+    """A rule is linear by default, so that does not name the activation of a user's weights."""
+    ruled = rule.activation if rule and rule.activation != "linear" else None
+    start, units = starting_network(data, weights, biases, activation or ruled)
+    if rule and rule.activation != units and (ruled or not activation):
+        raise InputError(f"the hidden units are {units}, so give the rule activation={units!r}")
+    return start, attrs.evolve(rule or Rule(), activation=units)
 
 
 def _train(trainer: Trainer, rate: float, steps: int, progress: Progress) -> Outcome:
@@ -158,8 +172,7 @@ def _forecasts(
     problem, rule = trainer.problem, trainer.rule
     notes = [*problem.data.notes, *tie_notes(problem.meter.modes)]
 
-    def attempt(name: str, gates: Gates) -> Forecast | None:
-        gating = as_gating(gates, problem.start, problem.data, problem.test)
+    def attempt(name: str, gating: Gating | None) -> Forecast | None:
         try:
             return forecast_of(attrs.evolve(problem, gating=gating), rate, steps)
         except InputError as error:
@@ -177,7 +190,7 @@ def _forecasts(
         if trainer.batch and steps * _work(problem, len(problem.data)) > _AUTOMATIC_WORK:
             notes.append("There is no gated forecast: it would cost as much as full batches do.")
         else:
-            gated = attempt("gated", "relu")
+            gated = attempt("gated", relu_gates)
     return forecast, gated, notes
 
 
@@ -194,20 +207,6 @@ def _assumptions(trainer: Trainer, rate: float) -> dict[str, bool]:
 
 def _predictor(rule: Rule, network: Parameters) -> Predictor:
     return lambda x, _: rule.forward(network.weights, x, network.biases)[-1]
-
-
-def _on_unseen_cells(trainer: Trainer, outcome: Outcome) -> dict[str, Any]:
-    """The fields of a simulation that held-out data and masked cells give."""
-    problem, rule = trainer.problem, trainer.rule
-    fields: dict[str, Any] = {}
-    if problem.test is not None:
-        fields["test_loss"] = np.array([record.test_loss for record in outcome.records])
-        if rule.loss == "squared":
-            scores = held_out_scores(problem.meter, problem.test, _predictor(rule, outcome.final))
-            fields["test_baseline"], fields["test_gains"] = scores
-    if problem.data.masked:
-        fields["filled"] = filled_targets(problem.data, _predictor(rule, outcome.best))
-    return fields
 
 
 def _work(problem: Problem, rows: int) -> int:
