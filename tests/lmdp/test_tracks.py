@@ -77,6 +77,14 @@ def test_goals_are_found_where_tracks_end(cli, tmp_path):
     assert (found["chosen"], found["ranking"]) == ("goals", GOALS)
 
 
+def test_times_under_another_title_are_not_passed_over():
+    newest_first = walkers(2).rename(columns={"time": "seconds"})[::-1]
+    with pytest.raises(InputError, match="'seconds' may hold times"):
+        lmdp.read_tracks(newest_first, 1)
+    named = lmdp.read_tracks(newest_first, 1, columns={"time": "seconds"})
+    assert sorted(named) == sorted(lmdp.read_tracks(walkers(2), 1))
+
+
 def test_two_walkers_under_one_name_are_refused():
     with pytest.raises(InputError, match="two places at one time"):
         lmdp.read_tracks(frame((1, 0, 0, 0), (1, 0, 5, 5)), 1)

@@ -13,7 +13,7 @@ from glasswork.core.reading import TableOptions
 from glasswork.core.table import Table
 from glasswork.core.tables import Source
 from glasswork.lmdp.numerics.arrays import Floats
-from glasswork.lmdp.worlds.columns import groups, split
+from glasswork.lmdp.worlds.columns import groups, spare_columns, split
 from glasswork.lmdp.worlds.floors import Floor, floor, position
 from glasswork.lmdp.worlds.paths import Paths, checked
 from glasswork.lmdp.worlds.tasks import Goals, as_tasks
@@ -50,6 +50,13 @@ class Tracking(NamedTuple):
         ):
             table.column("episode")  # One of the other columns may tell the tracks apart.
         names = [*map(table.named, outer), *([] if track is None else [track])]
+        for column in spare_columns(table, [*names, *places, *sets, *filters]):
+            if time is None and table.rows[0][column][:1].isdecimal():
+                name = quote(table.header[column] or column + 1)
+                raise InputError(
+                    f"{table.source}: there is no column time, but {name} may hold times; use it "
+                    f"with --columns time={name}, or pass --ignore {name} if the rows are in order"
+                )
         points, times = table.numbers(places, missing=True), _times(table, time)
         if not len(known := points[np.isfinite(points).all(axis=1)]):
             raise InputError(f"{table.source}: no row has a position")
