@@ -10,7 +10,7 @@ from glasswork.report.automata import draw
 
 
 def figures(result: Result) -> dict[str, Figure]:
-    """The plots of a training or a trained controller. Of programs, only automata have one."""
+    """The plots of a training or a trained controller. Among programs, only automata have one."""
     if isinstance(result, ProgramModel):
         program = result.program
         automaton = automaton_in(program.source) if isinstance(program, PythonProgram) else None

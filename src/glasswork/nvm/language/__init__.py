@@ -1,1 +1,1 @@
-"""The language of programs: a subset of Python, with its checks, evaluator and library."""
+"""The language of programs: a subset of Python, with its checks, symbolic engine and library."""

@@ -18,7 +18,6 @@ from glasswork.nvm.language.scopes import positional
 from glasswork.nvm.language.syntax import Definition
 from glasswork.nvm.language.types import Clash, RecordType, TupleType, Type, UnionType
 
-RELATIONS = ("==", "<", "<=", ">", ">=", "is", "bool")
 _ALIKE = [
     {"bool", "int", "float", "Decimal"},
     {"dict", *types.TABLES},

@@ -47,7 +47,7 @@ class Formatted(ast.JoinedStr):
 
 
 RESOLVE: ContextVar[Callable[[str], Callable[..., Any]]] = ContextVar("RESOLVE")
-"""During a run of the evaluator, finds a function by its name."""
+"""During a run on the symbolic engine, finds a function by its name."""
 
 
 @attrs.frozen

@@ -29,7 +29,7 @@ from glasswork.nvm.language.types import ListType, Type
 from glasswork.nvm.machine.gates import OutOfTicks, RunError
 
 DIGITS, LEAST_DIGITS = 12, 1
-TICKS_PER_STEP = 10  # The evaluator counts steps: rounds of loops, and calls.
+TICKS_PER_STEP = 10  # The symbolic engine counts steps: rounds of loops, and calls.
 _MAX_FRAMES = 20_000  # Of Python's stack, which is room for some 2,000 of a program's calls.
 _ITEMS, _COLUMNS = (types.SYMBOL, types.INT, types.TEXT), (types.TEXT, types.INT)
 
@@ -203,7 +203,7 @@ class PythonProgram:
     def evaluate(
         self, *arguments: Any, max_ticks: int | None = None, watcher: Watcher | None = None
     ) -> Any:
-        """Run `program` on values of its parameters' types, with the evaluator."""
+        """Run `program` on values of its parameters' types, on the symbolic engine."""
         evaluator = self._evaluator
         if watcher:
             evaluator = Evaluator(self.module, list(self.own), self._limit, watcher)
@@ -245,7 +245,7 @@ class PythonProgram:
 
     @property
     def _limit(self) -> int:
-        """The evaluator's digits. The words of symbols lie just above a network's numbers."""
+        """The symbolic engine's digits. In a network, symbols lie just above the numbers."""
         return MAX_DIGITS if self.widens and not self._has_symbols else self.digits
 
     @cached_property

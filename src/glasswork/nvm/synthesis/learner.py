@@ -1,7 +1,7 @@
 """What every learner is given, and what it gives back.
 
 A learner is a generator function. It yields each program worth considering, and between those it
-yields the `Work` that it has done, so that the portfolio can pass the turn to another learner.
+yields the `Work` that it has done, so that the portfolio can schedule another learner.
 """
 
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,7 @@
 """Running learners side by side, until the evidence is in or the time is up.
 
-The turn goes to the learner that has reported the least work, and the search stops at a point in
-that work. No clock has a say but the deadline, so the result is the same on any machine.
+Scheduling is cooperative: the learner that has reported the least work runs next. The search ends
+at a count of work too, and only the deadline reads a clock, so the result is the same anywhere.
 """
 
 import time

@@ -44,7 +44,7 @@ class Type(NamedTuple):
 
 
 INT, BOOL, TEXT, NONE = Type("int"), Type("bool"), Type("str"), Type("None")
-DECIMAL, DATE, ELLIPSIS = Type("Decimal"), Type("date"), Type("...")
+DECIMAL, ELLIPSIS = Type("Decimal"), Type("...")
 SYMBOL = Type("Any")
 """An item that a program only moves and compares."""
 

@@ -1,4 +1,4 @@
-// The stepper of a program of states, or of a trained controller. A position is a tick.
+// The stepper of states and rules, or of a trained controller. A position is a tick.
 
 const BLANK = "·", BAND = 39;
 

@@ -1,4 +1,4 @@
-"""The run of a program of states, or of a trained controller, for `pages/states.js`."""
+"""The run of states and rules, or of a trained controller, for `pages/states.js`."""
 
 from typing import Any
 

@@ -2,7 +2,7 @@
 
 These files are read as text, and never run by Python. A function carries out the operations that
 its decorator names, on arguments that its annotations admit; the first that fits is taken. The
-evaluator uses Python's own instead, and the tests hold the two equal.
+symbolic engine uses Python's own instead, and the tests hold the two equal.
 """
 
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Python's operators, built-ins and methods as the evaluator uses them: within a budget."""
+"""Python's operators, built-ins and methods as the symbolic engine uses them: within a budget."""
 
 import ast
 import operator
@@ -30,7 +30,7 @@ _OPERATORS: dict[type, tuple[Callable[[Any, Any], Any], ...]] = {
     ast.LShift: (operator.lshift,) * 2,
     ast.RShift: (operator.rshift,) * 2,
 }
-_ITEMS_PER_STEP = 64  # Python's own loops are that much faster than the evaluator's.
+_ITEMS_PER_STEP = 64  # Python's own loops are that much faster than this engine's.
 _CHEAP = (
     *("len", "range", "enumerate", "zip", "reversed", "iter", "bool", "ord", "chr", "bin", "oct"),
     *("hex", "functools.partial", "functools.cmp_to_key", "class name", "same truth", "one value"),
@@ -260,7 +260,7 @@ def _round(number: Any, *given: Any, **named: Any) -> Any:
 
 
 def _next(items: Iterator[Any], *default: Any) -> Any:
-    """StopIteration would end a loop of the evaluator's own."""
+    """StopIteration would end a loop of this engine's own."""
     for item in items:
         return item
     if not default:

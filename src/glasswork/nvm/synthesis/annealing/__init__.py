@@ -1,1 +1,1 @@
-"""The default learner: simulated annealing over programs, scored by episode reward."""
+"""Simulated annealing over states and rules, scored by episode reward."""

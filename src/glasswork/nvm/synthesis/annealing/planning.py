@@ -74,8 +74,8 @@ class Planner:
         if self.random.random() < 0.5:
             return self.random.choice(self._front)
         price = self.random.choice((0.0005, 0.002, 0.008))
-        entrants = self.random.choices(self._pool, k=self.random.choice((1, 3, 10)))
-        return max(entrants, key=lambda entrant: entrant.reward - price * entrant.bits)
+        tournament = self.random.choices(self._pool, k=self.random.choice((1, 3, 10)))
+        return max(tournament, key=lambda each: each.reward - price * each.bits)
 
     def _exploring(self, parent: Candidate | None) -> Job:
         choose, graded = self.random.choice, self.runner.graded

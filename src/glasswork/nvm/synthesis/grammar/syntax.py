@@ -1,6 +1,6 @@
 """Shapes with priorities, and the shift-reduce parser that they define.
 
-`Syntax.parse` is the search's twin of `parse` in the language's library, which programs call.
+`Syntax.parse` is a faster form of `parse` in the language's library, which programs call.
 """
 
 import math
