@@ -1,7 +1,7 @@
 """The neural engine and its greedy controller as one compiled loop, for long inputs.
 
-It takes orthogonal codes and a controller that halts. A layer that recalls from itself is passed
-over, as that leaves its pattern as it is. The tests hold it to `NeuralEngine`.
+It takes orthogonal codes and a controller that halts and has no W[h,h]. A layer that recalls from
+itself is passed over, as that leaves its pattern as it is. The tests hold it to `NeuralEngine`.
 """
 
 from collections.abc import Sequence
@@ -27,8 +27,7 @@ class _Network(NamedTuple):
     pathways: Ints  # (pathways, 5): target, source, start of its weights, learning gate, keeps.
     watched: Ints  # The neurons that the controller has weights from.
     observe: Floats  # (watched, hidden)
-    recurrent: Floats  # (from, to), like the next
-    readout: Floats
+    readout: Floats  # (hidden, gates)
     bias: Floats
     readout_bias: Floats
     rho: float
@@ -41,6 +40,7 @@ def run(assembly: Assembly, symbols: Sequence[str]) -> list[str]:
     wiring, codes, controller = assembly.wiring, assembly.codes, assembly.controller
     machine, (source, sink) = wiring.machine, assembly.ends
     assert machine.codes == "hadamard" and machine.rule == "paper" and controller.relu
+    assert not controller.recurrent.any()
     weights = np.concatenate([matrix.ravel() for matrix in assembly.weights])
     starts = np.cumsum([0, *(matrix.size for matrix in assembly.weights)])[:-1]
     plastic = np.array([pathway.plastic for pathway in machine.pathways])
@@ -53,7 +53,6 @@ def run(assembly: Assembly, symbols: Sequence[str]) -> list[str]:
         np.column_stack([wiring.targets, wiring.sources, starts, gates, keeps]),
         watched,
         np.ascontiguousarray(observe[watched]),
-        controller.recurrent.T.copy(),
         controller.readout.T.copy(),
         controller.bias,
         controller.readout_bias,
@@ -64,12 +63,12 @@ def run(assembly: Assembly, symbols: Sequence[str]) -> list[str]:
     places = dict(zip(assembly.inputs, assembly.fed, strict=True))
     feed = codes[source][[places[symbol] for symbol in symbols]]
     activity = np.concatenate([rows[k] for rows, k in zip(codes, wiring.starts, strict=True)])
-    hidden, output, halted, left = np.zeros_like(controller.bias), [], False, assembly.max_ticks
+    output, halted, left = [], False, assembly.max_ticks
     while not halted:
         if not left:
             raise endless(assembly.max_ticks)
         spoken = np.empty((min(left, _TICKS_AT_A_TIME), codes[sink].shape[1]), np.float32)
-        ticks, halted = _ticks(network, weights, activity, hidden, feed, spoken)
+        ticks, halted = _ticks(network, weights, activity, feed, spoken)
         agreement = np.sign(spoken[:ticks]) @ np.sign(codes[sink]).T
         if agreement.max(1).min() < spoken.shape[1]:
             raise GlassworkError(f"the pattern in the layer {machine.output} stands for no symbol")
@@ -80,15 +79,10 @@ def run(assembly: Assembly, symbols: Sequence[str]) -> list[str]:
 
 @_compiled
 def _ticks(
-    network: _Network,
-    weights: Floats,
-    activity: Floats,
-    hidden: Floats,
-    feed: Floats,
-    spoken: Floats,
+    network: _Network, weights: Floats, activity: Floats, feed: Floats, spoken: Floats
 ) -> tuple[int, bool]:
     """Go on until `spoken` has the output layer of every tick, or until the halt."""
-    layers, pathways, watched, observe, recurrent, readout, bias, readout_bias, rho, _, _ = network
+    layers, pathways, watched, observe, readout, bias, readout_bias, rho, _, _ = network
     after, drive, logits = activity.copy(), bias.copy(), readout_bias.copy()
     chosen = np.empty(len(layers) - 1, np.int64)
     for tick in range(len(spoken)):
@@ -97,14 +91,10 @@ def _ticks(
         _copy(bias, drive)  # Eq. 6
         for k in range(len(watched)):
             _add(activity[watched[k]], observe, k, drive)
-        for unit in range(len(hidden)):
-            if hidden[unit]:
-                _add(hidden[unit], recurrent, unit, drive)
         _copy(readout_bias, logits)  # Eq. 7 and 8
-        for unit in range(len(hidden)):
-            hidden[unit] = max(drive[unit], 0)
-            if hidden[unit]:
-                _add(hidden[unit], readout, unit, logits)
+        for unit in range(len(drive)):
+            if drive[unit] > 0:
+                _add(drive[unit], readout, unit, logits)
 
         chosen[:] = -1
         for p in range(len(pathways)):

@@ -79,7 +79,7 @@ def update(sample: Sample, memory: Any) -> Update:
 
     def step(current: Sample, adam: Any) -> tuple[Weights, Any]:
         direction, adam = _ADAM.update(gradient(current, *fixed), adam)
-        return current.moved(jax.tree.map(lambda part: settings.rate * part, direction)), adam
+        return current.moved(direction), adam
 
     weights, memory = jax.lax.fori_loop(
         1,

@@ -8,7 +8,6 @@ R[t,e] is the reward from tick t on, and the baseline b[t] is its mean over the 
 
 from typing import Any
 
-import jax
 import jax.numpy as jnp
 
 from glasswork.nvm.reinforce.gradient import policy
@@ -34,5 +33,4 @@ def update(sample: Sample, memory: Any) -> Update:
     if settings.variance:
         (variance, variance_slope), penalty = sample.variance(), settings.variance
         slopes -= penalty * variance_slope
-    step = jax.tree.map(lambda slope: settings.rate * slope, sample.gradient(slopes))
-    return Update(sample.moved(step), memory, variance, penalty)
+    return Update(sample.moved(sample.gradient(slopes)), memory, variance, penalty)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
+import jax
 import jax.numpy as jnp
 
 from glasswork.nvm.reinforce.gradient import policy
@@ -55,8 +56,9 @@ class Sample:
             rows = jnp.concat([rows, value_slopes[:, None]], axis=1)
         return self.pullback(rows * self.batch.running[:, None] / count)
 
-    def moved(self, step: Weights) -> Weights:
-        """The weights after a step. Trained codes stay within ±ρ, where Eq. 5 is finite."""
+    def moved(self, direction: Weights) -> Weights:
+        """The weights after a step of η. Trained codes stay within ±ρ, where Eq. 5 is finite."""
+        step = jax.tree.map(lambda part: self.agent.settings.rate * part, direction)
         drive, readout, codes = self.weights
         if step.codes:
             rho = self.agent.circuit.machine.rho

@@ -15,7 +15,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import jax
 import jax.numpy as jnp
 import optax
 
@@ -61,7 +60,6 @@ def update(sample: Sample, memory: Memory) -> Update:
         - penalty * variance_slope
     )
     direction, adam = _ADAM.update(sample.gradient(slopes), memory.adam)
-    weights = sample.moved(jax.tree.map(lambda part: settings.rate * part, direction))
 
     success, coverage = earned.mean() / earned.max().clip(1), (earned.max(1) > 0).mean()
     memory = Memory(
@@ -69,4 +67,4 @@ def update(sample: Sample, memory: Memory) -> Update:
         memory.success + _SMOOTHING * (success - memory.success),
         memory.coverage + _SMOOTHING * (coverage - memory.coverage),
     )
-    return Update(weights, memory, variance, penalty)
+    return Update(sample.moved(direction), memory, variance, penalty)
