@@ -1,6 +1,6 @@
 """Train on short inputs by reward, and run the controller itself on inputs of 60 to 600 symbols.
 
-    python benchmarks/training_lengths.py [--tasks tape memory further "odds first"] [--seeds 5]
+    python benchmarks/training_lengths.py [--tasks tape memory layouts further parity] [--seeds 5]
 
 A seed draws 200 examples, of lengths 1 to 6 over four symbols or up to 10 over two. It is right if
 the neural engine gives all of 100 long outputs. Then the recurrent controller of `nvm train` gets
@@ -50,9 +50,8 @@ def key_first(length, rng):
     return [key, *pairs]
 
 
-def look_up(pairs, key):
-    """The latest entry counts."""
-    return [dict(zip(pairs[::2], pairs[1::2], strict=True))[key]]
+def values(pairs, key):
+    return [value for other, value in zip(pairs[::2], pairs[1::2], strict=True) if other == key]
 
 
 def balanced(x):
@@ -83,10 +82,16 @@ SETS = {
         "parity": (bits, lambda x: [str(x.count("1") % 2)]),
         "add one, low bit first": (bits, lambda x: plus_one(x[::-1])[::-1]),
         "balanced brackets": (brackets, balanced),
-        "look up a key": (entries, lambda x: look_up(x[:-1], x[-1])),
+        "key last, latest entry": (entries, lambda x: values(x[:-1], x[-1])[-1:]),
         "drop every repeat": (letters, lambda x: list(dict.fromkeys(x))),
     },
-    "further": {  # No setting was chosen with these in view, but for the last.
+    "layouts": {
+        "add one, high bit first": (bits, plus_one),
+        "key first, first entry": (key_first, lambda x: values(x[1:], x[0])[:1]),
+        "key first, latest entry": (key_first, lambda x: values(x[1:], x[0])[-1:]),
+        "key last, first entry": (entries, lambda x: values(x[:-1], x[-1])[:1]),
+    },
+    "further": {  # No setting was chosen with these in view.
         "rotate right": (letters, lambda x: x[-1:] + x[:-1]),
         "every third": (letters, lambda x: x[2::3]),
         "before the last b": (letters, lambda x: list("".join(x).rpartition("b")[0])),
@@ -97,8 +102,6 @@ SETS = {
         "ones modulo 3": (bits, lambda x: [str(x.count("1") % 3)]),
         "sort the bits": (bits, sorted),
         "second half": (letters, lambda x: x[len(x) // 2 :]),
-        "look up a key, given first": (key_first, lambda x: look_up(x[1:], x[0])),
-        "add one, high bit first": (bits, plus_one),
     },
 }
 TASKS = {name: task for tasks in SETS.values() for name, task in tasks.items()}
@@ -143,7 +146,7 @@ def cells(learn, task, seeds, seconds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--tasks", nargs="+", choices=[*SETS, *TASKS], default=["tape", "memory"])
+    parser.add_argument("--tasks", nargs="+", choices=[*SETS, *TASKS], default=[*SETS][:3])
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--recurrent-seeds", type=int, default=1)
     parser.add_argument("--seconds", type=float, default=60)

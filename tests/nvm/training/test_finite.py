@@ -1,6 +1,7 @@
 """The finite-state controller: its kernel, its network and its program are one function."""
 
 import runpy
+from contextlib import suppress
 from itertools import groupby, product
 from unittest.mock import Mock
 
@@ -57,10 +58,13 @@ def random_model(rung, named, seed):
     return FiniteModel.of(model, policy=policy, episodes=0, first_fit=None)
 
 
-@pytest.mark.parametrize("seed", range(len(d.LADDER) + 1))
+MACHINES = [rung for rung in (*d.LADDER, EVERYTHING) if not rung.backwards]
+
+
+@pytest.mark.parametrize("seed", range(len(MACHINES)))
 def test_kernel_network_and_program_agree_on_random_controllers(seed):
     named = [("a", "b"), ("9", "10"), ("007", "x")][seed % 3]
-    model, rng = random_model((*d.LADDER, EVERYTHING)[seed], named, seed), np.random.default_rng(1)
+    model, rng = random_model(MACHINES[seed], named, seed), np.random.default_rng(1)
     alphabet, pairs = [*named, ["c", "11", "8"][seed % 3]], []
     for length in (0, 1, 2, 3, 5, 6, 7, 9):
         given = [*map(str, rng.choice(alphabet, length))]
@@ -80,6 +84,27 @@ def test_kernel_network_and_program_agree_on_random_controllers(seed):
     trainer = Trainer([*pairs, *wrong, (named, named)], 0)
     right, _ = kernel.greedy_run(trainer.game(model.policy.design), model.policy.table)
     assert right[:-1].tolist() == [True] * len(pairs) + [False] * len(pairs)
+
+
+@pytest.mark.parametrize("seed", [3, 4, len(MACHINES) - 1])
+def test_a_machine_that_works_backwards_is_the_mirror_image_of_the_other(seed):
+    rung, rng = attrs.evolve(MACHINES[seed], backwards=True), np.random.default_rng(1)
+    forwards, model = (random_model(each, ("a", "b"), seed) for each in (MACHINES[seed], rung))
+    assert model.policy.parts == [*forwards.policy.parts, "a stack, to work from the end"]
+    pairs = []
+    for length in [*range(8)] * 2:
+        given = rng.choice([*"abc"], length).tolist()
+        with suppress(OutOfTicks):
+            pairs.append((given, forwards.output(given[::-1], "neural")[::-1]))
+    assert len(pairs) >= 8
+
+    model = attrs.evolve(model, max_ticks=None)
+    for given, whole in pairs:
+        said = dense.run(model._assembly(given, len(given), None), given)
+        assert said == whole[: len(given) + 1] == model.run(given) == model.run(given, "symbolic")
+    trainer = Trainer([*pairs, ("ab", "ab")], 0)
+    right, _ = kernel.greedy_run(trainer.game(model.policy.design), model.policy.table)
+    assert right[:-1].tolist() == [len(whole) <= len(given) + 1 for given, whole in pairs]
 
 
 def test_a_trace_lights_the_rule_whose_gates_are_open():

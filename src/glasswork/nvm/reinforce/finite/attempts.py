@@ -40,7 +40,10 @@ class Trainer:
         self.named = tuple(symbol for symbol in self.alphabet if symbol in common)
         self.graded, self.rng, self.episodes = graded, np.random.default_rng(seed), 0
         self._places = {symbol: k for k, symbol in enumerate(self.alphabet)}
-        self._symbols = np.array([self._places[s] for x, y in pairs for s in ("", *x, *y)])
+        self._forwards, self._backwards = (
+            np.array([self._places[s] for x, y in each for s in ("", *x, *y)])
+            for each in (pairs, map(_mirrored, pairs))
+        )
         sizes = np.array([(len(given) + 1, len(wanted)) for given, wanted in pairs])
         ends = sizes.sum(1).cumsum()
         self._bounds = np.column_stack([ends - sizes.sum(1), ends - sizes[:, 1], ends])
@@ -51,7 +54,8 @@ class Trainer:
         """The examples on a machine."""
         constants = np.array([self._places[symbol] for symbol in design.named], np.int64)
         layout = design.kinds(self.alphabet), constants, np.array(design.situations), design.starts
-        return Game(self._symbols, self._bounds, *layout, self.graded)
+        symbols = self._backwards if design.backwards else self._forwards
+        return Game(symbols, self._bounds, *layout, self.graded)
 
     def warm_up(self) -> None:
         """Have Numba load or compile the kernel, by calls that play nothing."""
@@ -132,6 +136,13 @@ class Trainer:
         weights = _zero_weights(design)
         weights.shared[weights.rows[:, -1]] = logits.reshape(len(weights.rows), -1)
         return weights
+
+
+def _mirrored(pair: Pair) -> tuple[Sequence[str], Sequence[str]]:
+    """An example from its end. What the stack cannot hold is blank, which no episode emits."""
+    given, wanted = pair
+    room = len(given) + 1
+    return given[::-1], [*wanted[::-1][:room], *[""] * (len(wanted) - room)]
 
 
 def _constant(design: Design, symbol: str) -> int:

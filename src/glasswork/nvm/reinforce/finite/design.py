@@ -2,7 +2,8 @@
 
 The input lies on a ring tape with one blank, and the layer `s` holds the symbol under the head `i`.
 The optional parts are a register `a`, a second head `j` with its symbol `t`, and a plastic memory
-whose entry for `a` is `m`.
+whose entry for `a` is `m`. A machine that works backwards has the input on its tape in reverse, and
+emits onto a stack, which it empties after the halt.
 
 The controller has a hidden unit for each *situation*: a state, a kind of symbol in `s`, and the
 outcomes of the tests of `a`, `t` and `m`. Its gates come in groups, with one of each open (Eq. 8).
@@ -57,6 +58,8 @@ class Design:
         register: "held" can be loaded and emitted, "equality" also compared, "order" also ranked.
         second: The second head. A "counter" only tells whether it is on the blank.
         memory: Whether `s` can be stored under `a`.
+        backwards: Whether it reads and writes from the end. The stack is a ring like the tape, so
+            it keeps the last n + 1 symbols.
     """
 
     states: int = attrs.field(default=1, validator=in_(range(1, MAX_STATES + 1)))
@@ -66,6 +69,7 @@ class Design:
     register: str = attrs.field(default="", validator=in_(_REGISTERS))
     second: str = attrs.field(default="", validator=in_(_SECOND_HEADS))
     memory: bool = False
+    backwards: bool = False
 
     @cached_property
     def situations(self) -> tuple[int, ...]:
@@ -93,7 +97,7 @@ class Design:
         return [gate for gate, present in has.items() if not present]
 
     def joined(self, other: "Design") -> "Design":
-        """A machine with the parts of both, and the other's named symbols."""
+        """A machine with the parts of both, this one's direction, and the other's named symbols."""
         return Design(
             states=max(self.states, other.states),
             named=other.named,
@@ -102,6 +106,7 @@ class Design:
             register=max(self.register, other.register, key=_REGISTERS.index),
             second=max(self.second, other.second, key=_SECOND_HEADS.index),
             memory=self.memory or other.memory,
+            backwards=self.backwards,
         )
 
     def gates(self, group: int) -> slice:
@@ -131,5 +136,8 @@ LADDER = (
     Design(register="equality", memory=True, constants=True),
     Design(second="reader", symbols=True, constants=True),
     Design(register="equality", second="counter", memory=True, symbols=True, constants=True),
+    Design(symbols=True, constants=True, backwards=True),
+    Design(register="order", backwards=True),
+    Design(register="held", memory=True, backwards=True),
 )
 """The machines that are tried, from the simplest."""

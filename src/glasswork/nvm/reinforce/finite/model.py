@@ -140,7 +140,8 @@ class FiniteModel(Exports, ProgramModel):
         check_limit(f"{advice} the number of distinct symbols", len({*alphabet}), MAX_SYMBOLS)
         self._check_order(alphabet)
         design = self.policy.design
-        machine, own = network.machine_of(design), (*network.PHASES, *network.state_names(design))
+        machine = network.machine_of(design)
+        own = *network.phases(design), *network.state_names(design)
         values = alphabet_of({*alphabet, *design.named, *own}, "numeric")
         wiring = wire(machine, values, Scope(length, values))
         codes = make_codes(wiring, np.random.default_rng(0))

@@ -2,7 +2,9 @@
 
 All layers recall at once (Eq. 2), so a symbol arrives a tick after its head has moved. The layer
 `phase` keeps that order: it has the input learned onto the tape, and then alternates between a tick
-that reads and one that decides. Only the weights that decide are trained.
+that reads and one that decides. Only the weights that decide are trained. A machine that works
+backwards emits to the layer `w`, which the next tick pushes onto the stack. Its halt gate leads to
+the phases that empty the stack into the output.
 
 Each hidden unit is a ReLU that is 1 where every layer that it watches holds one of some values, and
 0 elsewhere. So exactly one is active, and its read-out weights are the logits. W[h,h] is zero.
@@ -22,14 +24,23 @@ from glasswork.nvm.reinforce.finite.design import Design, Floats
 from glasswork.nvm.reinforce.finite.policy import Policy, Test, paths
 from glasswork.nvm.rules.text import move_text
 
-PHASES = LOAD, START, RECALL, READ, DECIDE = "load", "start", "recall", "read", "decide"
+LOAD, START, RECALL, READ, DECIDE = "load", "start", "recall", "read", "decide"
+FINISH, POP, SAY = "finish", "pop", "say"
 
 Watched = Mapping[str, Collection[str]]
 """For some layers, the values on which a hidden unit is active."""
+_Unit = tuple[Watched, list[Pathway], list[Pathway]]
+"""What a unit watches, the pathways that it opens, and those that it lets learn."""
 
 _TAPE = Pathway("s", "i", "blank", name="tape", plastic=True)
 _COPY = Pathway("t", "j", "blank", name="copy", plastic=True)
 _MEMORY = Pathway("s", "a", "blank", name="memory", plastic=True)
+_STACK = Pathway("w", "o", "blank", name="stack", plastic=True)
+
+
+def phases(design: Design) -> list[str]:
+    """The values of the layer `phase`."""
+    return [LOAD, START, RECALL, READ, DECIDE] + [FINISH, POP, SAY] * design.backwards
 
 
 def state_names(design: Design) -> list[str]:
@@ -43,7 +54,7 @@ def machine_of(design: Design) -> Machine:
     layers += [Layer("i", holds="positions"), Layer("s")]
     pathways = [Pathway("in", "in", "blank"), Pathway("out", "out", "blank")]
     pathways += [Pathway(name, name) for name in ("phase", "state", "i", "s")]
-    pathways += [*map(_phase, PHASES[1:]), Pathway("s", "in"), _TAPE]
+    pathways += [*map(_phase, phases(design)[1:]), Pathway("s", "in"), _TAPE]
     if design.second:
         layers += [Layer("j", holds="positions"), Layer("t")]
         pathways += [Pathway("j", "j"), Pathway("t", "t"), Pathway("t", "in"), _COPY]
@@ -52,6 +63,10 @@ def machine_of(design: Design) -> Machine:
     if design.memory:
         layers.append(Layer("m"))
         pathways += [Pathway("m", "m"), Pathway("m", "s"), _MEMORY]
+    if design.backwards:
+        layers += [Layer("o", holds="positions"), Layer("w")]
+        pathways += [Pathway("o", "o"), _step("o", 1), _step("o", -1), Pathway("out", "w")]
+        pathways += [Pathway("w", "w", "blank"), _STACK]
     pathways += _trained(design).values()
     return Machine([*layers, Layer("out")], [*dict.fromkeys(pathways)], hold=False)
 
@@ -77,24 +92,24 @@ def controller_of(
         column[[learning[pathway] for pathway in learns if pathway in learning]] = 1
         return column
 
-    trained, starts = _trained(design), design.starts
-    deciding = np.tile(
-        opening([_phase(RECALL if design.memory else READ)]), (len(policy.logits), 1)
-    )
+    trained, starts, following = _trained(design), design.starts, RECALL if design.memory else READ
+    deciding = np.tile(opening([_phase(following)]), (len(policy.logits), 1))
     deciding[:, places[machine.rest["state"]]] = 2 * d.CLOSED
     deciding[:, [places[pathway] for pathway in trained.values()]] = policy.logits[:, [*trained]]
-    deciding[:, -1] = np.diff(policy.logits[:, design.gates(d.HALT)])[:, 0]
+    halting = np.diff(policy.logits[:, design.gates(d.HALT)])[:, 0]
+    if design.backwards:
+        deciding[:, places[_phase(FINISH)]] = 1 + halting
+    else:
+        deciding[:, -1] = halting
     if design.memory:
         deciding[:, learning[_MEMORY]] = np.diff(policy.logits[:, starts[d.STORE] :])[:, 0]
 
-    loading = [Pathway("s", "in"), Pathway("t", "in"), _step("i", 1), _step("j", 1)]
-    units: list[tuple[Watched, Floats]] = [
-        ({"phase": [LOAD], "in": values[1:]}, opening(loading, [_TAPE, _COPY])),
-        ({"phase": [LOAD], "in": [BLANK]}, opening([*loading, _phase(START)], [_TAPE, _COPY])),
-        ({"phase": [START]}, opening([_step("i", 1), _phase(READ)])),
-        ({"phase": [RECALL]}, opening([_MEMORY, _phase(READ)])),
-        ({"phase": [READ]}, opening([_TAPE, _COPY, Pathway("m", "s"), _phase(DECIDE)])),
+    units = [
+        (watched, opening(recalls, learns))
+        for watched, recalls, learns in _fixed_units(design, values[1:])
     ]
+    if design.backwards:
+        units.append(({"phase": [SAY], "w": [BLANK]}, np.append(resting[:-1], np.float32(1))))
     rows, names = policy.rows.reshape(design.situations), state_names(design)
     for watched, situation in _situations(design, [BLANK, *(v for v in values if v in alphabet)]):
         for state in policy.trees:
@@ -138,7 +153,7 @@ def rules(policy: Policy) -> list[list[tuple[str, str, int | None]]]:
 
 
 def places(policy: Policy, machine: Machine, ticks: Sequence[Tick]) -> Iterator[tuple[int, int]]:
-    """For each tick its state and that state's rule, counted from 1, or 0 for none yet."""
+    """For each tick its state and that state's rule, counted from 1, or 0 for none."""
     for tick in ticks:
         held = dict(zip(machine.index, map(str, tick.registers), strict=True))
         number = int(held["state"])
@@ -149,7 +164,31 @@ def places(policy: Policy, machine: Machine, ticks: Sequence[Tick]) -> Iterator[
             )
             yield number, 1 + [*passed].index(True)
         else:
-            yield number * (held["phase"] not in (LOAD, START)), 0
+            yield number * (held["phase"] in (RECALL, READ)), 0
+
+
+def _fixed_units(design: Design, symbols: Sequence[str]) -> Iterator[_Unit]:
+    """The units of every phase but the one that decides, except for the one that ends `SAY`."""
+    way = -1 if design.backwards else 1
+    loading = [Pathway("s", "in"), Pathway("t", "in"), _step("i", way), _step("j", way)]
+    yield {"phase": [LOAD], "in": symbols}, loading, [_TAPE, _COPY]
+    yield {"phase": [LOAD], "in": [BLANK]}, [*loading, _phase(START)], [_TAPE, _COPY]
+    yield {"phase": [START]}, [_step("i", 1), _phase(READ)], []
+    reading = {
+        RECALL: [_MEMORY, _phase(READ)],
+        READ: [_TAPE, _COPY, Pathway("m", "s"), _phase(DECIDE)],
+    }
+    if not design.backwards:
+        yield from (({"phase": [phase]}, recalls, []) for phase, recalls in reading.items())
+        return
+    for phase, recalls in reading.items():
+        yield {"phase": [phase], "w": [BLANK]}, recalls, []
+        yield {"phase": [phase], "w": symbols}, [*recalls, _step("o", 1)], [_STACK]
+    yield {"phase": [FINISH], "w": [BLANK]}, [_step("o", -1), _phase(POP)], []
+    yield {"phase": [FINISH], "w": symbols}, [_phase(POP)], [_STACK]
+    # `w` is blank in this phase, so learning erases the entry that is recalled.
+    yield {"phase": [POP]}, [_STACK, _step("o", -1), _phase(SAY)], [_STACK]
+    yield {"phase": [SAY], "w": symbols}, [Pathway("out", "w"), _phase(POP)], []
 
 
 def _situations(design: Design, values: Sequence[str]) -> Iterator[tuple[Watched, tuple[int, ...]]]:
@@ -180,11 +219,12 @@ def _outcomes(layer: str, sets: list[Sequence[str]], count: int) -> list[tuple[i
 def _trained(design: Design) -> dict[int, Pathway]:
     """The pathway behind each of a policy's gates, but for those that halt and store."""
     constants = design.named if design.constants else ()
+    sink = "w" if design.backwards else "out"
     groups = {
         d.EMIT: [
-            Pathway("out", "out", "blank"),
-            *(Pathway("out", source) for source in "satm"),
-            *(Pathway("out", "out", "constant", value=symbol) for symbol in constants),
+            Pathway(sink, sink, "blank"),
+            *(Pathway(sink, source) for source in "satm"),
+            *(Pathway(sink, sink, "constant", value=symbol) for symbol in constants),
         ],
         d.MOVE: [Pathway("i", "i"), _step("i", 1), _step("i", -1)],
         d.GOTO: [Pathway("state", "state", "constant", value=k) for k in state_names(design)],

@@ -156,6 +156,7 @@ class Policy:
             f"a test of {'order' if self.ranks else 'equality'}": compared,
             "a second head" if reads else "a counter": "t" in self.layers,
             "a memory": "m" in self.layers,
+            "a stack, to work from the end": self.design.backwards,
         }
         return [part for part, used in parts.items() if used]
 
@@ -164,11 +165,13 @@ class Policy:
         """The library's price of its states and rules, with each name or operation as a variable.
 
         A test is a relation and its two sides, and a gate is a layer and what goes into it.
+        Working backwards is two reversals.
         """
         gotos = [rule[d.GOTO] for rule in self.rules if d.GOTO in rule]
         values = [test.other or None for test in self.tested if len(test.layers) == 1]
         values += self.constants
         names = 3 * len(self.tested) + 2 * sum(map(len, self.rules)) - len(values) - len(gotos)
+        names += 2 * self.design.backwards
         library = Library().with_alphabet(self.design.named)
         constants = [*self.trees, *gotos, *values]
         return VARIABLE_BITS * names + sum(map(library.constant_bits, constants))

@@ -37,6 +37,7 @@ def needs_text(policy: Policy, style: Style, inputs: Collection[str]) -> bool:
 class _Printer:
     def __init__(self, policy: Policy, as_text: bool) -> None:
         self.policy, self.used, self.as_text = policy, policy.layers, as_text
+        self.backwards = policy.design.backwards
 
     def function(self) -> Iterator[str]:
         kind = "list[str]" if self.as_text else "list"
@@ -45,7 +46,7 @@ class _Printer:
         needed |= {"j": "t" in self.used, "a": "a" in self.used, "memory": "m" in self.used}
         reads = {"s": "tape[i]", "t": "tape[j]", "m": "memory.get(a)"}
         yield f"def program(x: {kind}) -> {kind}:"
-        yield "    tape, out = [None] + x, []"
+        yield f"    tape, out = [None] + {'x[::-1]' if self.backwards else 'x'}, []"
         yield f"    {_assignment({name: starts[name] for name in starts if needed[name]})}"
         yield "    while True:"
         yield f"        {_assignment({q: reads[q] for q in reads if q == 's' or q in self.used})}"
@@ -99,7 +100,7 @@ class _Printer:
         if d.GOTO in opened:
             yield f"state = {opened[d.GOTO] + 1}"
         if d.HALT in opened:
-            yield "return out"
+            yield "return out[::-1][: len(tape)]" if self.backwards else "return out"
 
     def _literal(self, symbol: str) -> str:
         if self.as_text or integer(symbol) is None:
