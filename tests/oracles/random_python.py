@@ -242,7 +242,8 @@ def check_tight(seed):
     source, (given, _) = random_program(seed)
     model = nvm.compile(source)
     program, wanted = model.python(), outcome(model, given, "symbolic")
-    texts = model._as_texts(given)
+    literals = program.takes_literals
+    texts = [*map(repr, model._arguments(given))] if literals else model._as_texts(given)
     alphabet = "".join(texts) if program.reads_text and not program.item else texts
     network = build(program, alphabet, max(len("".join(texts)), 1) + 10 * program.takes_literals)
     try:

@@ -57,6 +57,25 @@ def test_every_input_of_a_small_alphabet(body):
         assert network.value([str(a), str(b)]) == namespace["program"](a, b)
 
 
+@pytest.mark.parametrize(
+    ("loop", "layers"),
+    [
+        ("for v in x: n += v == 2", 2),
+        ("for v in x: n -= v", 5),
+        ("for i in range(len(x)):\n        for j in range(i): n += x[j] > x[i]", 4),
+        ("for v in x:\n        while v > 0: v -= 1; n += 1", 4),
+    ],
+)
+def test_an_accumulator_is_bounded_by_its_loop(loop, layers):
+    source = f"def program(x: list[int]):\n    n = 0\n    {loop}\n    return n"
+    exec(source, namespace := {})
+    network = build(nvm.compile(source).python(), "029", 3)
+    _, [*_, held] = max((s.mark for s in network.states if s.mark), key=lambda mark: mark[0].line)
+    assert held.held <= layers  # Where any number would need 12.
+    for given in product([0, 2, 9], repeat=3):
+        assert network.value([*map(str, given)]) == namespace["program"]([*given])
+
+
 @pytest.mark.parametrize("seed", range(300, 304))
 def test_a_network_for_just_one_input_agrees(seed):
     assert check_tight(seed)

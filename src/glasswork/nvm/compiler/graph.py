@@ -1,12 +1,13 @@
 """The compiler's intermediate form: each procedure as a control-flow graph of simple operations."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import inf
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import attrs
 
+T = TypeVar("T")
 Word = str | int
 """A variable's name, or a constant."""
 Action = Literal[
@@ -154,11 +155,14 @@ class Liveness(dict[Node, frozenset[str]]):
 def reach(procedures: Sequence[Procedure]) -> dict[Procedure, set[Procedure]]:
     """For each procedure, all that may run before it returns."""
     callees = {p: {n.detail for n in p.nodes() if n.action == "call"} for p in procedures}
-    reached = {procedure: set(called) for procedure, called in callees.items()}
-    for found in reached.values():
-        waiting = list(found)
-        while waiting:
-            more = callees[waiting.pop()] - found
-            found |= more
-            waiting += more
-    return reached
+    return {procedure: reachable(procedure, callees.__getitem__) for procedure in procedures}
+
+
+def reachable(start: T, following: Callable[[T], Iterable[T]]) -> set[T]:
+    """All that one or more edges of a graph lead to."""
+    found, waiting = set[T](), [start]
+    while waiting:
+        more = {*following(waiting.pop())} - found
+        found |= more
+        waiting += more
+    return found

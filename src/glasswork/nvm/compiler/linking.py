@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
+from glasswork.nvm.compiler.graph import reachable
 from glasswork.nvm.language.inference import Instance, Site
 from glasswork.nvm.language.instructions import Constant
 from glasswork.nvm.language.primitives import CASTS
@@ -70,14 +71,8 @@ class Linked:
     @cached_property
     def reach(self) -> dict[Instance, set[Instance]]:
         """For each procedure, all that may run before it returns."""
-        reach = {each: set(self.callees(each).values()) for each in self.procedures}
-        for reached in reach.values():
-            waiting = list(reached)
-            while waiting:
-                more = reach[waiting.pop()] - reached
-                reached |= more
-                waiting += more
-        return reach
+        callees = {each: self.callees(each).values() for each in self.procedures}
+        return {each: reachable(each, callees.__getitem__) for each in self.procedures}
 
     def uses(self, primitive: str) -> Iterator[Sequence[object]]:
         """The operands of each use of a primitive."""

@@ -3,6 +3,9 @@
 This is abstract interpretation over intervals. It starts from the range of the input's words, and
 a test narrows the ranges on each of its branches. Where a loop keeps a range growing, that is
 widened to the next of a few thresholds. All of memory has one range, which types then narrow.
+
+If that leaves accumulators which `accumulators.py` can bound, the analysis is made again with those
+bounds. A patch could break them, so they are checked as the program runs.
 """
 
 import heapq
@@ -10,6 +13,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from glasswork.nvm.compiler.accumulators import accumulator_bounds
 from glasswork.nvm.compiler.emitting import range_of
 from glasswork.nvm.compiler.graph import (
     ARITHMETIC,
@@ -49,8 +53,16 @@ def analyse(procedures: Sequence[Procedure], cells: Sequence[int], sizes: Sizes)
 
     None then gets the least word that is above all those that it must be told from.
     """
-    analyser = _Analyser(procedures, cells, sizes)
-    analyser.settle()
+    analyser = _Analyser(procedures, cells, sizes, {})
+    bounds = {
+        node: rounded
+        for procedure, nodes in analyser.nodes.items()
+        for node, bound in accumulator_bounds(
+            nodes, analyser.entries.get(procedure.start, {})
+        ).items()
+        if (rounded := _whole_digits(bound, sizes.limit)).high < sizes.limit - 1
+    }
+    analyser = _Analyser(procedures, cells, sizes, bounds) if bounds else analyser
     left = [procedure for procedure in procedures if procedure.start in analyser.entries]
     nodes = [node for procedure in left for node in analyser.nodes[procedure]]
     for node in nodes:
@@ -80,7 +92,14 @@ def analyse(procedures: Sequence[Procedure], cells: Sequence[int], sizes: Sizes)
 
 
 class _Analyser:
-    def __init__(self, procedures: Sequence[Procedure], cells: Sequence[int], sizes: Sizes) -> None:
+    def __init__(
+        self,
+        procedures: Sequence[Procedure],
+        cells: Sequence[int],
+        sizes: Sizes,
+        bounds: dict[Node, Range],
+    ) -> None:
+        self.bounds, self.limits = bounds, Range(-sizes.limit, sizes.limit - 1)
         self.sizes, self.nodes = sizes, {procedure: procedure.nodes() for procedure in procedures}
         self.order = [node for nodes in self.nodes.values() for node in nodes]
         self.places = {node: k for k, node in enumerate(self.order)}
@@ -99,9 +118,11 @@ class _Analyser:
         for word in {0, len(self.order) * bool(self.recursive), *cells}:
             self.shared["memory"] |= self._range(word, {})
         power = 10 ** len(str(sizes.cells))
-        self.thresholds = sorted({1, 9, sizes.cells, power - 1, 10 * power - 1, sizes.limit - 1})
+        highs = (each.high for each in (self.limits, *bounds.values()))
+        self.thresholds = sorted({1, 9, sizes.cells, power - 1, 10 * power - 1, *highs})
+        self._settle()
 
-    def settle(self) -> None:
+    def _settle(self) -> None:
         while self.waiting:
             self.queued.remove(place := heapq.heappop(self.waiting))
             entry = self.order[place]
@@ -190,7 +211,7 @@ class _Analyser:
         elif action in ARITHMETIC:
             ranges = [each & NUMBERS for each in ranges]
             exact = EMPTY if EMPTY in ranges else _calculated(action, ranges[0], ranges[-1])
-            result = exact & Range(-sizes.limit, sizes.limit - 1)
+            result = exact & self.bounds.get(node, self.limits)
             node.checked = exact != result
             if result == EMPTY and exact != EMPTY:
                 result = _ZERO  # The check must still run, and fail.
@@ -231,9 +252,7 @@ class _Analyser:
         if types.present(kind) is None:
             return known
         if typed.high > self.sizes.limit:
-            numbers = known | _ZERO
-            power = min(10 ** len(str(max(numbers.high, -numbers.low - 1))), self.sizes.limit)
-            typed = Range(-power * (numbers.low < 0), power - 1, typed.none)
+            typed = _whole_digits(known, self.sizes.limit)._replace(none=typed.none)
         return known | typed
 
     def _branch(
@@ -251,6 +270,13 @@ class _Analyser:
             bounds = Range(a.low, b.high - gap), Range(a.low + gap, b.high)
         narrowed = self._narrow(left, bounds[0], held), self._narrow(right, bounds[1], held)
         return None if EMPTY in narrowed else held
+
+
+def _whole_digits(each: Range, limit: int) -> Range:
+    """All the numbers that have no more digits than those of a range, within a limit."""
+    low, high, _ = each | _ZERO
+    power = min(10 ** len(str(max(high, -low - 1))), limit)
+    return Range(-power * (low < 0), power - 1)
 
 
 def _without(each: Range, other: Range) -> Range:

@@ -83,7 +83,7 @@ def select(
         "kind": 1,
         "output": size(0, said),
     }
-    selector = _Selector({node: Op() for node in nodes}, calls, places, widths, sizes.limit)
+    selector = _Selector({node: Op() for node in nodes}, calls, places, widths)
     for node in nodes:
         selector.translate(node)
     ops, seen = [selector.firsts[nodes[0]]], set[Op]()
@@ -108,7 +108,6 @@ class _Selector:
     calls: Mapping[Procedure, Sequence[Node]]
     places: Mapping[str, Place]
     widths: Mapping[str, int]
-    limit: int
     last: Op = attrs.Factory(Op)
     tail: Op = attrs.Factory(Op)
     line: int = 0
@@ -125,7 +124,7 @@ class _Selector:
                 self._sum(node, values[0], 1 if node.action == "sum" else -1, values[1])
             case "multiply" | "divide" | "remainder":
                 if node.checked:
-                    self._check(values[0], self.limit // BASE)
+                    self._check(values[0], node.result.low // BASE, node.result.high // BASE)
                 self._assign(node, values[0], shift=node.action)
             case "load":
                 self._move("address", Move(values[0], widths["address"], values[1].low))
@@ -180,9 +179,9 @@ class _Selector:
             register, width = self.places[node.target]
             self._move(register, Move(source, width, amount, shift))
 
-    def _check(self, value: Value, limit: int, amount: int = 0) -> None:
-        """Stop with an overflow unless the value plus the amount is within the limit."""
-        op = self._write("within", (value, -limit - amount, limit - 1 - amount), [value.register])
+    def _check(self, value: Value, low: int, high: int) -> None:
+        """Stop with an overflow unless a value is within some bounds."""
+        op = self._write("within", (value, low, high), [value.register])
         op.then.append(Op(self.line, "halt", Status.OVERFLOW))
         self._write("pass")
 
@@ -191,7 +190,7 @@ class _Selector:
             a, b = b, a
         if not b.register and (abs(b.low) < SMALL or not a.register):
             if node.checked:
-                self._check(a, self.limit, sign * b.low)
+                self._check(a, node.result.low - sign * b.low, node.result.high - sign * b.low)
             self._assign(node, a, sign * b.low)
             return
         ends = sorted([sign * b.low, sign * b.high])
@@ -207,7 +206,7 @@ class _Selector:
         self._write("within", (carries, 0, 0), ["data"]).then.append(add)
         self._write("pass")
         if node.checked:
-            self._check(Value("address", low, high, width), self.limit)
+            self._check(Value("address", low, high, width), *node.result[:2])
             low, high = node.result[:2]
         self._assign(node, Value("address", low, high, width))
 
