@@ -1,45 +1,48 @@
-"""Damage to a network's weights, in PyTorch. See docs/benchmarks/compiler.md.
+"""Networks in PyTorch: agreement, patches and damage. See docs/benchmarks/compiler.md.
 
+python benchmarks/networks.py agreement                            # With the engine and ONNX.
+python benchmarks/networks.py patches                              # With CPython's assignments.
 python benchmarks/networks.py noise --plot docs/images/noise.png   # How much it takes.
 python benchmarks/networks.py repair                               # Training it back.
 """
 
 import argparse
 import copy
+import gc
 import random
 import sys
 from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from glasswork import nvm
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-PROGRAMS = Path(__file__).parents[1] / "examples" / "programs"
+from glasswork.nvm.machine import kernel  # noqa: F401  With it loaded, the engine always uses it.
+from oracles.networks import EXAMPLES, check_agreement, check_patches, example, in_cpython
+
 LEVELS = (0.02, 0.04, 0.06, 0.08, 0.1, 0.12, 0.15, 0.2)
 FATES = ("right", "failure reported", "silently wrong")
-INPUTS_PER_DRAW = 5
+INPUTS_PER_DRAW, NOISY_PROGRAMS, PATCHES_IN_TORCH = 5, 10, 3
 
 
-def text(rng: random.Random, alphabet: str, length: int) -> str:
-    return "".join(rng.choices(alphabet, k=length))
+def agreement(draws: int) -> None:
+    """A disagreement raises."""
+    rng = random.Random(0)
+    for name, (_, _, draw) in EXAMPLES.items():
+        ticks = check_agreement(*example(name), [draw(rng) for _ in range(draws)])
+        print(f"{name}: the same outputs, and the same ticks: {ticks}", flush=True)
 
 
-# For each program: an alphabet, the longest input, and how to draw an input.
-CASES: dict[str, tuple[Any, int, Callable[[random.Random], Any]]] = {
-    "merge_sort": (range(100), 4, lambda r: r.choices(range(100), k=4)),
-    "reverse": ("abcde", 12, lambda r: r.choices("abcde", k=12)),
-    "brackets": ("([a])", 4, lambda r: text(r, "([a])", 4)),
-    "caesar": ("axZ ", 3, lambda r: text(r, "axZ ", 3)),
-    "edit_distance": ("abc", 4, lambda r: (text(r, "abc", 2), text(r, "abc", 2))),
-    "primes": (range(12), 1, lambda r: r.randrange(5, 12)),
-    "roman": (range(100), 1, lambda r: r.randrange(1, 100)),
-    "rpn": ("123456789+-x", 3, lambda r: [*text(r, "123456789", 2), r.choice("+-x")]),
-    "run_length": ("ab", 4, lambda r: text(r, "ab", 4)),
-    "word_counts": (["to", "be"], 2, lambda r: r.choices(["to", "be"], k=2)),
-}
+def patches(draws: int) -> None:
+    """A patch whose result is not CPython's raises."""
+    rng, total = random.Random(0), Counter[str]()
+    for name, (_, _, draw) in EXAMPLES.items():
+        source, net = example(name)
+        for k in range(draws):
+            total += check_patches(source, net, draw(rng), rng, PATCHES_IN_TORCH * (k == 0))
+        print(f"After {name}: {dict(total)}", flush=True)
 
 
 def damaged(net: Any, noise: float, seed: int) -> Any:
@@ -63,15 +66,12 @@ def fates(net: Any, inputs: list[Any], wanted: list[Any]) -> Counter[str]:
 def noise(draws: int, plot: Path | None) -> None:
     """The first level gets three times as many draws of the noise as the others."""
     rng, counts = random.Random(0), {level: Counter[str]() for level in LEVELS}
-    for name, (alphabet, length, draw) in CASES.items():
-        source = (PROGRAMS / f"{name}.py").read_text(encoding="utf-8")
-        exec(source, namespace := {})
-        net = nvm.compile(source).torch(alphabet=alphabet, max_length=length, max_ticks=5000)
+    for name, (_, _, draw) in [*EXAMPLES.items()][:NOISY_PROGRAMS]:
+        source, net = example(name)
         for level in LEVELS:
             for _ in range(draws * (3 if level == LEVELS[0] else 1)):
                 inputs = [draw(rng) for _ in range(INPUTS_PER_DRAW)]
-                rows = [each if isinstance(each, tuple) else (each,) for each in inputs]
-                wanted = [namespace["program"](*row) for row in rows]
+                wanted = [in_cpython(source, net, given) for given in inputs]
                 counts[level] += fates(damaged(net, level, rng.getrandbits(32)), inputs, wanted)
         print(f"After {name}: {[[c[f] for f in FATES] for c in counts.values()]}", file=sys.stderr)
     print("| Noise | Runs | Right | Failure reported | Silently wrong |\n|---|---|---|---|---|")
@@ -114,8 +114,8 @@ def imitate(net: Any, intact: Any, inputs: list[Any]) -> torch.Tensor:
 
 def repair(seeds: int, steps: int, level: float) -> None:
     """Reverse, with noise on every weight. The test inputs are never trained on."""
-    source = (PROGRAMS / "reverse.py").read_text(encoding="utf-8")
-    intact = nvm.compile(source).torch(alphabet="abcde", max_length=12, max_ticks=200)
+    _, intact = example("reverse")
+    intact.max_ticks = 200
     print("| Seed | Right when damaged | Right after training |\n|---|---|---|")
     for seed in range(seeds):
         rng, net = random.Random(seed), damaged(intact, level, seed)
@@ -134,17 +134,20 @@ def repair(seeds: int, steps: int, level: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["noise", "repair"])
-    parser.add_argument("--draws", type=int, default=3, help="Draws of the noise.")
+    parser.add_argument("what", choices=["agreement", "patches", "noise", "repair"])
+    parser.add_argument("--draws", type=int, default=3, help="Of inputs, or of the noise.")
     parser.add_argument("--steps", type=int, default=30, help="Steps of Adam in a repair.")
     parser.add_argument("--level", type=float, default=0.2, help="The noise before a repair.")
     parser.add_argument("--plot", type=Path)
     options = parser.parse_args()
     torch.set_num_threads(1)
+    gc.freeze()
     if options.what == "noise":
         noise(options.draws, options.plot)
-    else:
+    elif options.what == "repair":
         repair(options.draws, options.steps, options.level)
+    else:
+        {"agreement": agreement, "patches": patches}[options.what](options.draws)
 
 
 if __name__ == "__main__":

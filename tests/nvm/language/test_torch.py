@@ -1,12 +1,9 @@
 """A program's network in PyTorch: against the engine, onnxruntime and CPython, and under damage."""
 
 import copy
-import json
 import random
 from collections import Counter
 
-import numpy as np
-import onnxruntime
 import pytest
 import torch
 from safetensors.torch import load_file
@@ -14,9 +11,8 @@ from safetensors.torch import load_file
 from glasswork import InputError, nvm
 from glasswork.nvm.language.failures import Status
 from glasswork.nvm.machine.gates import RunError
-from glasswork.nvm.machine.ticks import TICKS
-from glasswork.nvm.results.exporting import Bounds, network_of
 from glasswork.nvm.rules.parser import parse_program
+from oracles.networks import EXAMPLES, check_agreement, check_patches, example
 
 REVERSE = "def program(x: list): return x[::-1]"
 SCORE = """\
@@ -50,51 +46,70 @@ def test_reverse_is_small(reverse):
 
 
 @pytest.mark.parametrize(
-    ("body", "inputs"),
-    [("sorted(x)", ["312", "", "22"]), ("[x[1], x[0] - x[1] * 2]", ["13", "32", "1"])],
+    ("source", "alphabet", "inputs"),
+    [
+        ("def f(x: list[int]): return [x[1], x[0] - x[1] * 2]", [1, 2, 3], [[1, 3], [3, 2], [1]]),
+        ("def f(x: list): return [x[0], x[-1]], len(x)", "abc", [["c", "a"], ["b"], []]),
+        ("def f(k: int | None, a: str): return a[:k]", "ab", [(None, "ba"), (1, "ab")]),
+    ],
 )
-def test_the_module_the_engine_and_onnxruntime_agree(body, inputs, tmp_path):
-    model = nvm.compile(f"def program(x: list[int]): return {body}")
-    bounds = {"alphabet": [1, 2, 3], "max_length": 3}
-    with torch.no_grad():
-        runs = model.torch(**bounds)([[*map(int, given)] for given in inputs])
-    network = network_of(model, Bounds(**bounds))
-    model.export(tmp_path / "n.onnx", **bounds)
-    session = onnxruntime.InferenceSession(tmp_path / "n.onnx")
-    names = json.loads(session.get_modelmeta().custom_metadata_map["output_symbols"])
-    for given, output, ticks in zip(inputs, runs.outputs, runs.ticks, strict=True):
-        state = network.engine.start(words := network.spell(network.words([*given])))
-        said = network.engine.run(state, words, 10**5).tolist()
-        tokens, status, count = session.run(None, {"tokens": np.array([*given], "int64") - 1})
-        assert ticks == state.counts[TICKS] == count
-        if status:
-            assert output.status == status == Status.INDEX
-        else:
-            assert output == network.conclude(state, said) == model.run([*map(int, given)])
-            spelled = "".join(names[token] for token in tokens)
-            assert spelled.replace("<", "").replace(">", "") == "".join(map(str, output))
-
-
-def assigning(line, name, value, visit, given):
-    """What CPython gives with an assignment put in before a line, for one visit."""
-    lines = SCORE.splitlines()
-    indent = lines[line - 1][: -len(lines[line - 1].lstrip())]
-    lines.insert(line - 1, f"{indent}if next(visits) == {visit}: {name} = {value!r}")
-    exec("\n".join(lines), namespace := {"visits": iter(range(99))})
-    return namespace["program"](given)
+def test_the_module_the_engine_and_onnxruntime_agree(source, alphabet, inputs):
+    check_agreement(source, nvm.compile(source).torch(alphabet=alphabet, max_length=4), inputs)
 
 
 def test_patching_a_variable_is_assigning_it():
-    net, rng = nvm.compile(SCORE).torch(alphabet=range(5), max_length=3), random.Random(0)
-    places = [row for row in net.variables().records() if row["variable"] != "x"]
-    assert len(places) >= 12
-    for row in places:
-        line, name, visit = row["line"], row["variable"], rng.randrange(1 + (3 < row["line"] < 7))
-        number = rng.randint(max(row["low"], -50), min(row["high"], 500))
-        value, inputs = bool(number) if name == "seen" else number, [[3, 1], [2, 3, 4]]
-        with net.variable(name, line).patch(value, visit), torch.no_grad():
-            found = net(inputs).outputs
-        assert found == [assigning(line, name, value, visit, given) for given in inputs], row
+    net = nvm.compile(SCORE).torch(alphabet=range(5), max_length=3)
+    counts = check_patches(SCORE, net, [2, 3, 4], random.Random(0), in_torch=4)
+    assert counts["with another result"] > 30
+    assert counts["in PyTorch too"] == 4
+
+
+@pytest.mark.parametrize("name", ["merge_sort", "run_length"])
+def test_examples_agree_and_take_patches(name):
+    """benchmarks/networks.py does this for every example, and in PyTorch too."""
+    (source, net), rng = example(name), random.Random(0)
+    given = EXAMPLES[name][2](rng)[:2]
+    check_agreement(source, net, [given], in_torch=False)
+    assert check_patches(source, net, given, rng, in_torch=0)["with another result"]
+
+
+def test_a_patch_of_a_visit_that_never_comes_is_an_error():
+    net = nvm.compile(SCORE).torch(alphabet=range(5), max_length=3)
+    with net.variable("total", line=5).patch(40, visit=1), torch.no_grad():
+        missed, patched = net([[2], [2, 1]]).outputs
+        assert copy.deepcopy(net).run([2]) == (2, False)
+    assert (type(missed), patched) == (InputError, (41, False))
+    with (
+        net.variable("total", line=3).patch(7, visit=1),
+        pytest.raises(InputError, match=r"nothing was patched.* reaches line 3 1 time"),
+    ):
+        net.run([2, 1])
+
+
+def test_a_tensor_holds_numbers_or_else_places_in_the_alphabet(reverse):
+    assert reverse(torch.tensor([[0, 4], [2, 1]])).outputs == [[*"ea"], [*"bc"]]
+    assert nvm.compile(REVERSE).torch(alphabet=[5, 7]).run(torch.tensor([7, 5])) == [5, 7]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda net: net(3), "give a list of one or more"),
+        (lambda net: net(torch.tensor([[0, 5]])), "5 is no place in an alphabet of 5"),
+        (lambda net: net(torch.tensor([[0.5]])), "0.5 is no place"),
+        (lambda net: net(["a"], ticks=2.5), "ticks must be a whole number"),
+        (lambda net: net(["a"], temperature="1"), "temperature must be a number"),
+        (lambda net: net.variable("x", "1"), "line must be a whole number"),
+        (lambda net: net.variable("x", 1, copy=1), "line 1 has 1 copy"),
+        (lambda net: net.variable("x", 1).patch(0, visit=-1).__enter__(), "visit must be"),
+        (lambda net: net.variable("x", 1).patch(torch.zeros(3)).__enter__(), "tensor of shape"),
+        (lambda net: net.variable("x", 1).value([1]), "tensor of shape"),
+        (lambda net: net.variable("x", 1).activity([]), "record=True"),
+    ],
+)
+def test_a_bad_argument_is_named(call, message, reverse):
+    with pytest.raises(InputError, match=message):
+        call(reverse)
 
 
 def test_a_variable_is_read_and_patched_in_its_own_type():

@@ -95,7 +95,7 @@ def test_a_bad_token_or_too_many_is_a_failure(kind, tmp_path):
     run = through_onnx(nvm.load(SAVED / kind), tmp_path, max_length=3)
     assert run([0, 1, 2]) is not None
     for tokens in ([0, -1, 1], [0, 99], [0, 1, 2, 0]):
-        with pytest.raises(ValueError, match="value"):
+        with pytest.raises(ValueError, match="input"):
             run(tokens)
 
 

@@ -25,7 +25,7 @@ from glasswork.nvm.compiler.scheduling import State, schedule
 from glasswork.nvm.compiler.selecting import select
 from glasswork.nvm.compiler.simplifying import drop_dead_code, reuse_values
 from glasswork.nvm.compiler.sizing import Sizes, absent
-from glasswork.nvm.language import types
+from glasswork.nvm.language import signatures, types
 from glasswork.nvm.language.failures import Failure, Status
 from glasswork.nvm.language.program import PythonProgram, tick_limit
 from glasswork.nvm.language.symbol_constants import first_symbol
@@ -33,6 +33,8 @@ from glasswork.nvm.machine import ticks
 from glasswork.nvm.machine.engine import Engine
 from glasswork.nvm.machine.network import BASE, Network, read_digits
 from glasswork.nvm.machine.symbols import integer
+
+_LENGTH = "the length of this network's input"
 
 
 def build(
@@ -146,15 +148,26 @@ class CompiledNetwork:
     def words(self, given: Sequence[str]) -> list[int]:
         """An input as words, with the mark that ends it."""
         program = self.program
+        if program.takes_literals:
+            return self.words_for(signatures.from_literals(program.function, given))
+        check_limit(_LENGTH, input_length(program, given), self.max_length)
         with _in_the_alphabet():
-            words = self.encode(encoding.arguments(program, given, self.symbols))
-        marks = 1 + len(program.parameters)
-        length = len(words) - marks if program.takes_literals else input_length(program, given)
-        check_limit("the length of this network's input", length, self.max_length)
+            return self.encode(encoding.arguments(program, given, self.symbols))
+
+    def words_for(self, given: Sequence[Any]) -> list[int]:
+        """The same for a plain Python value for each parameter."""
+        program, arguments = self.program, [*map(signatures.plain, given)]
+        for value, kind in zip(arguments, program.parameters, strict=True):
+            if not signatures.fits(value, kind, loosely=types.includes(kind, types.SYMBOL)):
+                wanted = types.describe(kind)
+                raise InputError(f"this network takes {wanted}, and {quote(value)} is not that")
+        with _in_the_alphabet():
+            words = self.encode(self.symbols.in_arguments(program, arguments))
+        check_limit(_LENGTH, len(words) - 1 - len(arguments), self.max_length)
         return words
 
     def encode(self, arguments: Sequence[Any]) -> list[int]:
-        """The same for values of the parameters' types."""
+        """The same where each symbol is a word already. It does not check the length."""
         with _in_the_alphabet():
             return encoding.words(self.program, arguments, self.texts)
 

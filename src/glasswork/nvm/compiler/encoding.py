@@ -19,6 +19,7 @@ from glasswork.nvm.machine.symbols import alphabet_of, integer, order_of
 class Kind(IntEnum):
     """What an output word is. `language/builtins/streams.py` writes these."""
 
+    SYMBOL = 0
     ATOM = 1
     NEGATIVE = 2
     TRUTH = 3
@@ -66,6 +67,11 @@ class Symbols:
             self.words[symbol] = word = constants.get(symbol, word + 1)
         self._symbols = {word: symbol for symbol, word in self.words.items()}
 
+    def in_arguments(self, program: PythonProgram, given: Sequence[Any]) -> list[Any]:
+        """A value for each parameter, with the word of each symbol in its place."""
+        pairs = zip(given, program.parameters, strict=True)
+        return [types.with_symbols(*pair, lambda s: self.words[str(s)]) for pair in pairs]
+
     def restore(self, value: Any, kind: Type) -> Any:
         """A result with the text of each symbol in place of its word."""
         return types.with_symbols(value, kind, lambda word: self._symbols.get(word, word))
@@ -84,9 +90,7 @@ def arguments(program: PythonProgram, given: Sequence[str], symbols: Symbols) ->
     if program.item is types.TEXT:
         return [list(given)]
     if program.takes_literals:
-        literals = signatures.from_literals(program.function, given)
-        pairs = zip(literals, program.parameters, strict=True)
-        return [types.with_symbols(*pair, lambda s: symbols.words[str(s)]) for pair in pairs]
+        return symbols.in_arguments(program, signatures.from_literals(program.function, given))
     signatures.check_count(program.function, len(given))
     columns = zip(given, program.parameters, strict=True)
     return [text if kind is types.TEXT else whole_number(program, text) for text, kind in columns]
@@ -159,8 +163,8 @@ def result(outputs: Iterable[tuple[int, int]], kind: Type, texts: dict[int, str]
     def items() -> Iterator[Any]:
         for sort, word in stream:
             match sort:
-                case Kind.ATOM | Kind.NEGATIVE:
-                    yield word if sort == Kind.ATOM else -word
+                case Kind.SYMBOL | Kind.ATOM | Kind.NEGATIVE:
+                    yield -word if sort == Kind.NEGATIVE else word
                 case Kind.TRUTH:
                     yield bool(word)
                 case Kind.TEXT:

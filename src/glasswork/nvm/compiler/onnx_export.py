@@ -1,6 +1,5 @@
 """A network as an ONNX model: one `Loop` over ticks, with the same operators for every program."""
 
-import json
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,18 +8,16 @@ from onnx import GraphProto, ModelProto, helper
 from glasswork.nvm.compiler.compiling import CompiledNetwork, inside, takes
 from glasswork.nvm.compiler.digits import spell
 from glasswork.nvm.compiler.encoding import TAGS, Kind, whole_number
-from glasswork.nvm.compiler.onnx_graph import BOOL, FLOAT, INT, Graph
+from glasswork.nvm.compiler.onnx_graph import FLOAT, INT, Graph, tensor
 from glasswork.nvm.language import types
-from glasswork.nvm.language.failures import Status
+from glasswork.nvm.language.failures import Refusal, Status
 from glasswork.nvm.language.program import tick_limit
 from glasswork.nvm.machine import network as net
 from glasswork.nvm.machine.network import Network, Sparse
 
-_OPSET, _IR_VERSION = 18, 8
 _PAGE = 10  # Banks in one tensor. A tick copies the tensor that it learns in.
 _HALTED, _DAMAGED = 1, 2
 _MARKS = {Kind.OPEN_LIST: "[", Kind.OPEN_TUPLE: "(", Kind.OPEN_TEXT: "<", Kind.CLOSE: ">"}
-_tensor = helper.make_tensor_value_info
 
 
 class Vocabulary(NamedTuple):
@@ -53,32 +50,19 @@ def to_onnx(compiled: CompiledNetwork, max_ticks: int | None = None, note: str =
     unread = g.Sub(g.Size("tokens"), read)  # The last end mark may be left out.
     misread = g.And(g.Equal(status, 0), g.Or(g.Greater(unread, 0), g.Less(unread, -1)))
     status = g.Squeeze(g.Where(g.Or(refused, misread), int(Status.INPUT), status))
-    said = g.Compress(spoken, g.Greater(g.Gather(spoken, 0, axis=1), 0), axis=0)
+    said = g.Compress(spoken, g.Greater(g.Gather(spoken, 0, axis=1), -1), axis=0)
     output = _output_tokens(g, said, vocabulary, len(network.ports.output))
-    g.named(g.Compress(output, g.Expand(g.Equal(status, 0), g.Shape(output))), "output")
-    g.named(status, "status")
-    g.named(g.Size(ends), "ticks")
+    output = g.Compress(output, g.Expand(g.Equal(status, 0), g.Shape(output)))
 
-    outputs = [_tensor("output", INT, ["m"]), _tensor("status", INT, []), _tensor("ticks", INT, [])]
-    inputs = [_tensor("tokens", INT, ["n"]), _tensor("numbers", INT, ["k"])]
-    graph = g.finished("network", inputs[: 1 + (None in vocabulary.inputs)], outputs, outer=True)
-    model = helper.make_model(
-        graph,
-        opset_imports=[helper.make_opsetid("", _OPSET)],
-        ir_version=_IR_VERSION,
-        producer_name="glasswork",
-        doc_string=note,
-    )
-    metadata: dict[str, object] = {
+    unions = (kind for kind in inside(compiled.program) if isinstance(kind, types.UnionType))
+    metadata = {
         "input_symbols": list(vocabulary.inputs),
         "output_symbols": vocabulary.output_symbols,
         "max_length": compiled.max_length,
-        "statuses": [status.name.lower() for status in Status],
+        "tags": {types.class_name(m): types.tag(m) for kind in unions for m in kind.members},
     }
-    unions = (kind for kind in inside(compiled.program) if isinstance(kind, types.UnionType))
-    metadata["tags"] = {types.class_name(m): types.tag(m) for kind in unions for m in kind.members}
-    helper.set_model_props(model, {key: json.dumps(value) for key, value in metadata.items()})
-    return model
+    inputs = ["tokens", "numbers"] if None in vocabulary.inputs else ["tokens"]
+    return g.model(inputs, output, status, g.Size(ends), metadata, note)
 
 
 def _feed(g: Graph, compiled: CompiledNetwork, vocabulary: Vocabulary) -> tuple[str, str]:
@@ -88,13 +72,13 @@ def _feed(g: Graph, compiled: CompiledNetwork, vocabulary: Vocabulary) -> tuple[
     unknown = g.Or(g.Less("tokens", 0), g.GreaterOrEqual("tokens", count))
     words = g.Gather(g.weight(digits, "input_digits"), g.Where(unknown, 0, "tokens"))
     longest = compiled.max_length + len(program.parameters) * (not program.item)
-    refused = g.Or(_any(g, unknown), g.Greater(g.Size("tokens"), longest))
+    refused = g.Or(g.any(unknown), g.Greater(g.Size("tokens"), longest))
     if None in vocabulary.inputs:
         low, high = (max(min(bound, 10**18 - 1), -(10**18)) for bound in compiled.sizes.inputs[:2])
         is_number = g.Equal("tokens", count - 1)
         places = g.CumSum(g.Cast(is_number, to=INT), 0)
-        refused = g.Or(refused, _any(g, g.Or(g.Less("numbers", low), g.Greater("numbers", high))))
-        refused = g.Or(refused, g.Not(g.Equal(_count(g, is_number), g.Size("numbers"))))
+        refused = g.Or(refused, g.any(g.Or(g.Less("numbers", low), g.Greater("numbers", high))))
+        refused = g.Or(refused, g.Not(g.Equal(g.count(is_number), g.Size("numbers"))))
         numbers = g.Gather(g.Concat([0], "numbers", axis=0), g.Min(places, g.Size("numbers")))
         numbers, powers = g.Unsqueeze(numbers, [1]), [10 ** min(k, 18) for k in range(width)]
         spelled = g.Mod(g.Div(g.Sub(numbers, g.Mod(numbers, powers)), powers), net.BASE)
@@ -144,7 +128,7 @@ def _tick(g: Graph, network: Network, feed: str) -> GraphProto:
 
     read = g.Add("read", g.Cast(g.Gather(opened, net.ADVANCE), to=INT))
     spoken = _digits(g, g.Gather(after, [*ports.kind, *ports.output]))
-    spoken = g.Mul(spoken, g.Cast(g.Gather(opened, net.EMIT), to=INT))
+    spoken = g.Where(g.Gather(opened, net.EMIT), spoken, -1)
     overlaps = g.ReduceMax(g.MatMul(after, net.digit_codes().T * net.LEARNING_RATE), [1])
     sound = g.Greater(g.ReduceMin(overlaps, keepdims=0), net.LEAST_OVERLAP)
     end = g.Where(sound, g.Where(g.Gather(opened, net.HALT), _HALTED, 0), _DAMAGED)
@@ -152,33 +136,20 @@ def _tick(g: Graph, network: Network, feed: str) -> GraphProto:
     def state(units: str, activity: str, memory: str, read: str) -> list[Any]:
         page = [_PAGE, *network.constants.shape[1:]]
         return [
-            _tensor(units, FLOAT, [len(network.bias)]),
-            _tensor(activity, FLOAT, network.start.shape),
+            tensor(units, FLOAT, [len(network.bias)]),
+            tensor(activity, FLOAT, network.start.shape),
             helper.make_tensor_sequence_value_info(memory, FLOAT, page),
-            _tensor(read, INT, []),
+            tensor(read, INT, []),
         ]
 
-    inputs = [_tensor("tick", INT, []), _tensor("running", BOOL, [])]
-    outputs = [
-        _tensor(g.Equal(end, 0), BOOL, []),
-        *state(units, after, memory, read),
-        _tensor(spoken, INT, [1 + len(ports.output)]),
-        _tensor(end, INT, []),
-    ]
-    return g.finished("tick", inputs + state("units", "activity", "memory", "read"), outputs)
+    given = [tensor(spoken, INT, [1 + len(ports.output)]), tensor(end, INT, [])]
+    following = state(units, after, memory, read) + given
+    return g.tick(state("units", "activity", "memory", "read"), g.Equal(end, 0), following)
 
 
 def _affine(g: Graph, vector: str, matrix: Sparse, bias: net.Floats, name: str) -> str:
     terms = g.Mul(g.Gather(vector, matrix.sources), g.weight(matrix.values, name))
     return g.ScatterElements(g.weight(bias, f"{name}_bias"), matrix.targets, terms, reduction="add")
-
-
-def _count(g: Graph, truths: str) -> str:
-    return g.ReduceSum(g.Concat([0], g.Cast(truths, to=INT), axis=0), keepdims=0)
-
-
-def _any(g: Graph, truths: str) -> str:
-    return g.Greater(_count(g, truths), 0)
 
 
 def _digits(g: Graph, patterns: str) -> str:
@@ -222,6 +193,9 @@ def _vocabulary(compiled: CompiledNetwork) -> Vocabulary:
     """The alphabet comes first among the output's symbols too, and the four marks come last."""
     program, alphabet = compiled.program, compiled.alphabet
     any_values = program.takes_literals or (program.reads_text and takes(program, types.INT))
+    if program.reads_text and takes(program, types.SYMBOL):
+        cause = "beside a text, this needs the type of the list's items, as in x: list[str]"
+        raise Refusal(program.function.lineno, cause)
     inputs: dict[Any, int] = {}
     if program.reads_text:
         inputs = {symbol: compiled.texts[symbol] for symbol in alphabet}
@@ -234,8 +208,10 @@ def _vocabulary(compiled: CompiledNetwork) -> Vocabulary:
     if program.prints or not _is_plain(program.result):
         words |= {(Kind.TAG, tag): name for tag, name in enumerate(TAGS)}
     if not program.reads_text:
-        atoms = {**program.symbol_constants, **inputs}.items()
-        words |= {(Kind.NEGATIVE if w < 0 else Kind.ATOM, abs(w)): s for s, w in atoms}
+        for symbol, word in {**program.symbol_constants, **inputs}.items():
+            words[Kind.NEGATIVE if word < 0 else Kind.SYMBOL, abs(word)] = symbol
+            if word >= 0 and symbol == str(word):  # A symbol's rank is not that number.
+                words[Kind.ATOM, word] = symbol
     symbols = list(dict.fromkeys([*inputs, *words.values(), *"-0123456789"]))
     places = {symbol: k for k, symbol in enumerate(symbols)}
     outputs = {(int(kind), word): places[symbol] for (kind, word), symbol in words.items()}

@@ -1,13 +1,18 @@
 """Writing an ONNX graph as nested calls: `g.Add(a, 1)` adds a node, and returns its output."""
 
-from collections.abc import Callable, Iterator, Sequence
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any
 
 import numpy as np
-from onnx import GraphProto, TensorProto, ValueInfoProto, helper, numpy_helper
+from onnx import GraphProto, ModelProto, TensorProto, ValueInfoProto, helper, numpy_helper
+
+from glasswork.nvm.language.failures import Status
 
 FLOAT, INT, BOOL = TensorProto.FLOAT, TensorProto.INT64, TensorProto.BOOL
+_OPSET, _IR_VERSION = 18, 8
+tensor = helper.make_tensor_value_info
 
 
 class Graph:
@@ -34,16 +39,47 @@ class Graph:
         self.weights.append(numpy_helper.from_array(array, name or f"c_{next(self._names)}"))
         return self.weights[-1].name
 
-    def named(self, value: str, name: str) -> None:
-        """Give an output a name of its own."""
-        self.nodes.append(helper.make_node("Identity", [value], [name]))
+    def count(self, truths: str) -> Any:
+        """How many of a row of truth values hold."""
+        return self.ReduceSum(self.Concat([0], self.Cast(truths, to=INT), axis=0), keepdims=0)
 
-    def finished(
-        self,
-        name: str,
-        inputs: Sequence[ValueInfoProto],
-        outputs: Sequence[ValueInfoProto],
-        outer: bool = False,
+    def any(self, truths: str) -> Any:
+        """Whether one of them does."""
+        return self.Greater(self.count(truths), 0)
+
+    def tick(
+        self, state: list[ValueInfoProto], going_on: str, outputs: list[ValueInfoProto]
     ) -> GraphProto:
-        """The graph. The outermost one holds the weights of all."""
-        return helper.make_graph(self.nodes, name, inputs, outputs, self.weights if outer else None)
+        """The body of a `Loop`. Its `outputs` are the next state, and then what each tick gives."""
+        inputs = [tensor("tick", INT, []), tensor("running", BOOL, []), *state]
+        return helper.make_graph(self.nodes, "tick", inputs, [tensor(going_on, BOOL, []), *outputs])
+
+    def model(
+        self,
+        inputs: Sequence[str],
+        output: str,
+        status: str,
+        ticks: str,
+        metadata: Mapping[str, object],
+        note: str,
+    ) -> ModelProto:
+        """The whole model, with the weights of its `Loop` too. Each input is a row of integers."""
+        results = {"output": output, "status": status, "ticks": ticks}
+        self.nodes += (helper.make_node("Identity", [v], [name]) for name, v in results.items())
+        graph = helper.make_graph(
+            self.nodes,
+            "network",
+            [tensor(name, INT, [f"{name}_count"]) for name in inputs],
+            [tensor(name, INT, ["m"] if name == "output" else []) for name in results],
+            self.weights,
+        )
+        model = helper.make_model(
+            graph,
+            opset_imports=[helper.make_opsetid("", _OPSET)],
+            ir_version=_IR_VERSION,
+            producer_name="glasswork",
+            doc_string=note,
+        )
+        metadata = {**metadata, "statuses": [status.name.lower() for status in Status]}
+        helper.set_model_props(model, {key: json.dumps(value) for key, value in metadata.items()})
+        return model

@@ -1,22 +1,22 @@
 """Which neurons of a compiled network stand for which parts of the program."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Self
 
 import attrs
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from glasswork.core.errors import InputError, quote
+from glasswork.core.errors import GlassworkError, InputError, quote
 from glasswork.core.results import Listing
 from glasswork.nvm.compiler.compiling import CompiledNetwork
 from glasswork.nvm.compiler.digits import DIGITS, Value, number, size, spell
 from glasswork.nvm.compiler.emitting import SourceLine
 from glasswork.nvm.language import types
-from glasswork.nvm.machine.module import Runs
-from glasswork.nvm.machine.network import read_digits
+from glasswork.nvm.machine.module import Runs, check_count
+from glasswork.nvm.machine.network import NEURONS, read_digits
 
 
 def _places(compiled: CompiledNetwork) -> Iterator[tuple[int, SourceLine, str, Value]]:
@@ -93,33 +93,40 @@ class Variable:
 
     layers: list[int]
     unit: int
+    _line: int
     _net: Any
     _compiled: CompiledNetwork
     _held: Value
     _kind: types.Type
 
     @classmethod
-    def find(cls, net: Any, compiled: CompiledNetwork, name: str, line: int, copy: int) -> Self:
+    def find(
+        cls, net: Any, compiled: CompiledNetwork, name: str, line: int, copy: int | None
+    ) -> Self:
         """One copy of a line's variable."""
         found = [place for place in _places(compiled) if (place[1].line, place[2]) == (line, name)]
-        if not 0 <= copy < len(found):
+        check_count("line", line, 1)
+        check_count("copy", copy or 0, 0)
+        if not found:
             lines = sorted({place[1].line for place in _places(compiled) if place[2] == name})
             cause = f"the network has no variable {quote(name)} at line {line}"
             where = f"; it has one at lines {', '.join(map(str, lines))}" * bool(lines)
-            raise InputError(f"line {line} has {len(found)} copies" if found else cause + where)
-        state, mark, _, held = found[copy]
+            raise InputError(cause + where)
+        if len(found) > 1 if copy is None else copy >= len(found):
+            copies = f"{len(found)} cop{'ies' if found[1:] else 'y'}"
+            raise InputError(f"line {line} has {copies}; pass a `copy` from 0 to {len(found) - 1}")
+        state, mark, _, held = found[copy or 0]
         layers = [*compiled.registers[held.register][: held.held]]
-        return cls(
-            layers, compiled.circuit.firsts[state], net, compiled, held, mark.variables[name]
-        )
+        unit = compiled.circuit.firsts[state]
+        return cls(layers, unit, line, net, compiled, held, mark.variables[name])
 
     def __repr__(self) -> str:
         return f"<A variable in the layers {self.layers}>"
 
     def activity(self, runs: Runs) -> list[Tensor]:
         """For each recorded run, the (visits, layers, 16) activity whenever it reached the line."""
-        if runs.layers is None or runs.units is None:
-            raise InputError("these runs have no activities; run them with record=True")
+        if not isinstance(runs, Runs) or runs.layers is None or runs.units is None:
+            raise InputError("give the activities that `net(inputs, record=True)` returns")
         each = zip(runs.layers, runs.units[..., self.unit] > 0.5, runs.ticks, strict=True)
         return [layers[:ticks][there[:ticks]][:, self.layers] for layers, there, ticks in each]
 
@@ -137,7 +144,7 @@ class Variable:
 
     def value(self, pattern: Tensor) -> Any:
         """The inverse of `pattern`. A list or a longer text is in memory, and gives its address."""
-        digits = read_digits(pattern.detach().cpu().numpy()).tolist()
+        digits = read_digits(self._checked(pattern).detach().cpu().numpy()).tolist()
         if -1 in digits:
             raise InputError("this activity stands for no value")
         word = number(digits[: size(self._held.low, self._held.high)], self._held.low)
@@ -147,30 +154,46 @@ class Variable:
     def patch(self, value: Any, visit: int | None = 0) -> Iterator[None]:
         """Within this context, runs have the variable's neurons overwritten as they reach the line.
 
+        A run that halts without having made that visit gives an error in place of its result.
+
         Args:
-            value: What `pattern` takes, or else a tensor of activity.
-            visit: At which arrival, counted from 0 in each run. None means at every one.
+            value: What `pattern` takes, or else a (layers, 16) tensor of activity.
+            visit: At which arrival, counted from 0 in each run. None means at every one. A `for`
+                line is reached once for the whole loop, and a `while` line before each test.
         """
-        pattern = value if isinstance(value, Tensor) else self.pattern(value)
+        if visit is not None:
+            check_count("visit", visit, 0)
+        pattern = self._checked(value) if isinstance(value, Tensor) else self.pattern(value)
         net, seen = self._net, dict[str, Tensor]()
 
-        def count(_: object, __: object, units: Tensor) -> None:
+        def count(units: Tensor) -> None:
             """The line comes next if the units of this tick excite its first unit."""
             drive = net.controller.recurrent(units, net.controller.bias)[:, self.unit]
             seen["visits"] = (drive > 0).long() + (seen["visits"] if net.tick else 0)
             seen["due"] = (drive > 0) & (visit is None or seen["visits"] == visit + 1)
 
-        def overwrite(_: object, __: object, layers: Tensor) -> Tensor:
-            patched = layers.clone()
-            due = seen["due"][:, None, None]
-            patched[:, self.layers] = torch.where(due, pattern, layers[:, self.layers])
+        def overwrite(layers: Tensor) -> Tensor:
+            patched, due = layers.clone(), seen["due"][:, None, None]
+            patched[:, self.layers] = torch.where(due, pattern.to(layers), layers[:, self.layers])
             return patched
 
-        with (
-            net.controller.register_forward_hook(count),
-            net.layers.register_forward_hook(overwrite),
-        ):
+        def report(runs: Runs) -> Runs:
+            for run, (output, visits) in enumerate(zip(runs.outputs, seen["visits"], strict=True)):
+                if visit is not None and visits <= visit and not isinstance(output, GlassworkError):
+                    runs.outputs[run] = InputError(
+                        f"nothing was patched: visit {visit} counts from 0, and this run reaches "
+                        f"line {self._line} {int(visits)} time{'s' * int(visits != 1)}"
+                    )
+            return runs
+
+        with _hook(net.controller, count), _hook(net.layers, overwrite), _hook(net, report):
             yield
+
+    def _checked(self, pattern: Tensor) -> Tensor:
+        shape = tuple(pattern.shape) if isinstance(pattern, Tensor) else quote(pattern)
+        if shape != (wanted := (len(self.layers), NEURONS)):
+            raise InputError(f"this variable's activity is a tensor of shape {wanted}, not {shape}")
+        return pattern
 
     def _meanings(self) -> dict[int, Any]:
         """The words that do not stand for the number that they spell."""
@@ -182,3 +205,10 @@ class Variable:
         }
         known = meanings[kind] if isinstance(kind, types.Scalar) and kind in meanings else {}
         return known | ({compiled.none: None} if kind is not self._kind else {})
+
+
+def _hook(module: nn.Module, change: Callable[[Any], Any]) -> AbstractContextManager[Any]:
+    """A forward hook on a module's output. In a copy of the module, it does nothing."""
+    return module.register_forward_hook(
+        lambda each, _, out: change(out) if each is module else None
+    )

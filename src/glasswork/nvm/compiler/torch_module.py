@@ -15,17 +15,17 @@ from glasswork.nvm.compiler.digits import ZERO
 from glasswork.nvm.language.failures import Failure, Status
 from glasswork.nvm.machine import network as net
 from glasswork.nvm.machine.equations import Controller, Gates, Layers
-from glasswork.nvm.machine.module import NetworkModule
+from glasswork.nvm.machine.module import Batch, NetworkModule
 
 _USUAL_LIMIT = 100_000  # Ticks. PyTorch takes about a minute for so many.
 
 
 @attrs.frozen
 class Environment:
-    """All that is outside the network: how an input is `written` as text, and a result `typed`."""
+    """All that is outside the network: how an input becomes `words`, and a result is `typed`."""
 
     compiled: CompiledNetwork
-    written: Callable[[Any], tuple[str, ...]]
+    words: Callable[[Any], list[int]]
     typed: Callable[[Any, Any], Any]
     max_ticks: int | None
 
@@ -57,8 +57,9 @@ class ProgramModule(NetworkModule):
     _reads: Tensor
 
     def __init__(self, environment: Environment) -> None:
-        super().__init__()
-        self._environment, compiled = environment, environment.compiled
+        compiled = environment.compiled
+        super().__init__(compiled.alphabet if compiled.program.item else ())
+        self._environment = environment
         self.max_ticks = environment.max_ticks or _USUAL_LIMIT
         network = compiled.weights
         self.controller, self.gates = Controller(network), Gates(network)
@@ -80,23 +81,18 @@ class ProgramModule(NetworkModule):
         """A row for each variable at each line, with its layers and the range that they hold."""
         return probing.variables(self._environment.compiled)
 
-    def variable(self, name: str, line: int, copy: int = 0) -> probing.Variable:
+    def variable(self, name: str, line: int, copy: int | None = None) -> probing.Variable:
         """The neurons that hold a variable just before a line runs.
 
         Args:
             name: The variable.
             line: The line of the source, counted from 1.
-            copy: Which copy of the line, if its function was inlined in several places.
+            copy: Which copy of the line, from 0, if its function was inlined in several places.
         """
         return probing.Variable.find(self, self._environment.compiled, name, line, copy)
 
-    def _run_batch(
-        self,
-        inputs: list[Any],
-        temperature: float | None,
-        ticks: int | None,
-        history: list[tuple[Tensor, ...]] | None,
-    ) -> tuple[list[Any], list[int], Tensor]:
+    def _run_batch(self, batch: Batch) -> tuple[list[Any], list[int], Tensor]:
+        inputs, temperature, ticks, history = batch
         compiled, runs = self._environment.compiled, len(inputs)
         ports, feed = compiled.weights.ports, self._feed(inputs)
         firsts, rows = feed.new_tensor(compiled.circuit.firsts).long(), torch.arange(runs)
@@ -123,7 +119,7 @@ class ProgramModule(NetworkModule):
     def _feed(self, inputs: list[Any]) -> Tensor:
         """The (runs, words, digits, neurons) of the inputs, each filled up with its end mark."""
         compiled = self._environment.compiled
-        words = [compiled.words(self._environment.written(given)) for given in inputs]
+        words = [*map(self._environment.words, inputs)]
         longest = max(map(len, words))
         digits = [compiled.spell(each + each[-1:] * (longest - len(each))) for each in words]
         return self.codes[torch.stack([torch.from_numpy(each).long() for each in digits])]
@@ -166,7 +162,8 @@ class ProgramModule(NetworkModule):
                 status = Status.DAMAGED  # The outputs spell no value of the result's type.
             else:
                 return self._environment.typed(given, result)
-        return compiled.program.error(Failure(status or Status.ENDLESS, log.line))
+        cause = "a number outgrows its layers (see `variables()`)" * (status is Status.OVERFLOW)
+        return compiled.program.error(Failure(status or Status.ENDLESS, log.line, cause))
 
 
 @attrs.define

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from importlib.util import find_spec
 from numbers import Integral
 from pathlib import Path
 from string import printable
 from typing import Any, NamedTuple, Protocol
 
-from glasswork.core.errors import InputError, check_limit, quote
+from glasswork.core.errors import InputError, check_limit, needing_extras, quote
 from glasswork.core.files import AnyPath
 from glasswork.core.saving import SEAL, check_file, write_file
 from glasswork.nvm.compiler.compiling import CompiledNetwork, build, input_length, takes
@@ -88,9 +87,8 @@ def _graphviz(model: Exportable, bounds: Bounds) -> bytes:
 
 
 def _onnx(model: Exportable, bounds: Bounds) -> bytes:
-    if find_spec("onnx") is None:
-        raise InputError("writing ONNX needs the package onnx: pip install onnx")
-    from glasswork.nvm.compiler.onnx_export import to_onnx
+    with needing_extras():
+        from glasswork.nvm.compiler.onnx_export import to_onnx
 
     return to_onnx(network_of(model, bounds), bounds.max_ticks, SEAL).SerializeToString()
 

@@ -16,6 +16,7 @@ from glasswork.core.results import Summary
 from glasswork.core.runs import Run
 from glasswork.core.settings import check_choice
 from glasswork.nvm.compiler import tracing
+from glasswork.nvm.compiler.compiling import CompiledNetwork
 from glasswork.nvm.compiler.execution import AnyProgram, Executor, as_symbols
 from glasswork.nvm.compiler.running import ENGINES
 from glasswork.nvm.compiler.source_trace import SourceTrace
@@ -157,10 +158,7 @@ class ProgramModel(Model):
         if self.examples or not isinstance(program, PythonProgram):
             return super().run(symbols, engine)
         if program.takes_literals:
-            several = len(program.parameters) != 1
-            if several and isinstance(symbols, dict):
-                return self.function(engine)(**symbols)
-            return self.function(engine)(*symbols if several else [symbols])
+            return self._executor.call(self._arguments(symbols), engine)
         numbers = isinstance(symbols, list | tuple) and {*map(type, symbols)} <= {int, bool, float}
         if program.item is types.SYMBOL and numbers and {*map(type, symbols)} - {int}:
             return self.function(engine)([*symbols])  # As symbols, 1.0 and True would not be 1.
@@ -168,9 +166,7 @@ class ProgramModel(Model):
             originals: dict[str, Any] = {}
             value = self._executor.value(as_text(symbols, originals), engine)
             return types.with_symbols(value, program.result, lambda s: originals.get(s, s))
-        if program.item and not isinstance(symbols, Iterable):
-            raise InputError(f"{quote(symbols)} is not a sequence of symbols; put it in a list")
-        return self._executor.value(as_columns([*symbols] if program.item else symbols), engine)
+        return self._executor.value(self._as_texts(symbols), engine)
 
     def function(self, engine: str = "neural") -> Callable[..., Any]:
         """The program as a plain callable, with its own signature and CPython's results.
@@ -197,8 +193,8 @@ class ProgramModel(Model):
         if limits.alphabet is not None:
             limits = limits._replace(alphabet=as_text(limits.alphabet, originals))
         network = network_of(self, limits)
-        typed = partial(self._as_given, originals)
-        return ProgramModule(Environment(network, self._as_texts, typed, limits.max_ticks))
+        words, typed = partial(self._as_words, network), partial(self._as_given, originals)
+        return ProgramModule(Environment(network, words, typed, limits.max_ticks))
 
     def trace(self, symbols: Any, engine: str = "neural") -> Trace | SourceTrace:
         check_choice("engine", engine, ENGINES)
@@ -329,19 +325,39 @@ class ProgramModel(Model):
     def _written(self, given: Side) -> tuple[str, ...]:
         return calling.as_texts(given, self.style, self.python()) if self.style.plain else given
 
-    def _as_texts(self, symbols: Any) -> tuple[str, ...]:
-        """An input as `run` takes it, in the form that a network takes."""
-        program = self.python()
-        if self.examples or self._executor.runner or program.item is types.SYMBOL:
-            return self._written(self.style.input_of(symbols))
-        if not program.takes_literals:
-            return as_columns([*symbols] if program.item else symbols)
-        if len(program.parameters) == 1:
-            return (repr(symbols),)
-        signature = signatures.python_signature(program.function)
-        bound = signature.bind(**symbols) if isinstance(symbols, dict) else signature.bind(*symbols)
+    def _arguments(self, given: Any) -> list[Any]:
+        """An input as `run` takes it, as a value for each parameter."""
+        if self.style.plain:
+            return [*self.style.input_of(given)]
+        signature = signatures.python_signature(function := self.python().function)
+        try:
+            if len(signature.parameters) == 1 and not function.args.vararg:
+                bound = signature.bind(given)
+            else:
+                bound = (
+                    signature.bind(**given) if isinstance(given, dict) else signature.bind(*given)
+                )
+        except TypeError:
+            names = ", ".join(signature.parameters)
+            raise InputError(f"give the arguments ({names}) as a tuple or a dict") from None
         bound.apply_defaults()
-        return tuple(map(repr, bound.args))
+        return [*bound.arguments.values()]
+
+    def _as_texts(self, symbols: Any) -> tuple[str, ...]:
+        """The same as a list's symbols, or as a text for each column."""
+        item = self.python().item
+        if self.examples or self._executor.runner or item is types.SYMBOL:
+            return self._written(self.style.input_of(symbols))
+        if item and not isinstance(symbols, Iterable):
+            raise InputError(f"{quote(symbols)} is not a sequence of symbols; put it in a list")
+        if isinstance(symbols, dict) and not item:
+            symbols = self._arguments(symbols)
+        return as_columns([*symbols] if item else symbols)
+
+    def _as_words(self, network: CompiledNetwork, given: Any) -> list[int]:
+        if network.program.takes_literals:
+            return network.words_for(self._arguments(given))
+        return network.words(self._as_texts(given))
 
     def _as_given(self, alphabet: Mapping[str, Any], symbols: Any, result: Any) -> Any:
         """A network's result for an input, as `run` gives it."""

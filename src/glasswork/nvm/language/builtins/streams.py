@@ -65,6 +65,7 @@ from glasswork.nvm.language.builtins.tables import _table
 from glasswork.nvm.language.builtins.texts import _text
 
 # The kinds of word in the output. The marks' words mean nothing, and a tag's says what follows.
+_SYMBOL = 0
 _ATOM = 1
 _NEGATIVE = 2
 _TRUTH = 3
@@ -318,7 +319,11 @@ def _write_number(number: Whole) -> None:
 
 @operation("item")
 def _write_symbol(symbol: Symbol) -> None:
-    _write_number(_address(symbol))
+    word = _address(symbol)
+    if word < 0:
+        _emit(_NEGATIVE, -word)
+    else:
+        _emit(_SYMBOL, word)
 
 
 @operation("item")

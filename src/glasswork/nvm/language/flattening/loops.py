@@ -236,14 +236,15 @@ class Loops(Expressions):
             self.branch("bool", step, to=usable)
             self.fail(ValueError)
             self.place(usable)
-        counting = self._counting(start, step)
+        following = self.copy(self._number(start))
 
         def take(past: int) -> Value:
-            number = self.operand(counting(past))
-            if known:
-                self.branch(">=" if known > 0 else "<=", number, stop, to=past)
+            if known:  # Testing the counter itself lets range analysis bound it.
+                self.branch(">=" if known > 0 else "<=", following, stop, to=past)
             else:
-                self.branch("bool", self.apply("_reached", number, stop, step), to=past)
+                self.branch("bool", self.apply("_reached", following, stop, step), to=past)
+            number = self.copy(following)
+            self.apply("_plus", following, step, target=following)
             return number
 
         return take

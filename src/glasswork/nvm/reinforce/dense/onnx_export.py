@@ -1,17 +1,13 @@
 """A trained controller and its machine as an ONNX model, which is run like a program's."""
 
-import json
 import math
 
 import numpy as np
-from onnx import GraphProto, ModelProto, helper
+from onnx import GraphProto, ModelProto
 
-from glasswork.nvm.compiler.onnx_graph import BOOL, FLOAT, INT, Graph
+from glasswork.nvm.compiler.onnx_graph import BOOL, FLOAT, INT, Graph, tensor
 from glasswork.nvm.language.failures import Status
 from glasswork.nvm.reinforce.dense.assembly import Assembly
-
-_OPSET, _IR_VERSION = 18, 8
-_tensor = helper.make_tensor_value_info
 
 
 def to_onnx(assembly: Assembly, note: str = "") -> ModelProto:
@@ -28,7 +24,7 @@ def to_onnx(assembly: Assembly, note: str = "") -> ModelProto:
         count = g.Add(length, int(clock.end_mark))
         limit = g.Max(g.Add(g.Mul(length, clock.pace), clock.extra), 1)
         first_scored = first_scored if clock.wait is None else g.Add(length, clock.wait)
-    refused = g.Or(g.Greater(length, assembly.max_length), _any(g, g.Not(valid)))
+    refused = g.Or(g.Greater(length, assembly.max_length), g.any(g.Not(valid)))
     feed = g.Gather(g.weight(assembly.codes[source], "input_patterns"), g.Concat(fed, [0], axis=0))
 
     weights = [g.weight(matrix, f"pathway_{p}") for p, matrix in enumerate(assembly.factors)]
@@ -49,29 +45,18 @@ def to_onnx(assembly: Assembly, note: str = "") -> ModelProto:
     unclear = g.Less(g.ReduceMax(agreement, [1], keepdims=0), len(signs) - 0.5)
     unclear = g.Or(unclear, g.Less(g.ReduceMax(g.Abs(spoken), [1], keepdims=0), 1e-3))
     status = g.Where(g.Gather(halted, -1), 0, 0 if clock else int(Status.ENDLESS))
-    status = g.Where(g.Or(refused, _any(g, unclear)), int(Status.VALUE), status)
+    status = g.Where(g.any(unclear), int(Status.DAMAGED), status)
+    status = g.Where(refused, int(Status.INPUT), status)
     said = g.ArgMax(agreement, axis=1, keepdims=0)
     scored = g.GreaterOrEqual(g.Range(0, g.Size(said), 1), first_scored)
     counts = g.And(g.And(scored, g.Greater(said, 0)), g.Equal(status, 0))
-    g.named(g.Compress(g.Sub(said, 1), counts), "output")
-    g.named(status, "status")
-    g.named(g.Size(halted), "ticks")
-
-    outputs = [_tensor("output", INT, ["m"]), _tensor("status", INT, []), _tensor("ticks", INT, [])]
-    graph = g.finished("controller", [_tensor("tokens", INT, ["n"])], outputs, outer=True)
-    opsets = [helper.make_opsetid("", _OPSET)]
-    model = helper.make_model(
-        graph, opset_imports=opsets, ir_version=_IR_VERSION, producer_name="glasswork"
-    )
-    model.doc_string = note
+    output = g.Compress(g.Sub(said, 1), counts)
     metadata = {
         "input_symbols": list(assembly.inputs),
         "output_symbols": list(wiring.values[sink][1:]),
         "max_length": assembly.max_length,
-        "statuses": [status.name.lower() for status in Status],
     }
-    helper.set_model_props(model, {key: json.dumps(value) for key, value in metadata.items()})
-    return model
+    return g.model(["tokens"], output, status, g.Size(halted), metadata, note)
 
 
 def _tick(
@@ -115,13 +100,9 @@ def _tick(
         *(rows.shape[1:] for rows in assembly.codes),
         *(assembly.weights[p].shape for p in plastic),
     ]
-    inputs = [_tensor("tick", INT, []), _tensor("running", BOOL, []), _tensor("read", INT, [])]
-    inputs += map(_tensor, ["h", *layers, *memories], [FLOAT] * len(shapes), shapes)
-    outputs = [_tensor(g.Not(halts), BOOL, []), _tensor(read, INT, [])]
-    outputs += map(_tensor, [hidden, *after, *learned], [FLOAT] * len(shapes), shapes)
-    outputs += [_tensor(g.Identity(after[sink]), FLOAT, shapes[1 + sink]), _tensor(halts, BOOL, [])]
-    return g.finished("tick", inputs, outputs)
-
-
-def _any(g: Graph, flags: str) -> str:
-    return g.Greater(g.ReduceSum(g.Cast(flags, to=INT), keepdims=0), 0)
+    inputs = [tensor("read", INT, [])]
+    inputs += map(tensor, ["h", *layers, *memories], [FLOAT] * len(shapes), shapes)
+    outputs = [tensor(read, INT, [])]
+    outputs += map(tensor, [hidden, *after, *learned], [FLOAT] * len(shapes), shapes)
+    outputs += [tensor(g.Identity(after[sink]), FLOAT, shapes[1 + sink]), tensor(halts, BOOL, [])]
+    return g.tick(inputs, g.Not(halts), outputs)

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from glasswork.core.errors import GlassworkError, InputError, check_limit, quote
 from glasswork.core.results import Listing
 from glasswork.nvm.examples.style import as_text
-from glasswork.nvm.machine.module import NetworkModule, parameter
+from glasswork.nvm.machine.module import Batch, NetworkModule, parameter
 from glasswork.nvm.reinforce.dense.assembly import Assembly, endless
 from glasswork.nvm.rules.text import move_text
 
@@ -89,7 +89,7 @@ class ControllerModule(NetworkModule):
     layers: _Layers
 
     def __init__(self, assembly: Assembly) -> None:
-        super().__init__()
+        super().__init__([*assembly.inputs])
         self._assembly = assembly
         self.controller, self.gates = _Controller(assembly), _Gates(assembly)
         self.layers = _Layers(assembly)
@@ -109,18 +109,10 @@ class ControllerModule(NetworkModule):
         rows = [[part, *each] for part, roles in parts.items() for each in enumerate(roles)]
         return Listing("Neurons", ["part", "index", "role"], rows)
 
-    def _run_batch(
-        self,
-        inputs: list[Any],
-        temperature: float | None,
-        ticks: int | None,
-        history: list[tuple[Tensor, ...]] | None,
-    ) -> tuple[list[Any], list[int], Tensor]:
-        assembly, wiring, (source, sink) = (
-            self._assembly,
-            self._assembly.wiring,
-            self._assembly.ends,
-        )
+    def _run_batch(self, batch: Batch) -> tuple[list[Any], list[int], Tensor]:
+        inputs, temperature, ticks, history = batch
+        assembly = self._assembly
+        wiring, (source, sink) = assembly.wiring, assembly.ends
         originals: dict[str, Any] = {}
         fed, lengths = zip(*(self._fed(as_text(given, originals)) for given in inputs), strict=True)
         clock, most = assembly.clock, range(assembly.max_ticks)
