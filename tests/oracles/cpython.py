@@ -7,8 +7,8 @@ from contextlib import redirect_stdout
 from functools import lru_cache
 
 from glasswork import nvm
-from glasswork.nvm.compiler.execution import Executor
 from glasswork.nvm.language.failures import Status
+from glasswork.nvm.language.sources import with_copies
 from glasswork.nvm.machine.gates import RunError
 from oracles import words
 
@@ -39,14 +39,17 @@ def shown(value):
 
 @lru_cache(maxsize=4)
 def compiled(program):
+    """The text as it was given, with all that the program leaves out, and the library's part."""
+    text = with_copies(program.source, program.own, program.module)
     with warnings.catch_warnings(action="ignore"):
-        return compile(str(program), "<export>", "exec")
+        return compile(text, "<export>", "exec")
 
 
 def cpython(model, given):
     """What is printed and the result, or else the status of the failure."""
     namespace = {"__name__": "exported"}
-    exec(compiled(model.program), namespace)
+    with redirect_stdout(io.StringIO()):
+        exec(compiled(model.program), namespace)
     arguments = given if isinstance(given, tuple) else (given,)
     try:
         with redirect_stdout(io.StringIO()) as printed:
@@ -67,7 +70,7 @@ def outcome(model, given, engine):
     try:
         with redirect_stdout(io.StringIO()) as printed:
             if engine == "words":
-                typed = Executor(model.program).typed_for(arguments).python
+                typed = model._executor.typed_for(arguments).python
                 result = words.run(typed, arguments)
             elif model.program.takes_literals:
                 result = model.function(engine)(*arguments)

@@ -144,11 +144,14 @@ STATEMENTS += _lines("""
     for w in [<$dict[str,int]>]: w.update((v, w.get(v, 0) + len(w)) for v in <str> * 2)
     for w in [<$set[int]>]: w.update(v + len(w) for v in <list[int]>)
     for w in [<$list[T]>] * 2: w.append(<T>)
+    k9 = zip(<list[T]>, <row>); <$int> = len(list(k9))
     <$list[T]> = <$list[T]> = <list[T]>;;<$list[list[int]]>.append(<$list[int]>)
     <$list[int]> = (<$list[list[int]]> or [[]])[-1];;<$list[list[int]]> = [<$list[int]>] * 2
     for w in [<$list[int]>]: <$int> = sum((w.pop() for _ in w[:2]), len(w))
     for w in [<$list[int]>]: w[len(w) // 2 :], <$int> = [len(w), w.append(1) or 2], len(w)
     assert <bool> or <B>, str(<$list[int]>.append(<int>))
+    for w in [<$list[list[int]]>]: print([(v, w[0].insert(0, 5)) for v, _ in zip(zip(*w), 'ab')])
+    for w in [<$list[T]>]: w *= <N> % 3
 """)
 
 GENERAL_STATEMENTS = _lines("""
@@ -160,16 +163,41 @@ GENERAL_STATEMENTS = _lines("""
     heapq.heappush(<$list[O]>, <O>);;heapq.heapify(<$list[O]>);;bisect.insort(<$list[O]>, <O>)
     for w in [iter(<list[T]>)]: print(next(w, None), list(zip(w, w)))
     for w in [<$list[T]>]: print([list(g) for g in [(v for v in w), w.append(<T>) or w]])
+    try: raise ValueError(<list[int]>[<N>]) ¶except (KeyError, ValueError): print(1) ¶except: pass
+    try: assert <B>, 6 // <N> ¶except AssertionError: print(<U>) ¶except ArithmeticError: pass
+    for k2 in range(3): ¶  try: ¶    if <bool>: break ¶    continue ¶  finally: print(k2)
+    for k2 in <row>: ¶  try: <$int> = 9 // k2; continue ¶  except: break ¶  finally: print(<int>)
+    for k3, *k4 in <list[list[int]]>: print(k4, k3)
+    k5 = map(noted, <list[T]>); print(<U>, next(k5, None), <T> in k5, list(k5))
+    k6 = <$dict[K,T]>; k7 = k6.items(); k6 |= <dict[K,T]>; print(list(k7), len(k6.keys()))
+    for w in [deque(<list[T]>)]: w.rotate(<N>); w.appendleft(<T>); print(w.pop(), w, len(w))
+    for w in [deque(<row>)]: w.extendleft(<list[int]>); w.append(<int>); print(w.popleft(), w)
+    for w in [Counter(<list[K]>)] * 2: w += Counter(<list[K]>); w.subtract([<K>]); print(w)
+    for w in [Counter(<str>)] * 2: w -= Counter(<str>); w |= Counter(<str>); print(w.total(), w)
+    for w in [Counter(<row>)]: w &= Counter(<row>); w.update(v + len(w) for v in <row>); print(w)
+    for w in [defaultdict(list)]: w[<K>].append(<T>); print(w[<K>], dict(w))
+    for w in [defaultdict(lambda: [1])]: w[<N>] += <list[int]>; print(w[<N>], list(w.items()))
+    for w in [OrderedDict(<dict[K,T]>)]: w.move_to_end(next(iter(w))); print(w.popitem(<bool>))
+    for w in [<$list[O]>]: heapq.heapify(w); print(heapq.heappushpop(w, <O>), heapq.heappop(w))
+    for w in [<$list[O]>]: print(heapq.heapreplace(w, <O>)); bisect.insort_left(w, <O>)
+    for w in [<$list[T]>]: print([list(g) for g in [itertools.product(w, w[:1]), [w.pop()]]])
+    for w in [iter(<list[T]>)]: print(list(itertools.islice(w, abs(<N>))), list(w))
+    for w in [iter(<row>)]: print(list(itertools.takewhile(lambda v: <B|v:int>, w)), list(w))
+    for w in [<$set[K]>]: w.difference_update(<list[K]>); w.intersection_update(<set[K]>)
+    for k8 in <set[int]>: <$int> += abs(k8)
 """)
 GENERAL_EXPRESSIONS = {
     "float": _lines("""
         (<float> + <float>);;(<float> - <int>);;(<int> * <float>);;(<int> / (<int> or 4))
         (<float> / <N>);;(<float> // 0.75);;(<float> % <N>);;(-<float>);;abs(<float>)
         float(<money>)
+        ((<N> / 4) ** 2);;(abs(<N> * 4) ** 0.5);;math.fabs(<int>);;math.copysign(<float>, <N>)
+        (<int> * 10 ** -2);;float(<str>);;divmod(<float>, 2)[<N> % 2];;max(<float>, math.pi)
         round(<float>, <N>);;math.sqrt(abs(<int>));;float(str(<float>));;min(<float>, math.inf)
     """),
     "money": _lines("""
         (<money> + <int>);;(<money> * <money>);;(<money> / 7);;Decimal(str(<int>));;(-<money>)
+        <money>.normalize();;<money>.scaleb(<N>);;<money>.to_integral_value()
         <money>.quantize(Decimal('0.01'), ROUND_HALF_UP);;sum(<list[money]>, Decimal(0))
     """),
     "mixed": _lines("""
@@ -181,44 +209,113 @@ GENERAL_EXPRESSIONS = {
         math.comb(5, abs(<N>));;math.isqrt(abs(<int>));;Counter(<list[K]>)[<K>];;noted(<int>)
         sum(v for v in <list[mixed]> if type(v) is int);;reduce(operator.add, <list[int]>, <int>)
         len(deque(<list[T]>));;bisect.bisect(sorted(<list[O]>), <O>);;first(<int>, *<list[int]>)
+        math.ceil(<float>);;math.trunc(<float>);;math.lcm(<int>, *<row>);;math.factorial(abs(<N>))
+        math.perm(4, abs(<N>));;bisect.bisect_left(<list[O]>, <O>);;min(<int>, sys.maxsize)
+        operator.sub(*divmod(<int>, 5));;operator.itemgetter(0)(<pair>);;counter(<int>)(<N>)
+        remembered(<N>);;sum(map(recent, <list[int]> * 2));;tidy(<list[int]>, <N>);;longest(<row>)
+        scaled(<int>, by=<N>);;scaled(noted(<N>), plus=noted(<N>), by=noted(2));;SQUARES[<N>]
+        max(twice(map(noted, <list[int]>)), key=lambda v: noted(-v), default=0)
+        min(<set[int]>, key=lambda v: -v, default=0);;len(list(set(<list[K]>)));;(<int> ** 2 % 99)
     """),
     "bool": _lines("""
         (<float> < <int>);;(<money> >= <int>);;isinstance(<mixed>, (int, tuple));;(<mixed> == <K>)
         (noted(<O>) < noted(<O>) <= noted(<O>));;(<T> in twice(<list[T]>))
+        math.isclose(<float>, <float>);;math.isfinite(<float>);;(<float> == <float>)
+        isinstance(<T>, int);;isinstance(<B>, list | str);;(type(<T>) == type(<U>));;(<T> is True)
+        (<str> in string.ascii_letters);;operator.le(<O>, <O>);;operator.not_(<B>)
+        (Counter(<list[K]>) == Counter(<list[K]>));;any(noted(<B|v:T>) for v in <list[T]>)
     """),
     "str": _lines("""
         str(<T>);;repr(<list[T]>);;str(<dict[K,T]>);;format(<float>, '8.2f')
-        format(<money>, ',.1f')
+        format(<money>, ',.1f');;('%.3e|%g|%r' % (<float>, <float>, <str>));;format(<float>, '+.1%')
+        type(<B>).__name__;;string.capwords(<str>);;'{!r:>6}{}'.format(<T>, <U>)
+        str(list(itertools.zip_longest(<list[T]>, <str>, fillvalue=<U>)))
+        str(list(zip(<list[T]>, <list[U]>, strict=True)));;str(list(zip(*[iter(<list[T]>)] * 2)))
+        str(list(itertools.permutations(<list[T]>[:3], abs(<N>))));;str(flat(<list[T]>, [[<U>]]))
+        str(list(itertools.combinations_with_replacement(<str>[:3], 2)))
+        str(Counter(<str>) + Counter(<str>) - Counter(<str>));;''.join(Counter(<str>).elements())
     """),
     "list[int]": _lines("""
         list(itertools.accumulate(<list[int]>));;[a - b for a, b in itertools.pairwise(<row>)]
         [len(list(g)) for _, g in itertools.groupby(<list[T]>)]
         list(map(noted, <row>))
         [n for _, n in Counter(<list[K]>).most_common(<N>)]
-        [f() for f in [lambda: v for v in <row>]]
+        [f() for f in [lambda: v for v in <row>]];;[f() for f in [lambda v=v: v for v in <row>]]
+        [v for v, _ in zip(itertools.count(<int>, <N>), <str>)];;list(itertools.repeat(<int>, <N>))
+        list(itertools.starmap(operator.mul, enumerate(<row>)));;list(walk(<N>))
+        sorted(<list[int]>, key=cmp_to_key(lambda a, b: a % 3 - b % 3))
+        list(map(max, <row>, <row>))
     """),
     "list[T]": _lines("""
         list(twice(<list[T]>));;list(itertools.chain(<list[T]>, <list[T]>))
         [noted(<T>), noted(<T>)]
         [v[-1] for v in itertools.combinations(<list[T]>[:3], 2)]
-        list(twice(map(noted, <list[T]>)))
+        list(twice(map(noted, <list[T]>)));;list(itertools.compress(<list[T]>, <list[U]>))
+        list(itertools.islice(itertools.cycle(<list[T]>), 1, 6, abs(<N>)))
+        list(itertools.dropwhile(lambda v: <B|v:T>, <list[T]>))
+        list(itertools.filterfalse(None, <list[T]>))
+        list(itertools.chain.from_iterable([<list[T]>, <list[T]>]))
     """),
-    "list[O]": _lines("heapq.nsmallest(<N>, <list[O]>);;sorted(<list[O]>, key=noted)"),
+    "list[O]": _lines("""
+        heapq.nsmallest(<N>, <list[O]>);;sorted(<list[O]>, key=noted);;heapq.nlargest(2, <list[O]>)
+        list(heapq.merge(sorted(<list[O]>), sorted(<list[O]>)))
+    """),
+    "set[K]": _lines("""
+        set().union(*[<list[K]>, <list[K]>]);;set.intersection(<set[K]>, <set[K]>)
+        <set[K]>.difference(<list[K]>, <set[K]>);;(<dict[K,T]>.keys() & <set[K]>)
+    """),
+    "dict[K,T]": _lines("{**<dict[K,T]>, <K>: <T>, **<dict[K,T]>};;(<dict[K,T]> | <dict[K,T]>)"),
     "O": _lines("noted(<O>)"),
     "T": _lines("applied(lambda v: <T|v:U>, <U>);;partial(first, <T>)(<U>)"),
 }
 """More forms, for the programs that have `HEAD`."""
-HEAD = """import bisect, heapq, itertools, math, operator
-from collections import Counter, deque
+HEAD = """import bisect, heapq, itertools, math, operator, string, sys
+from collections import Counter, OrderedDict, defaultdict, deque
 from decimal import ROUND_HALF_UP, Decimal
-from functools import partial, reduce
+from functools import cache, cmp_to_key, lru_cache, partial, reduce
 """
 HELPERS = {
-    "noted": "def noted(v):\n    print(v)\n    return v",
-    "first": "def first(v, *others):\n    return v",
-    "applied(": "def applied(f, v):\n    return f(v)",
-    "twice(": "def twice(items):\n    for v in items:\n        yield v\n        yield v",
+    "noted": "def noted(v):\n print(v)\n return v",
+    "first": "def first(v, *others):\n return v",
+    "applied(": "def applied(f, v):\n return f(v)",
+    "scaled(": "def scaled(v, /, *, by=1, plus=0):\n return v * by + plus",
+    "twice(": "def twice(items):\n for v in items:\n  yield v\n  yield v",
+    "walk(": "def walk(n):\n if n > 0:\n  yield from walk(n - 1)\n  yield n",
+    "remembered(": "@cache\ndef remembered(n):\n print(n)\n return n and remembered(abs(n) - 1)",
+    "recent": "@lru_cache(maxsize=2)\ndef recent(n):\n print(n)\n return -n",
+    "SQUARES": "def squares(n):\n return [v * v for v in range(n)]\nSQUARES = squares(4)",
+    "counter(": """def counter(n):
+ def add(k):
+  nonlocal n
+  n += k
+  return n
+ add(1)
+ return add""",
+    "tidy(": """def tidy(items, k):
+ try:
+  for v in items:
+   if v == k: return items.pop()
+  return items[k]
+ except IndexError:
+  return -1
+ finally:
+  items.append(k)""",
+    "longest(": """def longest(items):
+ best, seen = 0, set(items)
+ for v in seen:
+  if v - 1 not in seen:
+   n = 1
+   while v + n in seen: n += 1
+   best = max(best, n)
+ return best""",
+    "flat(": """def flat(*items):
+ out = []
+ for v in items:
+  out += flat(*v) if isinstance(v, list) else [v]
+ return out""",
 }
+"""What a program must define if it has the key in its text."""
+TRIALS = ("", "", 'if __name__ == "__main__":\n    print(input())', "for i in []:\n    print(i)")
 
 SYMBOL_EXPRESSIONS = {
     "symbol": _lines("""

@@ -3,13 +3,13 @@
 import io
 import re
 from contextlib import redirect_stdout
+from decimal import Decimal
 from functools import cache
 from random import Random
 
 from glasswork import GlassworkError, nvm
 from glasswork.nvm.compiler.compiling import build
 from glasswork.nvm.language.failures import Status
-from glasswork.nvm.language.types import SYMBOL
 from glasswork.nvm.machine.gates import RunError
 from oracles import forms
 from oracles.cpython import cpython, outcome, shown
@@ -49,6 +49,10 @@ class Writer:
         self.rng, self.functions, self.count = rng, [], 0
         self.signature = rng.choice(SIGNATURES)
         self.general = self.signature != ["list[symbol]"] and rng.random() < 0.6
+        self.variables = (*forms.VARIABLES, *forms.GENERAL * self.general)
+        self.results = self.variables if self.general else forms.RESULTS
+        if self.general and rng.random() < 0.4:  # The types are then left to the call.
+            self.signature = rng.choices(self.variables, k=2)
         self.symbols, self.size = False, rng.choices([0, 1, 2], [12, 7, 1])[0]
 
     def name(self, letter):
@@ -111,7 +115,7 @@ class Writer:
             return self.block(scope | dict(extra), result, depth - 1, looping)[0]
 
         if roll < 0.25:
-            kind = rng.choice([*forms.VARIABLES, *["list[symbol]"] * 4 * self.symbols])
+            kind = rng.choice([*self.variables, *["list[symbol]"] * 4 * self.symbols])
             line = f"{(name := self.name('a'))} = {fill(f'<{kind}>')}"
             scope[name] = kind
             return [line]
@@ -149,8 +153,8 @@ class Writer:
 
     def function(self, outer):
         """A function that may call itself, and may use and assign the variables round it."""
-        rng, name, result = self.rng, self.name("f"), self.rng.choice(forms.VARIABLES)
-        kinds = rng.choices(forms.VARIABLES, k=rng.randint(1, 2))
+        rng, name, result = self.rng, self.name("f"), self.rng.choice(self.variables)
+        kinds = rng.choices(self.variables, k=rng.randint(1, 2))
         own = {self.name("a"): kind for kind in kinds}
         shared = [v for v in outer if v[0] == "a" and rng.random() < 0.5]
         scope = {v: outer[v] for v in outer if v[0] != "a" or v in shared} | own | {"k": "int"}
@@ -177,17 +181,18 @@ class Writer:
         written = ", ".join(
             f"{n}: {kind.removesuffix('[symbol]')}" for n, kind in parameters.items()
         )
+        written = written if self.signature in SIGNATURES else ", ".join(parameters)
         lines.append(f"def program({written}):")
         scope |= parameters
-        for kind in rng.choices(forms.VARIABLES, k=2):
+        for kind in rng.choices(self.variables, k=3):
             lines.append(
                 self.fill(f"    {(name := self.name('a'))} = <{kind}>", scope, self.size // 2)
             )
             scope[name] = kind
         lines += indented(self.function(scope)) if rng.random() < 0.15 * self.size else []
-        result = rng.choice([*forms.RESULTS, *["list[symbol]"] * 8 * self.symbols])
+        result = rng.choice([*self.results, *["list[symbol]"] * 8 * self.symbols])
         body, scope = self.block(scope, result, self.size)
-        shown = [name for name in scope if name[0] == "a" and scope[name] in forms.RESULTS]
+        shown = [name for name in scope if name[0] == "a" and scope[name] in self.results]
         if shown and not any("return" in line for line in body):
             return "\n".join(
                 [*lines, *body, self.fill(f"    return <{result}>, ", scope, 2) + ", ".join(shown)]
@@ -198,6 +203,9 @@ class Writer:
         rng, count = self.rng, self.rng.randint(0, 5)
         if self.symbols:
             return rng.choices(rng.choice([WORDS[1:5], NUMBERS]), k=count + 1)
+        if self.signature not in SIGNATURES:
+            texts = (self.expression(kind, {}, 0) for kind in self.signature)
+            return tuple(eval(text, {"Decimal": Decimal}) for text in texts)
         pools = [WORDS if "str" in kind else NUMBERS for kind in self.signature]
         if self.signature[0].startswith("list"):
             return rng.choices(pools[0], k=count)
@@ -213,24 +221,22 @@ def random_program(seed):
     writer = Writer(Random(seed))
     text = writer.program()
     helpers = [helper for name, helper in forms.HELPERS.items() if name in text]
-    return "\n".join([forms.HEAD * writer.general + text, *helpers]), [
-        writer.input(),
-        writer.input(),
-    ]
+    parts = [forms.HEAD * writer.general + text, *helpers, writer.rng.choice(forms.TRIALS)]
+    return "\n".join(parts), [writer.input(), writer.input()]
 
 
 def check_program(seed, engine="neural"):
     """Assert that CPython and both engines agree. Returns what they gave on each input.
 
     CPython has no limits, so where the evaluator meets one, only the network is held to it. The
-    engine "words" stands in for the network, but takes no symbols.
+    engine "words" stands in for the network. For it, a plain list's type comes from the call.
     """
     source, inputs = random_program(seed)
     model, outcomes = nvm.compile(source), []
     for given in inputs:
         symbolic = outcome(model, given, "symbolic")
         wanted = symbolic if symbolic in LIMITS else cpython(model, given)
-        skipped = engine == "words" and (symbolic in LIMITS or model.program.item is SYMBOL)
+        skipped = engine == "words" and symbolic in LIMITS
         found = symbolic, symbolic if skipped else outcome(model, given, engine)
         assert found == (wanted, wanted), f"seed {seed}, {given!r}: {found}, {wanted!r}\n{source}"
         outcomes.append(wanted)

@@ -6,6 +6,7 @@ It tests everything above the compiler's passes, many times faster than building
 import operator
 import sys
 from collections import defaultdict
+from functools import lru_cache
 from string import printable
 
 from glasswork.nvm.compiler import encoding
@@ -22,13 +23,14 @@ from glasswork.nvm.language.syntax import leaves
 RELATIONS = {"==": operator.eq, "is": operator.eq, "bool": operator.ne, "<": operator.lt}
 RELATIONS |= {"<=": operator.le, ">": operator.gt, ">=": operator.ge}
 STEPS, CELLS, NONE = 300_000, 10**6, absent(1000)
+linked = lru_cache(maxsize=1)(Linked)
 
 
 def run(program, arguments):
     """The result for the arguments, which are no symbols. Words have any number of digits."""
     texts = [each for each in leaves(arguments) if isinstance(each, str)]
     alphabet = texts if program.item else printable * program.reads_text + "".join(texts)
-    machine = Machine(Constants(Linked(program.entry), dict.fromkeys(alphabet), NONE))
+    machine = Machine(Constants(linked(program.entry), dict.fromkeys(alphabet), NONE))
     words = encoding.words(program, arguments, machine.constants.texts)
     machine.input = [NONE if word == absent(program.digits) else word for word in words]
     try:
@@ -59,6 +61,9 @@ class Machine:
                 at, self.steps = routine.places[each.label], self.steps - 1
                 if self.steps < 0:
                     raise Failure(Status.ENDLESS)
+                continue
+            if kind is code.Copy and type(each.operands[0]) is str:
+                held[each.target] = held[each.operands[0]]
                 continue
             if kind is code.Fail or (not site and kind in (code.Call, code.Branch)):
                 raise Failure(getattr(each, "status", Status.UNASSIGNED))

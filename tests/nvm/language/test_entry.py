@@ -108,9 +108,40 @@ def test_a_script_runs_and_exports_without_what_was_not_checked(cli, tmp_path):
     assert (tmp_path / "out.py").read_text().splitlines()[2:] == SCRIPT.splitlines()[1:4]
 
 
-def test_a_line_that_changes_a_constant_is_not_left_out():
-    with pytest.raises(InputError, match="line 3: only functions and constants"):
-        nvm.compile("T = [1, 2]\ndef f(): return T\nprint(T.pop())")
+@pytest.mark.parametrize(
+    "line",
+    [
+        "print(T.pop())",
+        "print(heappop(T))",
+        "print(reset())",
+        "for i in range(2): T[i] = 0",
+        "for N in range(2): print(f())",
+        "if True: from math import pow",
+        "alias().clear(); pass",
+    ],
+)
+def test_a_line_that_changes_what_the_program_sees_is_not_left_out(line):
+    head = "from heapq import heappop\nT = [1, 2]\nN = 1\ndef f(): return T[0], N, pow(2, 3)\n"
+    helpers = "def alias(): return T\ndef reset():\n global N\n N = 2\n"
+    with pytest.raises(InputError, match=r"line \d: (only functions and constants|global)"):
+        nvm.compile(head + helpers + line, name="f")
+
+
+def test_lines_that_only_try_a_function_out_are_left_out():
+    program = "T = [5, 6]\ndef f(n):\n out = []\n for i in T: out.append(i + n)\n return out"
+    trials = "def test_f(): assert f(0)\ntest_f()\nn = int(input())\nfor i in T: print(f(n))"
+    model = nvm.compile(f"import re\n{program}\n{trials}")
+    assert (str(model.program), model.function("symbolic")(1)) == (program, [6, 7])
+
+
+def test_an_exception_has_no_value():
+    with pytest.raises(InputError, match="line 3: an exception has no value, so e cannot"):
+        nvm.compile("def f(s):\n try: return int(s)\n except ValueError as e: print(e)")
+
+
+def test_an_iterator_that_is_named_and_used_at_once_is_not_kept():
+    source = "def f(x: list[int]):\n pairs = zip(x, x[1:])\n return [b - a for a, b in pairs]"
+    assert not nvm.compile(source).program.inference.general
 
 
 @both
@@ -131,6 +162,8 @@ def test_equal_numbers_in_a_plain_list_are_equal(engine):
         "out = []\n for v in s: out.append(v)\n first = out[0]\n out.sort()\n return first",
         "out = list(s)\n other = out\n return other",
         "for v in s: print(v)",
+        "n = t = 0\n for v in s:\n  if v > 1: t = v\n  n += t\n return n",
+        "n = 0\n for v in s:\n  while n < v: n += 3\n return n",
     ],
 )
 def test_a_loop_that_could_show_the_order_of_a_set_is_refused(body):
@@ -147,7 +180,7 @@ def test_a_tie_among_the_items_of_a_set_has_no_result(engine):
 
 
 def test_a_trace_shows_mixed_values_alike_on_both_engines():
-    model = nvm.compile("def f(n):\n y = [n, 'a']\n g = (v for v in y)\n z = list(g)\n return z")
+    model = nvm.compile("def f(n):\n y = [n, 'a']\n g = (v for v in y)\n z = [*g, *g]\n return z")
     engines = "neural", "symbolic"
     neural, symbolic = (model.trace(["3"], e).recording.steps[-1].variables for e in engines)
     assert neural == symbolic == {"n": 3, "y": [3, "a"], "g": "...", "z": [3, "a"]}

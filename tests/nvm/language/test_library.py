@@ -7,14 +7,17 @@ import inspect
 import typing
 from decimal import Decimal
 from importlib import import_module
+from pathlib import Path
 from pkgutil import iter_modules
 from random import Random
 
 import pytest
 
+from glasswork.nvm.language import builtins as sources_of_builtins
 from glasswork.nvm.language import library, sources
 from glasswork.nvm.language.evaluator import Evaluator
 from glasswork.nvm.language.failures import Failure
+from glasswork.nvm.language.folders import Folder
 from oracles.cpython import assert_agree
 
 TEXTS = ["", "7", "12", "-3.50", "1,234.5", "a b", "Ada É. LOVELACE-2", "2024-03-09", "9:05 pm"]
@@ -85,3 +88,23 @@ def test_no_name_is_defined_twice_or_hides_one_of_pythons():
     names = [node.name for node in nodes if isinstance(node, ast.FunctionDef)]
     names += [node.targets[0].id for node in nodes if isinstance(node, ast.Assign)]
     assert len(names) == len(set(names) - vars(builtins).keys())
+
+
+@pytest.mark.parametrize("folder", [library, sources_of_builtins])
+def test_a_folder_finds_what_parsing_its_files_whole_does(folder):
+    files = sorted(Path(folder.__file__).parent.glob("[a-z]*.py"))
+    nodes = [node for file in files for node in ast.parse(file.read_text("utf-8")).body]
+    whole = [
+        node for node in nodes if isinstance(node, ast.FunctionDef | ast.Assign | ast.AnnAssign)
+    ]
+    found = Folder(folder.__name__.rpartition(".")[2])
+    assert [ast.dump(each.node) for each in found.values() if not each.function] == [
+        ast.dump(node) for node in whole if not isinstance(node, ast.FunctionDef)
+    ]
+    functions = [node for node in whole if isinstance(node, ast.FunctionDef)]
+    operations = {}
+    for node in functions:
+        assert [*map(ast.dump, found[node.name].node.body)] == [*map(ast.dump, node.body)]
+        for name in (name for each in node.decorator_list for name in getattr(each, "args", ())):
+            operations.setdefault(name.value, []).append(node.name)
+    assert (found.operations(), len(found)) == (operations, len(whole))

@@ -53,7 +53,7 @@ class Symbols:
         order = "numeric" if mixes else order_of(distinct)
         others = alphabet_of(distinct - self.words.keys() | constants.keys(), order)[1:]
         numerals = [symbol for symbol in others[:1] if order_of([symbol]) == "numeric"]
-        if mixes and program.inference.orders_symbols and numerals:
+        if mixes and program.inference.lattice.orders_symbols and numerals:
             raise InputError(
                 f"the program compares its symbols with whole numbers, and {quote(others[0])} "
                 f"is not one of at most {program.digits} digits"

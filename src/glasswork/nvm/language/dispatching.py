@@ -18,13 +18,6 @@ from glasswork.nvm.language.scopes import positional
 from glasswork.nvm.language.syntax import Definition
 from glasswork.nvm.language.types import Clash, RecordType, TupleType, Type, UnionType
 
-_ALIKE = [
-    {"bool", "int", "float", "Decimal"},
-    {"dict", *types.TABLES},
-    {"set", "dict_keys", "dict_items"},
-    {"function", "partial"},
-]
-
 
 def for_members(call: Call, place: int, union: UnionType, tests: bool) -> Routine:
     """Does an operation, or `tests` a relation, with one operand as whichever member it is."""
@@ -44,12 +37,6 @@ def for_members(call: Call, place: int, union: UnionType, tests: bool) -> Routin
         code.append(Label(0, k))
     code[-1:] = [Label(0, -1), Return(0, [Constant(True)])] if tests else []
     return Routine(f"#{call.name}", names, code)
-
-
-def are_unlike(a: Type, b: Type) -> bool:
-    """Whether no value of one type equals any of the other."""
-    pair = {types.class_name(a), types.class_name(b)}
-    return len(pair) == 2 and not any(pair <= alike for alike in _ALIKE)
 
 
 def for_function(

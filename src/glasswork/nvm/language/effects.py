@@ -38,3 +38,22 @@ def may_change(code: ast.AST, module: Mapping[str, Definition]) -> bool:
                 seen.add(node.id)
                 waiting += filter(None, [module[node.id].function])
     return False
+
+
+def matters(message: ast.expr, module: Mapping[str, Definition]) -> bool:
+    """Whether the message of an exception must be evaluated, though its text is lost.
+
+    That is so if it may have an effect, or may itself raise something for a `try` to catch.
+    """
+    if may_change(message, module):
+        return True
+    nodes = (node for each in module.values() for node in walk(each.node))
+    return any(map(_may_raise, walk(message))) and any(isinstance(n, ast.Try) for n in nodes)
+
+
+def _may_raise(node: ast.AST) -> bool:
+    if isinstance(node, ast.Call):
+        return getattr(node.func, "id", "") not in ("str", "repr", "len", "type", "class name")
+    if isinstance(node, ast.BinOp):
+        return not isinstance(node.op, ast.Add | ast.Sub | ast.Mult)
+    return isinstance(node, ast.Subscript)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from decimal import InvalidOperation
 from difflib import get_close_matches
 from enum import IntEnum
+from typing import Any
 
 from glasswork.core.errors import InputError
 
@@ -29,6 +30,10 @@ def unknown(line: int, what: str, name: str, known: Sequence[str]) -> Refusal:
     return Refusal(line, f"there is no {what} {name} in the language or the program{hint}")
 
 
+class Leave(BaseException):
+    """Takes a `return`, `break` or `continue` through a `finally`. No program can name it."""
+
+
 class Status(IntEnum):
     """The `status` of a network once it stops."""
 
@@ -45,13 +50,13 @@ class Status(IntEnum):
     INPUT = 10
 
 
-CAUGHT: dict[type[Exception], Status] = {
+CAUGHT: dict[type[Any], Status] = {
     IndexError: Status.INDEX,
     KeyError: Status.LOOKUP,
     ZeroDivisionError: Status.ZERO,
     **dict.fromkeys((ValueError, AssertionError, RuntimeError, TypeError), Status.VALUE),
     **dict.fromkeys((OverflowError, InvalidOperation, ArithmeticError), Status.VALUE),
-    **dict.fromkeys((StopIteration, Exception), Status.VALUE),
+    **dict.fromkeys((StopIteration, Exception, Leave), Status.VALUE),
 }
 """The exceptions that `try` can catch. One that is a kind of another comes first."""
 RAISED = {
@@ -61,7 +66,9 @@ RAISED = {
     MemoryError: Status.MEMORY,
 } | CAUGHT
 """All that a program may raise. Built-ins raise the first where they part from CPython."""
-BY_NAME = {kind.__name__: kind for kind in RAISED} | {"decimal.InvalidOperation": InvalidOperation}
+LEAVE = "leave#"
+BY_NAME = {LEAVE if kind is Leave else kind.__name__: kind for kind in RAISED}
+BY_NAME["decimal.InvalidOperation"] = InvalidOperation
 
 CAUSES = {
     Status.OVERFLOW: "a number overflows its {digits} digits (see --digits)",

@@ -11,7 +11,7 @@ from glasswork.nvm.language.scopes import bound_names, nodes_in
 
 MODULES = (
     *("bisect", "collections", "decimal", "functools", "heapq", "itertools", "math", "operator"),
-    "string",
+    *("string", "sys"),
 )
 _HINTS = {
     "__future__": ("annotations",),
@@ -22,7 +22,7 @@ _HINTS = {
     ),
 }
 """The imports that serve only annotations."""
-_CLASSES = ("int", "float", "str", "bool", "list", "tuple", "set", "dict", "object", "any")
+_CLASSES = ("int", "float", "str", "bool", "list", "tuple", "set", "dict", "range", "object", "any")
 Members = Callable[[str], Collection[str]]
 """The public names of one of the `MODULES`."""
 
@@ -74,7 +74,7 @@ def _imported(node: ast.AST, members: Members) -> Iterator[tuple[str, str]]:
 
 def _members(module: str, members: Members, line: int) -> Collection[str]:
     if module not in (*MODULES, *_HINTS):
-        cause = f"{module} cannot be imported; the language has {', '.join(MODULES)} and typing"
+        cause = f"{module} cannot be imported; the language has parts of {', '.join(MODULES)}"
         raise Refusal(line, cause)
     return _HINTS.get(module) or members(module)
 

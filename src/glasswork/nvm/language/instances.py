@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import attrs
 
+from glasswork.nvm.language.failures import Refusal
 from glasswork.nvm.language.instructions import Constant, Operand, Routine
 from glasswork.nvm.language.types import Clash, GeneratorType, ListType, Type
 
@@ -50,3 +51,19 @@ class Instance:
     members: int = 0  # How many, if it picks among the members of a union.
     clashes: dict[int, Clash] = attrs.Factory(dict)
     before: dict[int, Variables] = attrs.Factory(dict)  # In a general program, at each place.
+
+
+def standing_clash(instance: Instance, known: dict[Instance, Clash | None]) -> Clash | None:
+    """A clash that no run could get past. One for only some members of a union fails in a run."""
+    if instance.settled or instance in known:
+        return known.get(instance)
+    known[instance], found = None, []
+    for at in instance.before:
+        callee = instance.sites[at].callee if at in instance.sites else None
+        inner = standing_clash(callee, known) if isinstance(callee, Instance) else None
+        if clash := instance.clashes.get(at) or inner:
+            if instance.own:
+                raise Refusal(instance.routine.code[at].line, str(clash))
+            found.append(clash)
+    known[instance] = found[0] if found and len(found) >= instance.members else None
+    return known[instance]

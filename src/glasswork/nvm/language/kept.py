@@ -10,7 +10,7 @@ from typing import Any
 
 from glasswork.nvm.language.failures import Refusal
 from glasswork.nvm.language.names import IGNORE_ORDER, KEEP_ORDER, BuiltIn, Function, built_in
-from glasswork.nvm.language.scopes import COMPREHENSIONS, local_names, names_in, walk
+from glasswork.nvm.language.scopes import COMPREHENSIONS, children, local_names, names_in, walk
 
 _CONSUMERS = (
     *(*IGNORE_ORDER, *KEEP_ORDER, "list", "dict", "any", "all", "next"),
@@ -54,6 +54,73 @@ def consumed(tree: ast.AST) -> dict[ast.AST, bool]:
                         if isinstance(each.value, ast.Lambda)
                     }
     return found
+
+
+def move_to_their_use(tree: ast.Module) -> None:
+    """An iterator that is named, and used up at once by the next statement, need not be kept."""
+    for function in (node for node in tree.body if isinstance(node, ast.FunctionDef)):
+        blocks = [function.body]
+        for block in blocks:
+            for at, node in enumerate(block):
+                blocks += filter(None, (getattr(node, part, None) for part in ("body", "orelse")))
+                if isinstance(node, ast.Assign) and _moved(node, block[at + 1 : at + 2], function):
+                    block[at] = ast.copy_location(ast.Pass(), node)
+
+
+def _moved(node: ast.Assign, following: list[ast.stmt], function: ast.FunctionDef) -> bool:
+    value, name = node.value, getattr(node.targets[0], "id", None)
+    lazy = isinstance(value, ast.Call) and callee_name(value) in (*_PASS_ON, "range", "reversed")
+    if not (lazy or isinstance(value, ast.GeneratorExp)) or not name or node.targets[1:]:
+        return False
+    nodes = walk(function)
+    mentions = sum(name in (getattr(n, "id", ""), getattr(n, "arg", "")) for n in nodes)
+    if mentions != 2 or any(isinstance(each, ast.Nonlocal | ast.NamedExpr) for each in nodes):
+        return False
+    for statement in following:
+        for use in (part for part in _leading(statement) if getattr(part, "id", "") == name):
+            if use in consumed(statement):
+                _replace(statement, use, value)
+                return True
+    return False
+
+
+def _replace(root: ast.AST, old: ast.AST, new: ast.expr) -> None:
+    parent = next(node for node in walk(root) if old in children(node))
+    for field, value in ast.iter_fields(parent):
+        if value is old:
+            setattr(parent, field, new)
+        elif isinstance(value, list) and old in value:
+            value[value.index(old)] = new
+
+
+def _leading(node: ast.AST) -> Iterator[ast.AST]:
+    """The parts that are evaluated exactly once, before anything that could have an effect."""
+    yield node
+    parts: list[ast.expr] = []
+    match node:
+        case ast.Return() | ast.Assign() | ast.AnnAssign() | ast.Expr() | ast.Subscript():
+            parts = [node.value] if node.value else []
+        case (
+            ast.AugAssign(target=ast.Name(), value=first)
+            | ast.If(test=first)
+            | ast.IfExp(test=first)
+            | ast.For(iter=first)
+            | ast.BinOp(left=first)
+            | ast.Compare(left=first)
+            | ast.UnaryOp(operand=first)
+            | ast.BoolOp(values=[first, *_])
+        ):
+            parts = [first]
+        case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
+            parts = [node.generators[0].iter]
+        case ast.List() | ast.Tuple():
+            parts = node.elts
+        case ast.Call(func=BuiltIn() | ast.Attribute(value=ast.Name() | ast.Constant())):
+            parts = node.args
+    for part in parts:
+        yield from _leading(part)
+        if not isinstance(part, ast.Name | ast.Constant):
+            return
 
 
 def with_inner_functions(tree: ast.Module) -> None:

@@ -48,6 +48,7 @@ class Lattice:
 
     def __init__(self, general: bool = False) -> None:
         self.general, self.changes, self.mixes = general, 0, False
+        self.orders_symbols = False
         self.digits = 0  # That the constants need.
         self._constants: dict[int, tuple[Any, Type]] = {}
 
@@ -104,10 +105,16 @@ class Lattice:
                     return UnionType(tuple(found[key] for key in sorted(found)))
         raise Clash(f"{describe(a)} and {describe(b)} cannot stand in the same place{advice(a, b)}")
 
+    def widen(self, kind: Type, other: Type) -> Type:
+        """Join a type that is kept with another, and count it if that is a change."""
+        joined = self.join(kind, other)
+        self.changes += joined is not kind and identity(joined) != identity(kind)
+        return joined
+
     def hold(self, whole: ListType, item: Type, depth: int = 0) -> None:
         """Widen a list's items to take `item` too."""
         joined = self.join(whole.item, item, depth + 1)
-        if identity(joined) != identity(whole.item):
+        if joined is not whole.item and identity(joined) != identity(whole.item):
             whole.root._item = joined
             self.changes += 1
             describe(whole)

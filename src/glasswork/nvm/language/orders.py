@@ -47,9 +47,7 @@ class Orders:
         own = local_names(loop.target) | {
             name
             for name, node in first.items()
-            if (assignment := self._parents[node]) in loop.body
-            and isinstance(assignment, ast.Assign)
-            and all(each.id != name for each, _ in names_in(assignment.value))
+            if self._is_set_first(node, [each for each in inside if each.id == name])
         }
         own -= {node.id for node in self._names if node not in inside and self._reads(node)}
         updates = [*self._updates(loop.body, own)]
@@ -68,6 +66,16 @@ class Orders:
             and not ("break" in expected and len(ways) > 2)
         )
 
+    def _is_set_first(self, first: ast.Name, mentions: Sequence[ast.Name]) -> bool:
+        """Whether the first mention of a name sets it afresh, and comes before all others."""
+        assignment = self._parents[first]
+        if not isinstance(assignment, ast.Assign) or first not in assignment.targets:
+            return False
+        owner = self._parents[assignment]
+        block = next(b for _, b in ast.iter_fields(owner) if type(b) is list and assignment in b)
+        later = block[block.index(assignment) + 1 :]
+        return all(n is first or any(self._is_inside(n, s) for s in later) for n in mentions)
+
     def _updates(self, block: Sequence[ast.stmt], own: set[str]) -> Iterator[tuple[str, str, int]]:
         """Each outer name that is updated, how, and how often that takes mentioning it."""
         for at, node in enumerate(block):
@@ -84,9 +92,7 @@ class Orders:
                 case ast.If():
                     yield from self._updates(node.body, own)
                     yield from self._updates(node.orelse, own)
-                case ast.For(orelse=[]) if local_names(node.target).isdisjoint(
-                    each.id for each in self._names if self._reads(each)
-                ):
+                case ast.While(orelse=[]) | ast.For(orelse=[]) if self._has_own_target(node):
                     yield from (
                         u if u[0] != "break" else ("", "?", 0)
                         for u in self._updates(node.body, own)
@@ -115,6 +121,10 @@ class Orders:
                     yield "", "?", 0
             if any(may_change(part, self._module) for part in parts):
                 yield "", "?", 0
+
+    def _has_own_target(self, loop: ast.While | ast.For) -> bool:
+        names = local_names(loop.target) if isinstance(loop, ast.For) else set()
+        return names.isdisjoint(each.id for each in self._names if self._reads(each))
 
     def _is_blind(self, name: ast.Name, assigned: int) -> bool:
         """Whether a use of a list does not see its order. It was `assigned` on a line, or not."""

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from glasswork.nvm.language import types
@@ -11,45 +11,21 @@ from glasswork.nvm.language.names import Classes, Function
 from glasswork.nvm.language.scopes import defaults
 from glasswork.nvm.language.types import Clash, Type, describe
 
-_LOOKING = (
-    "for",
-    "unordered",
-    "items",
-    "unordered items",
-    "len",
-    "bool",
-    "in",
-    "size",
-    "same size",
+_LOOKING = ("for", "unordered", "items", "unordered items", "len", "bool", "in")
+_INDEXED = (*_LOOKING, "size", "same size", "[]")
+_TABLE = (
+    *(*_INDEXED, "[]=", "del", "==", "dict", ".get", ".keys", ".values", ".pop", ".clear"),
+    *(".popitem", ".setdefault", ".update", "take in", "keys view", "values view", "items view"),
 )
-_TABLE = (*_LOOKING, "[]", "[]=", "del", "==", "dict", ".get", ".keys", ".values", ".pop", ".clear")
-_TABLE += (
-    ".popitem",
-    ".setdefault",
-    ".update",
-    "take in",
-    "keys view",
-    "values view",
-    "items view",
-)  # type: ignore[assignment]
+_QUEUE = (
+    *(*_INDEXED, "[]=", "del", ".append", ".extend", ".index", ".count", ".remove", ".insert"),
+    *(".clear", ".reverse"),
+)
 _INHERITED = {
     **dict.fromkeys(types.TABLES, _TABLE),
-    **dict.fromkeys(("dict_keys", "dict_values", "dict_items"), _LOOKING),
-    "range": (*_LOOKING, "[]", ".index", ".count"),
-    "deque": (
-        *_LOOKING,
-        "[]",
-        "[]=",
-        "del",
-        ".append",
-        ".extend",
-        ".index",
-        ".count",
-        ".remove",
-        ".insert",
-        ".clear",
-        ".reverse",
-    ),
+    **dict.fromkeys(("dict_keys", "dict_values", "dict_items"), (*_LOOKING, "size", "same size")),
+    "range": (*_INDEXED, ".index", ".count"),
+    "deque": _QUEUE,
 }
 """The operations that a record has from what it is stored as."""
 
@@ -118,6 +94,7 @@ _VERBS = {
 }
 
 
+@cache
 def is_primitive(function: ast.FunctionDef) -> bool:
     """Whether the compiler carries a function out itself."""
     return any(getattr(each, "id", "") == "primitive" for each in function.decorator_list)
@@ -147,7 +124,7 @@ class Choice(NamedTuple):
     """
 
     function: ast.FunctionDef
-    operands: list[Operand]
+    operands: Sequence[Operand]
     required: tuple[int, ...] = ()
     inherited: tuple[int, ...] = ()
 
@@ -156,23 +133,28 @@ def choose(
     functions: Sequence[ast.FunctionDef], call: Call, type_of: Callable[[Operand], Type]
 ) -> Choice | None:
     """The first function whose annotations admit the operands of a call, None aside."""
+    count, types_given = len(call.operands), [*map(type_of, call.operands)]
     for function in functions:
-        if len(call.operands) > len(function.args.args):
+        annotations = _annotations(function)
+        if count > len(annotations):
             continue
-        try:
-            operands = bind(function, call)
-        except Clash:
-            continue
+        operands, given = call.operands, types_given
+        if call.keywords or count < len(annotations):
+            try:
+                given = [*map(type_of, operands := bind(function, call))]
+            except Clash:
+                continue
         required, inherited = [], []
-        for place, (arg, operand) in enumerate(zip(function.args.args, operands, strict=True)):
-            annotation, kind = getattr(arg.annotation, "id", "Any"), type_of(operand)
-            if annotation == "Known" and not isinstance(operand, Constant):
+        for place, kind in enumerate(given):
+            annotation = annotations[place]
+            if annotation == "Known" and not isinstance(operands[place], Constant):
                 break
             if (takes := _TAKES[annotation])(kind):
                 continue
-            required += [place] * isinstance(kind, types.OptionalType)
-            if kind == types.NONE or takes(kind := types.present(kind)):
-                continue
+            if isinstance(kind, types.OptionalType):
+                required.append(place)
+                if (kind := kind.present) is None or takes(kind):
+                    continue
             if not isinstance(kind, types.RecordType) or not takes(kind.inner):
                 break
             if call.name not in _INHERITED.get(kind.name, ()):
@@ -183,9 +165,15 @@ def choose(
     return None
 
 
+@cache
+def _annotations(function: ast.FunctionDef) -> list[str]:
+    return [getattr(each.annotation, "id", "Any") for each in function.args.args]
+
+
 def mismatch(name: str, given: Sequence[Type]) -> Clash:
     """The error for an operation that has no function for these types."""
-    if name in ("for", "items") and isinstance(types.present(given[0]), types.SetType):
+    ordered = name in ("for", "items", "str", "repr", "[]", ".pop", "unpack")
+    if ordered and isinstance(types.present(given[0]), types.SetType):
         return Clash("the order of a set is not defined; put it in sorted(...) first")
     what = _VERBS.get(name, name.lstrip(".").removesuffix(" by"))
     listed = " and ".join(map(describe, given)) or "nothing"

@@ -280,7 +280,8 @@ class PythonProgram:
             vars(self).pop(name, None)
 
     def _check_constants(self) -> None:
-        for each in self.own.values():
+        imported = (each for name, each in self.module.items() if name.startswith("sys."))
+        for each in (*self.own.values(), *imported):
             nodes = (node for node in walk(each.node) if isinstance(node, ast.Constant))
             for line, value in (
                 *((n.lineno, n.value) for n in nodes),

@@ -2,25 +2,26 @@
 
 import ast
 from collections.abc import Sequence
-from copy import deepcopy
 from typing import Any
 
 from glasswork.nvm.language import templates
+from glasswork.nvm.language.class_tests import class_test, is_one_of
+from glasswork.nvm.language.control import without_cache, without_finally
 from glasswork.nvm.language.failures import Refusal
-from glasswork.nvm.language.kept import callee_name, consumed
-from glasswork.nvm.language.names import BuiltIn, Classes, built_in
+from glasswork.nvm.language.kept import callee_name, consumed, move_to_their_use
+from glasswork.nvm.language.names import BuiltIn, built_in
 from glasswork.nvm.language.scopes import own_nodes
+from glasswork.nvm.language.syntax import names_class
 
-_CLASSES = ("int", "bool", "float", "str", "list", "tuple", "set", "dict", "range", "Decimal")
-_CLASSES += ("Counter", "defaultdict", "OrderedDict", "deque")  # type: ignore[assignment]
-_SUBCLASSES = {"int": ("bool",), "dict": ("Counter", "defaultdict", "OrderedDict")}
 _PLAIN = (ast.Name, ast.Constant, ast.expr_context, ast.operator, ast.cmpop, ast.arg, BuiltIn)
-_CACHES = ("functools.cache", "functools.lru_cache")
+_FUNCTIONS, _LITERALS = (ast.Lambda, ast.GeneratorExp), (ast.Constant, ast.UnaryOp)
+_OF_MANY_SETS = (".union", ".intersection", ".difference")
 
 
 def written_out(tree: ast.Module) -> bool:
     """Change a module in place. Returns whether it may then have a function as an expression."""
     tree.body = [each for node in tree.body for each in _one_at_a_time(node)]
+    move_to_their_use(tree)
     (shorthands := _Shorthands(tree)).visit(tree)
     return shorthands.has_functions
 
@@ -38,6 +39,7 @@ def _one_at_a_time(node: ast.stmt) -> list[ast.stmt]:
 class _Shorthands(ast.NodeTransformer):
     def __init__(self, tree: ast.Module) -> None:
         self.tree, self.has_functions = tree, False
+        self.function: ast.FunctionDef | None = None
         self.called: set[ast.AST] = set()
         self.consumed: dict[ast.AST, bool] | None = None
 
@@ -47,12 +49,15 @@ class _Shorthands(ast.NodeTransformer):
         if isinstance(node, ast.Call) and callee_name(node) in ("map", "filter"):
             self.consumed = self.consumed or consumed(self.tree)
         self.called.update([node.func] if isinstance(node, ast.Call) else ())
+        outer = self.function
+        self.function = node if isinstance(node, ast.FunctionDef) else outer
         self.generic_visit(node)
+        self.function = outer
         if isinstance(node, ast.FunctionDef) and node.decorator_list:
-            return _cached(node)
+            return without_cache(node)
         made = self._rewritten(node)
-        result = ast.fix_missing_locations(ast.copy_location(made, node)) if made else node
-        self.has_functions |= isinstance(result, ast.Lambda | ast.GeneratorExp)
+        result = _at(node, made) if made else node
+        self.has_functions |= isinstance(result, _FUNCTIONS) or isinstance(node, _FUNCTIONS)
         self.has_functions |= isinstance(node, ast.Attribute) and node not in self.called
         return result
 
@@ -61,23 +66,45 @@ class _Shorthands(ast.NodeTransformer):
             case ast.Call():
                 return self._call(node)
             case ast.Compare(left=left, ops=[sign], comparators=[right]):
-                return _class_test(left, sign, right)
+                return class_test(left, sign, right)
             case ast.BinOp(left=ast.Constant(value=str(text)), op=ast.Mod()):
                 return templates.percents(text, node)
+            case ast.BinOp(
+                left=ast.Constant(value=int(base)),
+                op=ast.Pow(),
+                right=ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int(power))),
+            ) if 0 < base < 1000 and 0 < power < 1000:
+                return ast.Constant(base**-power)
+            case ast.Attribute(value=ast.Call(args=given)) if names_class(node):
+                return built_in("class name", *given)
+            case ast.Dict() if None in node.keys:
+                return built_in("dict", _concatenated([*map(_entries, node.keys, node.values)]))
+            case ast.Lambda() if self.function:
+                return _with_defaults_bound(node)
+            case ast.For(target=ast.Tuple(elts=targets) | ast.List(elts=targets)):
+                if unpacking := _starred_assignment(targets, _at(node, _name("row#"))):
+                    node.target = _at(node, ast.Name("row#", ast.Store()))
+                    node.body.insert(0, _at(node, unpacking))
             case ast.List(ctx=ast.Load()) if _has_star(node.elts):
                 return _concatenated(node.elts)
             case ast.Tuple(ctx=ast.Load()) | ast.Set() if _has_star(node.elts):
                 return built_in(type(node).__name__.lower(), _concatenated(node.elts))
             case ast.Assign(targets=[ast.Name(id=name)], value=ast.Lambda(args=args, body=body)):
-                return ast.FunctionDef(name, args, [ast.Return(body)], [], None)  # type: ignore[call-overload,unused-ignore]
+                if not self._is_assigned_again(name):
+                    return ast.FunctionDef(name, args, [ast.Return(body)], [], None)  # type: ignore[call-overload,unused-ignore]
             case ast.Assign(targets=[ast.Tuple(elts=targets) | ast.List(elts=targets)]):
                 return _starred_assignment(targets, node.value)
             case ast.Expr(value=ast.YieldFrom(value=source)):
                 each = ast.Expr(ast.Yield(_name("item#")))
                 return ast.For(ast.Name("item#", ast.Store()), source, [each], [])
             case ast.Try(finalbody=[_, *_]):
-                return _without_finally(node)
+                return without_finally(node)
         return None
+
+    def _is_assigned_again(self, name: str) -> bool:
+        nodes = own_nodes(self.function) if self.function else ()
+        stores = (n for n in nodes if not isinstance(getattr(n, "ctx", None), ast.Load))
+        return sum(name in (getattr(n, "id", ""), getattr(n, "arg", "")) for n in stores) > 1
 
     def _call(self, node: ast.Call) -> ast.expr | None:
         name, given, keywords = callee_name(node), node.args, node.keywords
@@ -87,13 +114,23 @@ class _Shorthands(ast.NodeTransformer):
                     [ast.Constant(k.arg) for k in keywords], [k.value for k in keywords]
                 )
             case ".format", _, ast.Attribute(value=ast.Constant(value=str(text))):
+                if _has_star(given):
+                    raise Refusal(
+                        node.lineno, "format takes no arguments with *; unpack them first"
+                    )
                 return templates.braces(text, node)
             case "sorted" | "min" | "max" | ".sort", _, _:
                 for keyword in (each for each in keywords if each.arg == "key"):
                     if applied := self._applied(keyword.value, 1):
                         names = ast.arguments([], [ast.arg(applied[0][0])], None, [], [], None, [])
-                        key = ast.copy_location(ast.Lambda(names, applied[1]), node)
-                        keyword.value = ast.fix_missing_locations(key)
+                        keyword.value = _at(node, ast.Lambda(names, applied[1]))
+            case "zip", _, _ if [each.arg for each in keywords] == ["strict"]:
+                return _zipped(node)
+            case _, _, ast.Attribute(value=owner) if name in _OF_MANY_SETS and not keywords:
+                of_class = isinstance(owner, BuiltIn) and owner.id == "set"
+                if of_class or len(given) != 1 or _has_star(given):
+                    sets = given if of_class else [owner, *given]
+                    return ast.Call(_name(f"builtins._{name[1:]}"), sets, [])
             case _ if keywords or _has_star(given):
                 pass
             case ".fromkeys", _, ast.Attribute(value=BuiltIn(id="dict")):
@@ -106,7 +143,7 @@ class _Shorthands(ast.NodeTransformer):
             case "format", [value, ast.Constant(value=str(form))], _:
                 return templates.formatted(value, form)
             case "isinstance", [value, classes], _:
-                return _is_one_of(value, classes, exactly=False)
+                return is_one_of(value, classes, exactly=False)
             case "map" | "filter", [function, _, *_], _:
                 return self._mapped(node, function, given[1:])
         return None
@@ -139,89 +176,40 @@ class _Shorthands(ast.NodeTransformer):
                 | BuiltIn()
                 | ast.Attribute(value=ast.Name() | ast.Constant() | BuiltIn())
             ):
-                call = ast.copy_location(ast.Call(function, [*map(_name, names)], []), function)
-                return names, self._call(ast.fix_missing_locations(call)) or call
+                call = _at(function, ast.Call(function, [*map(_name, names)], []))
+                return names, self._call(call) or call
         return None
 
 
-def _class_test(left: ast.expr, sign: ast.cmpop, right: ast.expr) -> ast.expr | None:
-    """`type(x) == int` and `x is True`, with their opposites."""
-    test: ast.expr
-    match left, sign, right:
-        case ast.Call(func=BuiltIn(id="type"), args=[value]), _, _ if not isinstance(
-            sign, ast.Lt | ast.LtE | ast.Gt | ast.GtE
-        ):
-            other = (
-                right.args if isinstance(right, ast.Call) and callee_name(right) == "type" else []
-            )
-            if other and not isinstance(other[0], ast.Constant):
-                first, second = (built_in("class name", each) for each in (value, other[0]))
-                same = ast.NotEq() if isinstance(sign, ast.NotEq | ast.IsNot) else ast.Eq()
-                return ast.Compare(first, [same], [second])
-            test = _is_one_of(value, right, exactly=True)
-        case _, ast.Is() | ast.IsNot(), ast.Constant(value=bool()):
-            test = built_in("same truth", left, right)
-        case _:
-            return None
-    negated = isinstance(sign, ast.NotEq | ast.IsNot | ast.NotIn)
-    return ast.UnaryOp(ast.Not(), test) if negated else test
+def _zipped(node: ast.Call) -> ast.expr:
+    """`zip(..., strict=...)`"""
+    strict = getattr(node.keywords[0].value, "value", None)
+    if strict is False:
+        return built_in("zip", *node.args)
+    if strict is not True or len(node.args) != 2 or _has_star(node.args):
+        raise Refusal(node.lineno, "zip takes strict=True only for two iterables")
+    return ast.Call(_name("builtins._zip_strictly"), [built_in("iter", a) for a in node.args], [])
 
 
-def _is_one_of(value: ast.expr, classes: ast.expr, exactly: bool) -> ast.expr:
-    def names(node: ast.expr) -> list[str]:
-        match node:
-            case ast.Tuple(elts=parts) | ast.List(elts=parts):
-                return [name for part in parts for name in names(part)]
-            case ast.BinOp(left=a, op=ast.BitOr(), right=b):
-                return names(a) + names(b)
-            case ast.Call(func=BuiltIn(id="type"), args=[ast.Constant() as example]):
-                return [type(example.value).__name__]
-            case ast.Constant(value=None) if not exactly:
-                return ["NoneType"]
-            case BuiltIn(id=full) if (name := full.rpartition(".")[2]) in _CLASSES:
-                return [name]
-        raise Refusal(node.lineno, "a class is named here, such as int or (list, tuple)")
-
-    found = names(classes)
-    found += [] if exactly else [sub for name in found for sub in _SUBCLASSES.get(name, ())]
-    return ast.Compare(value, [ast.Is()], [ast.Constant(Classes(frozenset(found)))])  # type: ignore[arg-type]
+def _entries(key: ast.expr | None, value: ast.expr) -> ast.expr:
+    """A part of `{**a, k: v}`, as that of a list of pairs."""
+    if key:
+        return ast.Tuple([key, value], ast.Load())
+    return ast.Starred(ast.Call(ast.Attribute(value, "items", ast.Load()), [], []), ast.Load())
 
 
-def _cached(function: ast.FunctionDef) -> list[ast.stmt]:
-    """A function under `@cache` is three: a dict, the plain function, and one that looks first."""
-    [decorator, *others], given, name = function.decorator_list, function.args, function.name
-    decorator = getattr(decorator, "func", decorator)
-    if others or not isinstance(decorator, BuiltIn) or decorator.id not in _CACHES:
-        raise Refusal(decorator.lineno, "the only decorators are functools.cache and lru_cache")
-    if given.vararg or given.kwonlyargs or given.posonlyargs:
-        raise Refusal(function.lineno, "a cached function takes plain parameters")
-    text = (
-        "memo = {}\ndef f():\n if (key := ()) not in memo: memo[key] = plain()\n return memo[key]"
-    )
-    table, outer = made = ast.parse(text).body
-    meanings = {"memo": f"{name}#memo", "plain": f"{name}#plain", "key": "key#"}
-    for node in [*ast.walk(table), *ast.walk(outer)]:
-        ast.copy_location(node, function)
-        if isinstance(node, ast.Name):
-            node.id = meanings[node.id]
-        elif isinstance(node, ast.Tuple | ast.Call):
-            arguments = [_name(each.arg) for each in given.args]
-            setattr(node, "elts" if isinstance(node, ast.Tuple) else "args", arguments)
-    vars(outer).update(name=name, args=deepcopy(given), returns=function.returns)
-    function.name, function.decorator_list = meanings["plain"], []
-    return [*made, function]
+def _with_defaults_bound(node: ast.Lambda) -> ast.expr | None:
+    """`lambda v, k=k: ...` keeps the present k. It is `(lambda k: lambda v: ...)(k)`."""
+    given, values = node.args, node.args.defaults
+    if given.vararg or given.posonlyargs or all(isinstance(v, _LITERALS) for v in values):
+        return None
+    bound = ast.arguments([], given.args[-len(values) :], None, [], [], None, [])
+    given.args, given.defaults = given.args[: -len(values)], []
+    return ast.Call(ast.Lambda(bound, node), values, [])
 
 
-def _without_finally(node: ast.Try) -> ast.stmt:
-    """The last block comes twice: once for an exception, and once for none."""
-    parts = (
-        part for each in (*node.body, *node.handlers, *node.orelse) for part in own_nodes(each)
-    )
-    for part in (p for p in parts if isinstance(p, ast.Return | ast.Break | ast.Continue)):
-        raise Refusal(part.lineno, "with finally, a try is left only at its end or by an exception")
-    last, node.finalbody = node.finalbody, []
-    handler = ast.ExceptHandler(None, None, [*deepcopy(last), ast.Raise()])
-    return ast.Try([node] if node.handlers else node.body, [handler], last, [])
+def _at(place: ast.AST, node: Any) -> Any:
+    return ast.fix_missing_locations(ast.copy_location(node, place))
 
 
 def _has_star(nodes: Sequence[ast.expr]) -> bool:

@@ -11,16 +11,15 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import attrs
-
 from glasswork.nvm.language import imports, scripts, syntax
 from glasswork.nvm.language.closures import lifted
 from glasswork.nvm.language.failures import BY_NAME
+from glasswork.nvm.language.folders import Folder
 from glasswork.nvm.language.kept import with_inner_functions
 from glasswork.nvm.language.names import NATIVE, Function
-from glasswork.nvm.language.scopes import bound_names, defaults, names_in
+from glasswork.nvm.language.scopes import defaults, names_in
 from glasswork.nvm.language.shorthands import written_out
-from glasswork.nvm.language.syntax import Definition, Folder, constant, definitions
+from glasswork.nvm.language.syntax import Definition, Fold, constant, definitions
 
 _HERE = Path(__file__).parent
 _ALSO = {"items": "for", "unordered items": "unordered"}
@@ -40,7 +39,7 @@ class Parsed(NamedTuple):
     text: str
 
 
-def parse(text: str, fold: Folder, name: str | None) -> Parsed:
+def parse(text: str, fold: Fold, name: str | None) -> Parsed:
     """Check a user's text, and rewrite it in the forms that both engines know."""
     tree = syntax.parsed(text)
     entry, lines = name or scripts.entry_name(tree), re.split(r"\r\n|\r|\n", text)
@@ -62,7 +61,7 @@ def _lines(node: ast.stmt, lines: list[str]) -> range:
     return range(first, last + 1)
 
 
-def _prepared(tree: ast.Module, text: str, fold: Folder, prefix: str = "") -> dict[str, Definition]:
+def _prepared(tree: ast.Module, text: str, fold: Fold, prefix: str = "") -> dict[str, Definition]:
     kinds = syntax.check(tree)
     imports.resolve(tree, _members, prefix)
     if "Attribute" in kinds:
@@ -73,34 +72,34 @@ def _prepared(tree: ast.Module, text: str, fold: Folder, prefix: str = "") -> di
 
 
 @cache
-def library() -> dict[str, Definition]:
+def library() -> Folder:
     """What any program may use without defining it, as it is written."""
-    return _read("library")
+    return Folder("library")
 
 
 @cache
-def builtins() -> dict[str, Definition]:
+def builtins() -> Folder:
     """The functions behind Python's operators, built-in functions and methods."""
-    return _read("builtins")
+    return Folder("builtins")
 
 
 @cache
-def overloads() -> dict[str, list[ast.FunctionDef]]:
-    """For each operation, such as "+", "len" or ".split", the functions that carry it out."""
-    found: dict[str, list[ast.FunctionDef]] = {}
-    for function in filter(None, (each.function for each in builtins().values())):
-        for decorator in function.decorator_list:
-            for name in decorator.args if isinstance(decorator, ast.Call) else ():
-                found.setdefault(ast.literal_eval(name), []).append(function)
-    found |= {name: found[name] + found[other] for name, other in _ALSO.items()}
-    return {name: sorted(functions, key=_priority) for name, functions in found.items()}
+def overloads(operation: str) -> list[ast.FunctionDef]:
+    """The functions that carry out an operation, such as "+", "len" or ".split"."""
+    names = (n for each in (operation, _ALSO.get(operation, "")) for n in _named().get(each, ()))
+    return sorted(filter(None, (builtins()[name].function for name in names)), key=_priority)
 
 
 @cache
 def methods() -> list[str]:
     """The names of all methods."""
     written_out = ["items", "sort", "format", "fromkeys", "from_iterable"]
-    return [*(name[1:] for name in overloads() if name[0] == "."), *written_out]
+    return [*(name[1:] for name in _named() if name[0] == "."), *written_out]
+
+
+@cache
+def _named() -> dict[str, list[str]]:
+    return builtins().operations()
 
 
 def _priority(function: ast.FunctionDef) -> int:
@@ -124,9 +123,7 @@ def with_library(own: Mapping[str, Definition]) -> dict[str, Definition]:
 def with_copies(text: str, own: Mapping[str, Definition], module: Mapping[str, Definition]) -> str:
     """A program's text, followed by what it needs from the library."""
     names = [name for name in module if name not in own and "." not in name]
-    if not names:  # Reading the library takes longer than a short run.
-        return text
-    copied = [each for name, each in library().items() if name in names]
+    copied = [library()[name] for name in library() if name in names] if names else []
     lines = dict.fromkeys(line for each in copied for line in each.imports)
     return "\n\n\n".join([text, *["\n".join(lines)] * bool(lines), *(each.text for each in copied)])
 
@@ -173,21 +170,3 @@ def _from_library(name: str) -> dict[str, Definition]:
         return {name: written}
     text = "\n".join([*written.imports, written.text])
     return _prepared(ast.parse(text), text, lambda node, _: constant(node, library()))
-
-
-def _read(folder: str) -> dict[str, Definition]:
-    found: dict[str, Definition] = {}
-    for path in sorted((_HERE / folder).glob("[a-z]*.py")):
-        tree = ast.parse(text := path.read_text(encoding="utf-8"))
-        standard = [node for node in tree.body if folder == "library" and _is_standard(node)]
-        for name, each in definitions(tree, text, constant).items():
-            used = {*re.findall(r"\w+", each.text)} if standard else set()
-            lines = [ast.unparse(node) for node in standard if bound_names(node) & used]
-            found[name] = attrs.evolve(each, imports=lines) if lines else each
-    return found
-
-
-def _is_standard(node: ast.stmt) -> bool:
-    if not isinstance(node, ast.Import | ast.ImportFrom):
-        return False
-    return getattr(node, "module", node.names[0].name) in (*imports.MODULES, "typing")

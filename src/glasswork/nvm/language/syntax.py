@@ -45,8 +45,8 @@ _ANNOTATIONS = (
 )
 _TOO_DEEP = f"this is nested too deeply (the limit is {MAX_NESTING} levels)"
 _OUTSIDE = (
-    "only functions and constants stand outside a function; "
-    'put the rest under if __name__ == "__main__"'
+    "only functions and constants stand outside a function; build a table in one, as in "
+    'TABLE = table(), and put trial runs under if __name__ == "__main__"'
 )
 _FOLDED = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
 
@@ -66,7 +66,7 @@ class Definition:
         return self.node if isinstance(self.node, ast.FunctionDef) else None
 
 
-Folder = Callable[[ast.expr, Mapping[str, Definition]], Any]
+Fold = Callable[[ast.expr, Mapping[str, Definition]], Any]
 """Finds the value of a constant's expression, from the definitions before it."""
 
 
@@ -100,13 +100,21 @@ def check_attributes(tree: ast.Module, methods: Collection[str]) -> None:
     waiting: list[ast.AST] = [tree]
     while waiting:
         node = waiting.pop()
-        if isinstance(node, ast.Attribute) and node.attr not in methods:
+        if isinstance(node, ast.Attribute) and node.attr not in methods and not names_class(node):
             raise unknown(node.lineno, "method", node.attr, [*methods])
         hint = getattr(node, "annotation", None) or getattr(node, "returns", None)
         waiting += (child for child in children(node) if child is not hint)
 
 
-def definitions(tree: ast.Module, text: str, fold: Folder) -> dict[str, Definition]:
+def names_class(node: ast.AST) -> bool:
+    """Whether a node is `type(x).__name__`."""
+    match node:
+        case ast.Attribute(attr="__name__", ctx=ast.Load(), value=ast.Call(keywords=[]) as call):
+            return isinstance(call.func, BuiltIn) and (call.func.id, len(call.args)) == ("type", 1)
+    return False
+
+
+def definitions(tree: ast.Module, text: str, fold: Fold) -> dict[str, Definition]:
     """A module's functions and constants by name. Imports and docstrings are passed over."""
     found: dict[str, Definition] = {}
     lines = re.split(r"\r\n|\r|\n", text)
@@ -130,7 +138,7 @@ def definitions(tree: ast.Module, text: str, fold: Folder) -> dict[str, Definiti
 
 
 def _with_parameters(
-    function: ast.FunctionDef, earlier: Mapping[str, Definition], fold: Folder
+    function: ast.FunctionDef, earlier: Mapping[str, Definition], fold: Fold
 ) -> ast.FunctionDef:
     """The function with every kind of parameter in `args.args`, and each default as a constant."""
     given = function.args
@@ -159,7 +167,7 @@ def constant(node: ast.expr, earlier: Mapping[str, Definition]) -> Any:
             return tuple(constant(item, earlier) for item in items)
         case ast.Set(elts=items):
             return {_key(item, earlier) for item in items}
-        case ast.Dict(keys=keys, values=values):
+        case ast.Dict(keys=keys, values=values) if None not in keys:
             pairs = zip(filter(None, keys), values, strict=True)
             return {_key(key, earlier): constant(item, earlier) for key, item in pairs}
         case ast.UnaryOp(op=ast.USub(), operand=operand):
@@ -251,9 +259,7 @@ def _fault(node: ast.AST) -> str | None:
         ):
             return ":= cannot stand in a lambda, or in what a comprehension loops over"
         case ast.keyword(arg=None):
-            return "unpacking with ** is not in the language"
-        case ast.Dict() if None in node.keys:
-            return "unpacking with ** is not in the language"
+            return "** in a call is not in the language"
         case ast.comprehension(is_async=1):
             return "async is not in the language"
     return None

@@ -37,6 +37,8 @@ class Scalar(Enum):
     TEXT = "text"
     NOTHING = "no value"
 
+    __hash__ = object.__hash__  # Several times faster than that of Enum.
+
 
 TRUTH, INT, NUMBER, SYMBOL, TEXT, NOTHING = Scalar
 NUMBERS = (TRUTH, INT, NUMBER)

@@ -74,7 +74,7 @@ def _python(model: Exportable, bounds: Bounds) -> bytes:
 
 
 def _orders_symbols(program: PythonProgram) -> bool:
-    return program.item is types.SYMBOL and program.inference.orders_symbols
+    return program.item is types.SYMBOL and program.inference.lattice.orders_symbols
 
 
 def _graphviz(model: Exportable, bounds: Bounds) -> bytes:

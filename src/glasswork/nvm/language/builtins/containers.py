@@ -112,6 +112,32 @@ def _counter_maximum(a: Counter, b: Counter) -> Counter:
     return _counter({key: max(m, n) for key, m, n in _side_by_side(a, b) if max(m, n) > 0})
 
 
+def _refilled(counts: Counter, other: Counter) -> Counter:
+    counts.clear()
+    counts.update(other)
+    return counts
+
+
+@operation("+=")
+def _keep_sum(a: Counter, b: Counter) -> Counter:
+    return _refilled(a, a + b)
+
+
+@operation("-=")
+def _keep_difference(a: Counter, b: Counter) -> Counter:
+    return _refilled(a, a - b)
+
+
+@operation("&=")
+def _keep_minimum(a: Counter, b: Counter) -> Counter:
+    return _refilled(a, a & b)
+
+
+@operation("|=")
+def _keep_maximum(a: Counter, b: Counter) -> Counter:
+    return _refilled(a, a | b)
+
+
 @operation("==")
 def _equal_counters(a: Counter, b: Counter) -> bool:
     return all(m == n for _, m, n in _side_by_side(a, b))

@@ -152,6 +152,11 @@ def _decimal_divmod(a: Exact, b: Exact) -> tuple:
     return a // b, a % b
 
 
+@operation("** 2")
+def _decimal_squared(x: Decimal) -> Decimal:
+    return pow(x, 2)
+
+
 @operation("**", "pow", "negative power")
 def _decimal_power(x: Decimal, times: int) -> Decimal:
     sign, coefficient, exponent = _inner(x)

@@ -329,6 +329,21 @@ def _wide_product(a: tuple, b: tuple) -> tuple:
     return kept + (kept % 2 == 0 and kept << shift != product), a[1] + b[1] + shift
 
 
+@operation("** 2")
+def _float_squared(x: float) -> float:
+    if not _is_finite(x):
+        raise NotImplementedError
+    return _in_range(x * x)
+
+
+@operation("** 0.5")
+def _power_of_a_half(base: Real) -> float:
+    x = float(base)
+    if not (_is_finite(x) and x >= 0):
+        raise NotImplementedError
+    return _do("math.sqrt", abs(x))
+
+
 @operation("**", "pow", "negative power")
 def _float_power(base: Real, exponent: Real) -> float:
     """By squaring for the exponent's whole part, and by square roots for its fraction."""

@@ -88,6 +88,12 @@ def _zip_three(a: Any, b: Any, c: Any) -> Generator:
         yield items
 
 
+@operation("zip all")
+def _zip_all(rows: Any) -> Generator:
+    for items in zip(*rows):
+        yield items
+
+
 @operation("reversed")
 def _reversed(whole: Any) -> Generator:
     items = _do("for", whole)

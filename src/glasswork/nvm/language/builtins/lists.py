@@ -12,7 +12,6 @@ from glasswork.nvm.language.builtins.machine import (
     _item_of,
     _list,
     _load,
-    _row,
     _store,
     _tuple_items,
 )
@@ -281,9 +280,18 @@ def _count(items: list, value: Any) -> int:
     return count
 
 
-@operation("columns")
-def _columns(rows: list) -> list:
-    """zip(*rows)"""
-    lists = [_do("items", row) for row in rows]
-    count = min([len(each) for each in lists], default=0)
-    return [_row([each[k] for each in lists]) for k in range(count)]
+@operation("sources")
+def _sources(rows: list) -> list:
+    return [_do("for", row) for row in rows]
+
+
+@operation("column")
+def _column(sources: list, place: int) -> list:
+    """The next items of zip(*rows), or none if a row has ended."""
+    items = []
+    for source in sources:
+        if place >= _do("reach", source, place):
+            items.clear()
+            break
+        items.append(_do("at", source, place))
+    return items

@@ -97,6 +97,11 @@ def _power(base: int, exponent: int) -> int:
     return result
 
 
+@operation("** 2")
+def _squared(base: int) -> int:
+    return base * base
+
+
 @operation("pow")
 def _modular_power(base: int, exponent: int, modulus: int) -> int:
     if exponent < 0 or modulus == 0:

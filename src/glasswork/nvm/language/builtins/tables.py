@@ -124,6 +124,12 @@ def _merged(a: dict, b: dict) -> dict:
     return result
 
 
+@operation("|=")
+def _keep_merged(a: dict, b: dict) -> dict:
+    a.update(b)
+    return a
+
+
 @operation("dict", ".copy")
 def _copy_table(table: dict) -> dict:
     return _table(list(_keys(table)), list(_values(table)))

@@ -14,7 +14,7 @@ from decimal import (
 from functools import cache
 from typing import Any
 
-from glasswork.nvm.language.effects import may_change
+from glasswork.nvm.language.effects import matters
 from glasswork.nvm.language.evaluator.expressions import Expression, Expressions, Frame
 from glasswork.nvm.language.failures import BY_NAME, CAUGHT, RAISED, Failure, Status
 from glasswork.nvm.language.flattening.statements import caught, is_docstring
@@ -213,9 +213,7 @@ class Evaluator(Expressions):
 
     def _failing(self, kind: type[Exception], *messages: ast.expr | None) -> Statement:
         typed = (
-            m
-            for m in messages
-            if m and (isinstance(m, ast.Constant) or may_change(m, self._module))
+            m for m in messages if m and (isinstance(m, ast.Constant) or matters(m, self._module))
         )
         parts = [*map(self._expression, typed)]
 

@@ -28,7 +28,7 @@ _ANY_NUMBER = ("print", "functools.partial")  # Their arguments arrive as one tu
 _MISPLACED = {
     "format": "format takes a value and a literal format; or use an f-string",
     ".format": "format is a method of literal text; or use an f-string",
-    "type": "type(x) can only be compared, as in type(x) == int",
+    "type": "type(x) can only be compared, as in type(x) == int, or named by .__name__",
 }
 
 
@@ -113,8 +113,10 @@ class Calls(Loops):
             items = self._packed(node.args)
             self.variables["rest#"] = self.copy(items)
             return self.call(ast.Call(node.func, [ast.Name("rest#", ast.Load())], node.keywords))
+        if (name or " ")[0] == ".":
+            raise self.refusal(f"{str(name)[1:]} takes no arguments with *; unpack them first")
         *first, last = node.args
-        if _has_star(first) or not isinstance(last, ast.Starred) or (name or " ")[0] == ".":
+        if _has_star(first) or not isinstance(last, ast.Starred):
             raise self.refusal("* comes once, before the last argument of a function")
         operands = [*map(self.value, [node.func, *first]), self.items(last.value)]
         return self._invoke("spread", operands, keywords)
@@ -128,8 +130,8 @@ class Calls(Loops):
             return self.apply(f"{kind} view", self.value(node.func.value))
         if kind in VIEWS or any((kind, k.arg) != ("enumerate", "start") for k in node.keywords):
             raise self.refusal(f"{kind} cannot take these arguments")
-        if kind == "zip" and len(given) == 1 and isinstance(given[0], ast.Starred):
-            return self.apply("iter", self.collect(node))
+        if kind == "zip" and (_has_star(given) or len(given) > 3):
+            return self.apply("zip all", self._packed(given))
         return self.apply(kind, *map(self.value, given))
 
     def _written_out(self, name: str, node: ast.Call) -> Operand | None:
@@ -188,11 +190,15 @@ class Calls(Loops):
             k: self._function(v) if k == "key" else self.value(v) for k, v in keywords.items()
         }
         key = named.pop("key", None)
-        if key and source and not whole and name != "sorted":  # Each key follows its item at once.
+        if key and source and name != "sorted" and (self.general or not whole):
+            if whole:  # It may be a generator, and each key follows its item at once.
+                self.started[source] = self.forwards(self.apply("unordered", whole))
             owner = [items := self.empty_list(), keys := self.empty_list()]
             with self.each(source) as value:
                 self.apply(".append", items, item := self.copy(self.operand(value)))
                 self.apply(".append", keys, self._key(key, item))
+            if whole:
+                self.apply(f"{name} ties", whole, keys)
             return self.apply(f"{name} by", *owner, *rest, *named.values(), keywords=[*named])
         if source:
             whole = whole or self.collect(source)

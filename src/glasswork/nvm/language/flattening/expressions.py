@@ -44,6 +44,7 @@ class Expressions(Writer, ABC):
     """Each method writes the code for an expression, and returns where its value is."""
 
     assigned: frozenset[str] = frozenset()  # The names that := changes, even within an expression.
+    exceptions: frozenset[str] = frozenset()  # The names after `except ... as`.
 
     @abstractmethod
     def call(self, node: ast.Call) -> Operand:
@@ -73,6 +74,10 @@ class Expressions(Writer, ABC):
                 return Constant(Function(name, defined=False))
             case ast.BinOp(left=left, op=ast.Pow(), right=right) if is_negative(right):
                 return self.apply("negative power", self.value(left), self.value(right))
+            case ast.BinOp(left=left, op=ast.Pow(), right=ast.Constant(value=power)) if repr(
+                power
+            ) in ("2", "0.5"):  # These need a far smaller network than any power of a float does.
+                return self.apply(f"** {power}", self.value(left))
             case ast.BinOp(left=left, op=sign, right=right):
                 return self.apply(SIGNS[type(sign)], self.value(left), self.value(right))
             case ast.Compare() | ast.UnaryOp(op=ast.Not()):
@@ -228,6 +233,8 @@ class Expressions(Writer, ABC):
             return (
                 self.copy(self.variables[name]) if name in self.assigned else self.variables[name]
             )
+        if name in self.exceptions:
+            raise self.refusal(f"an exception has no value, so {name} cannot be used; write a text")
         if name not in self.outer:
             raise self.unknown("variable", name, [*self.variables, *self.outer])
         if self.outer[name].function:

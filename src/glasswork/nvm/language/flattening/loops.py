@@ -141,7 +141,9 @@ class Loops(Expressions):
             case "iter", [inner], _:
                 return self.cursor(inner)
             case "zip", [ast.Starred(value=rows)], _:
-                return self.forwards(self.apply("columns", self.apply("items", self.items(rows))))
+                return self._columns(self.apply("sources", self.apply("items", self.items(rows))))
+            case "zip", _, _ if any(isinstance(each, ast.Starred) for each in given):
+                return self.forwards(self.copy(self.call(node)))
             case "zip", [_, *_], _:
                 return _together([self.cursor(inner) for inner in given])
             case "reversed", [ast.Call(args=[_] | [_, _], keywords=[]) as inner], _ if (
@@ -169,6 +171,16 @@ class Loops(Expressions):
             item = self.apply("at", items, index)
             self.apply("_plus", index, _ONE, target=index)
             return item
+
+        return take
+
+    def _columns(self, sources: str) -> Cursor:
+        places = self._counting(Constant(0), _ONE)
+
+        def take(past: int) -> Value:
+            column = self.apply("column", sources, self.operand(places(past)))
+            self.branch("bool", column, when=False, to=past)
+            return self.apply("_row", column)
 
         return take
 

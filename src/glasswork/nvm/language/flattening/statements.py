@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Mapping, Sequence
 
-from glasswork.nvm.language.effects import may_change
-from glasswork.nvm.language.failures import BY_NAME, CAUGHT, Status
+from glasswork.nvm.language.effects import matters
+from glasswork.nvm.language.failures import BY_NAME, CAUGHT, LEAVE, Status
 from glasswork.nvm.language.flattening.calls import Calls
 from glasswork.nvm.language.flattening.expressions import SIGNS, Value
 from glasswork.nvm.language.flattening.generators import YIELD, as_generator
@@ -24,6 +24,8 @@ from glasswork.nvm.language.orders import Orders
 from glasswork.nvm.language.scopes import walk, yields
 from glasswork.nvm.language.syntax import Definition, Refusal
 
+_NAMED = ", ".join(name for name in BY_NAME if name != LEAVE)
+
 
 def flatten(
     function: ast.FunctionDef, outer: Mapping[str, Definition], general: bool = False
@@ -38,7 +40,7 @@ def caught(handler: ast.ExceptHandler) -> list[type[Exception]]:
     """The exceptions that a handler catches."""
     nodes = getattr(handler.type, "elts", [handler.type or ast.Name("Exception")])
     if not all(getattr(node, "id", "") in BY_NAME for node in nodes):
-        raise Refusal(handler.lineno, f"except takes some of {', '.join(BY_NAME)}")
+        raise Refusal(handler.lineno, f"except takes some of {_NAMED}")
     return [kind for kind in CAUGHT if issubclass(kind, tuple(BY_NAME[n.id] for n in nodes))]
 
 
@@ -153,13 +155,12 @@ class Statements(Calls):
             ) if name in BY_NAME and name not in (*self.variables, *self.outer):
                 self._raise(BY_NAME[name], getattr(raised, "args", []))
             case ast.Raise():
-                raise self.refusal(f"raise takes one of {', '.join(BY_NAME)}")
+                raise self.refusal(f"raise takes one of {_NAMED}")
             case ast.Try():
                 self._try(node)
 
     def _raise(self, exception: type[Exception], messages: Sequence[ast.expr]) -> None:
-        """A message is lost, so it is evaluated only if it may have an effect."""
-        for message in (each for each in messages if may_change(each, self.outer)):
+        for message in (each for each in messages if matters(each, self.outer)):
             self.value(message)
         self.fail(exception)
 
@@ -191,7 +192,9 @@ class Statements(Calls):
         for clause, body in zip(node.handlers, bodies, strict=True):
             self.place(body)
             with self.scope():
-                self.variables.pop(clause.name or "", None)  # An exception is no value.
+                if clause.name:
+                    self.variables.pop(clause.name, None)
+                    self.exceptions |= {clause.name}
                 self._block(clause.body)
             self.jump(past)
         self._caught = before

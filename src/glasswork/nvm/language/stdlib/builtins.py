@@ -1,4 +1,4 @@
-"""`map` and `filter`, where they are kept rather than used up at once."""
+"""The forms of built-in functions and methods that `shorthands.py` turns into calls."""
 
 
 def _map(function, first, second=None):
@@ -14,3 +14,35 @@ def _filter(function, items):
     for item in items:
         if item if function is None else function(item):
             yield item
+
+
+def _zip_strictly(first, second):
+    for a in first:
+        for b in second:
+            yield a, b
+            break
+        else:
+            raise ValueError
+    for _ in second:
+        raise ValueError
+
+
+def _union(*sets):
+    result = sets[0].union([])
+    for other in sets[1:]:
+        result.update(other)
+    return result
+
+
+def _intersection(*sets):
+    result = sets[0].union([])
+    for other in sets[1:]:
+        result.intersection_update(other)
+    return result
+
+
+def _difference(*sets):
+    result = sets[0].union([])
+    for other in sets[1:]:
+        result.difference_update(other)
+    return result
