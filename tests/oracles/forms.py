@@ -185,18 +185,24 @@ GENERAL_STATEMENTS = _lines("""
     for w in [iter(<row>)]: print(list(itertools.takewhile(lambda v: <B|v:int>, w)), list(w))
     for w in [<$set[K]>]: w.difference_update(<list[K]>); w.intersection_update(<set[K]>)
     for k8 in <set[int]>: <$int> += abs(k8)
+    k6, k7 = set(), <set[int]> ¶for k8 in k7: k6.add(k8 * k8) ¶print(sorted(k6), flush=True)
+    k6 = <$dict[str,int]>; k7 = [1] * 9 ¶for k8 in k6: k6[k8] += k7.pop()
+    k6 = <dict[K,T]> ¶try: ¶  for k8 in k6: del k6[k8] ¶except RuntimeError: print(k6)
+    k6 = <dict[int,int]>; k7 = k6.values() ¶for k8 in k7: k6.setdefault(k8, 0)
+    for w in [<$list[T]>]: k6 = w; k7 = enumerate(w); w.clear(); print(k6, list(k7))
 """)
 GENERAL_EXPRESSIONS = {
     "float": _lines("""
         (<float> + <float>);;(<float> - <int>);;(<int> * <float>);;(<int> / (<int> or 4))
         (<float> / <N>);;(<float> // 0.75);;(<float> % <N>);;(-<float>);;abs(<float>)
-        float(<money>)
+        float(<money>);;operator.truediv(<int>, math.tau);;math.pow(<N>, 3)
         ((<N> / 4) ** 2);;(abs(<N> * 4) ** 0.5);;math.fabs(<int>);;math.copysign(<float>, <N>)
         (<int> * 10 ** -2);;float(<str>);;divmod(<float>, 2)[<N> % 2];;max(<float>, math.pi)
         round(<float>, <N>);;math.sqrt(abs(<int>));;float(str(<float>));;min(<float>, math.inf)
     """),
     "money": _lines("""
         (<money> + <int>);;(<money> * <money>);;(<money> / 7);;Decimal(str(<int>));;(-<money>)
+        <money>.to_integral_value(decimal.ROUND_FLOOR);;round(<money>, <N>)
         <money>.normalize();;<money>.scaleb(<N>);;<money>.to_integral_value()
         <money>.quantize(Decimal('0.01'), ROUND_HALF_UP);;sum(<list[money]>, Decimal(0))
     """),
@@ -223,6 +229,9 @@ GENERAL_EXPRESSIONS = {
         math.isclose(<float>, <float>);;math.isfinite(<float>);;(<float> == <float>)
         isinstance(<T>, int);;isinstance(<B>, list | str);;(type(<T>) == type(<U>));;(<T> is True)
         (<str> in string.ascii_letters);;operator.le(<O>, <O>);;operator.not_(<B>)
+        math.isnan(<float> * math.inf);;math.isinf(<float>);;(<float>).is_integer()
+        operator.contains(<list[T]>, <T>);;operator.ne(<T>, <T>);;operator.gt(<O>, <O>)
+        <set[K]>.issubset(<list[K]>);;<set[K]>.issuperset(<list[K]>);;(<str> in string.printable)
         (Counter(<list[K]>) == Counter(<list[K]>));;any(noted(<B|v:T>) for v in <list[T]>)
     """),
     "str": _lines("""
@@ -244,7 +253,8 @@ GENERAL_EXPRESSIONS = {
         [v for v, _ in zip(itertools.count(<int>, <N>), <str>)];;list(itertools.repeat(<int>, <N>))
         list(itertools.starmap(operator.mul, enumerate(<row>)));;list(walk(<N>))
         sorted(<list[int]>, key=cmp_to_key(lambda a, b: a % 3 - b % 3))
-        list(map(max, <row>, <row>))
+        list(map(max, <row>, <row>));;list(map(operator.xor, <row>, map(operator.neg, <row>)))
+        sorted(<row>, key=cmp_to_key(lambda a, b: 1 if a % 2 > b % 2 else -1), reverse=<bool>)
     """),
     "list[T]": _lines("""
         list(twice(<list[T]>));;list(itertools.chain(<list[T]>, <list[T]>))
@@ -256,6 +266,7 @@ GENERAL_EXPRESSIONS = {
         list(itertools.filterfalse(None, <list[T]>))
         list(itertools.chain.from_iterable([<list[T]>, <list[T]>]))
     """),
+    "list[float]": _lines("sorted(<list[float]>);;sorted(<list[float]>, key=abs)"),
     "list[O]": _lines("""
         heapq.nsmallest(<N>, <list[O]>);;sorted(<list[O]>, key=noted);;heapq.nlargest(2, <list[O]>)
         list(heapq.merge(sorted(<list[O]>), sorted(<list[O]>)))
@@ -263,13 +274,14 @@ GENERAL_EXPRESSIONS = {
     "set[K]": _lines("""
         set().union(*[<list[K]>, <list[K]>]);;set.intersection(<set[K]>, <set[K]>)
         <set[K]>.difference(<list[K]>, <set[K]>);;(<dict[K,T]>.keys() & <set[K]>)
+        <set[K]>.symmetric_difference(<list[K]>)
     """),
     "dict[K,T]": _lines("{**<dict[K,T]>, <K>: <T>, **<dict[K,T]>};;(<dict[K,T]> | <dict[K,T]>)"),
     "O": _lines("noted(<O>)"),
     "T": _lines("applied(lambda v: <T|v:U>, <U>);;partial(first, <T>)(<U>)"),
 }
 """More forms, for the programs that have `HEAD`."""
-HEAD = """import bisect, heapq, itertools, math, operator, string, sys
+HEAD = """import bisect, decimal, heapq, itertools, math, operator, string, sys
 from collections import Counter, OrderedDict, defaultdict, deque
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cache, cmp_to_key, lru_cache, partial, reduce

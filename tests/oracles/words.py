@@ -13,24 +13,29 @@ from glasswork.nvm.compiler import encoding
 from glasswork.nvm.compiler.constants import HEADER, Constants
 from glasswork.nvm.compiler.linking import Linked
 from glasswork.nvm.compiler.sizing import absent
-from glasswork.nvm.language import instructions as code
 from glasswork.nvm.language import types
 from glasswork.nvm.language.failures import Failure, Status
 from glasswork.nvm.language.inference import Instance
+from glasswork.nvm.language.instructions import Branch, Call, Fail, Jump, Label, Mark, Return
 from glasswork.nvm.language.primitives import CASTS
 from glasswork.nvm.language.syntax import leaves
 
 RELATIONS = {"==": operator.eq, "is": operator.eq, "bool": operator.ne, "<": operator.lt}
 RELATIONS |= {"<=": operator.le, ">": operator.gt, ">=": operator.ge}
 STEPS, CELLS, NONE = 300_000, 10**6, absent(1000)
-linked = lru_cache(maxsize=1)(Linked)
+CASTING = frozenset(CASTS)
+
+
+@lru_cache(maxsize=1)
+def laid_out(entry, alphabet):
+    return Constants(Linked(entry), dict.fromkeys(alphabet), NONE)
 
 
 def run(program, arguments):
     """The result for the arguments, which are no symbols. Words have any number of digits."""
     texts = [each for each in leaves(arguments) if isinstance(each, str)]
     alphabet = texts if program.item else printable * program.reads_text + "".join(texts)
-    machine = Machine(Constants(linked(program.entry), dict.fromkeys(alphabet), NONE))
+    machine = Machine(laid_out(program.entry, frozenset(alphabet)))
     words = encoding.words(program, arguments, machine.constants.texts)
     machine.input = [NONE if word == absent(program.digits) else word for word in words]
     try:
@@ -47,38 +52,40 @@ class Machine:
     def __init__(self, constants):
         self.constants, self.heap, self.steps = constants, len(constants.cells), STEPS
         self.memory = defaultdict(int, enumerate(constants.cells))
-        self.input, self.output = [], []
+        self.input, self.output, self.known = [], [], defaultdict(dict)
+
+    def operands(self, each, site):
+        """For each operand, a variable's name, and the word to take if there is no such one."""
+        operands = (site or each).operands[: 1 if site and site.callee == "_property" else None]
+        return operands, [0 if type(o) is str else self.constants.word(o.value) for o in operands]
 
     def call(self, instance, arguments):
-        routine, at = instance.routine, 0
-        held = defaultdict(int, zip(routine.parameters, arguments, strict=True))
+        routine, at, known = instance.routine, 0, self.known[instance]
+        held = dict(zip(routine.parameters, arguments, strict=True))
         while True:
             each, site, at = routine.code[at], instance.sites.get(at), at + 1
             kind = type(each)
-            if kind is code.Label or kind is code.Mark:
+            if kind is Label or kind is Mark:
                 continue
-            if kind is code.Jump:
+            if kind is Jump:
                 at, self.steps = routine.places[each.label], self.steps - 1
                 if self.steps < 0:
                     raise Failure(Status.ENDLESS)
                 continue
-            if kind is code.Copy and type(each.operands[0]) is str:
-                held[each.target] = held[each.operands[0]]
-                continue
-            if kind is code.Fail or (not site and kind in (code.Call, code.Branch)):
+            if kind is Fail or (not site and kind in (Call, Branch)):
                 raise Failure(getattr(each, "status", Status.UNASSIGNED))
-            callee = site and site.callee
-            operands = (site or each).operands[: 1 if callee == "_property" else None]
-            words = [held[o] if type(o) is str else self.constants.word(o.value) for o in operands]
+            if at not in known:
+                known[at] = self.operands(each, site)
+            words, callee = [*map(held.get, *known[at])], site and site.callee
             if site and site.required and any(words[k] == NONE for k in site.required):
                 raise Failure(Status.UNASSIGNED)
             if type(callee) is Instance:
                 words = [self.call(callee, words)]
-            elif callee:
-                words = [words[0] if callee in CASTS else self.primitive(site, *words)]
-            if kind is code.Return:
+            elif callee and callee not in CASTING:
+                words = [self.primitive(site, *words)]
+            if kind is Return:
                 return words[0] if words else 0
-            if kind is not code.Branch:
+            if kind is not Branch:
                 held[each.target] = words[0]
                 continue
             relation = "bool" if callee and callee.result is types.TRUTH else each.relation
@@ -94,8 +101,11 @@ class Machine:
                 return memory[a + (site.callee == "_values")]
             case "_store":
                 memory[a] = b
-            case "_times_ten" | "_tens" | "_units":
-                return {"_times_ten": a * 10, "_tens": a // 10, "_units": a % 10}[site.callee]
+                return 0
+            case "_times_ten":
+                return a * 10
+            case "_tens" | "_units":
+                return a // 10 if site.callee == "_tens" else a % 10
             case "_field":
                 return memory[a + HEADER + b % len(site.types[0].items)]
             case "_rest":

@@ -1,6 +1,7 @@
 """`glasswork nvm learn`, `run` and `export`."""
 
 import sys
+from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -149,7 +150,7 @@ def run(
     """Run a model on one input, or on each input of a file."""
     from glasswork.nvm import SourceTrace
 
-    model = _open(model_path, machine, max_ticks, digits, function)
+    model = _open(model_path, machine, max_ticks, digits, function, words or [])
     style, outputs = model.style, list[list[Any] | None]()
     traces, failures = [], []
     inputs = _inputs(model, words or [], file, symbols)
@@ -246,7 +247,12 @@ def _line(style: "Style", given: "Side", output: list[Any], one_word: bool) -> s
 
 
 def _open(
-    path: Path, machine: Path | None, max_ticks: int | None, digits: int | None, name: str | None
+    path: Path,
+    machine: Path | None,
+    max_ticks: int | None,
+    digits: int | None,
+    name: str | None,
+    words: Sequence[str] = (),
 ) -> "Model":
     import attrs
 
@@ -272,6 +278,8 @@ def _open(
         tell("Warning: this program does not fit its examples.")
     if digits and isinstance(model.program, PythonProgram):
         model = attrs.evolve(model, program=attrs.evolve(model.program, digits=digits))
+    if isinstance(model.program, PythonProgram) and not model.examples:
+        model = attrs.evolve(model, program=model.program.for_words(words))
     return attrs.evolve(model, max_ticks=max_ticks)
 
 

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from glasswork.core.errors import InputError, quote
 from glasswork.core.files import AnyPath
 from glasswork.core.folders import locked
 from glasswork.core.results import restore
 from glasswork.core.runs import load_run
 from glasswork.nvm.filling import saved
+from glasswork.nvm.language.failures import Refusal
 from glasswork.nvm.language.functions import source_of
 from glasswork.nvm.language.program import DIGITS, PythonProgram
 from glasswork.nvm.machine.description import Machine
@@ -40,10 +42,14 @@ def compile(
         >>> nvm.compile("def mean(x): return sum(x) / len(x)").function()([1, 2, 4.5])
         2.5
     """
-    if not isinstance(source, str):
-        source, own = source_of(source)
-        name = name or own
-    return ProgramModel(PythonProgram(source, digits, name))
+    if isinstance(source, str):
+        return ProgramModel(PythonProgram(source, digits, name))
+    text, own = source_of(source)
+    try:
+        return ProgramModel(PythonProgram(text, digits, name or own))
+    except Refusal as refusal:  # The gathered text is not the user's file, so the line is shown.
+        line = text.split("\n")[refusal.line - 1].strip()
+        raise InputError(f"{refusal}; the line is {quote(line)}") from None
 
 
 def load(

@@ -30,6 +30,8 @@ both = pytest.mark.parametrize("engine", ["neural", "symbolic"])
         ("y: open('f', 'w') = 1", "an annotation is a type"),
         ("y: exit = 1", "cannot name exit"),
         ("def f(a=exit): pass", "no function exit"),
+        ("from math import isqrt; return isqrt(4.0)", "cannot take a float"),
+        ("return type(zip(x)).__name__", "has no name here"),
         ("return 1j", "real numbers and text"),
         ("return sortd(x)", "did you mean sorted"),
         ("y = yield 1", "yield is a statement"),

@@ -1,14 +1,19 @@
 """Any signature in, and any plain value out."""
 
+import functools
 import inspect
 import json
 import math
+import re
 from collections import Counter
+from re import findall
 
 import numpy as np
 import pytest
 
 from glasswork import GlassworkError, InputError, nvm
+from glasswork.nvm.language.failures import Status
+from oracles.cpython import outcome
 
 both = pytest.mark.parametrize("engine", ["neural", "symbolic"])
 VALUES = {
@@ -62,8 +67,26 @@ def test_the_entry_is_named_or_plain(cli, tmp_path):
     assert nvm.load(tmp_path / "run").function()(4) == 5
     (file := tmp_path / "p.py").write_text(source + "def first(x): return x[0]\n")
     assert "pair, first" in cli("nvm", "run", file, "1").err
-    outcome = cli("nvm", "run", file, "--function", "first", "[(1, 'a b')]", "--json", "--trace")
-    assert json.loads(outcome.out)["outputs"] == [["(1, 'a b')"]]
+    said = cli("nvm", "run", file, "--function", "first", "[(1, 'a b')]", "--json", "--trace")
+    assert json.loads(said.out)["outputs"] == [["(1, 'a b')"]]
+
+
+@pytest.mark.parametrize(
+    ("definition", "word", "result"),
+    [
+        ("f(x: str): return x[::-1]", "'a b'", ["b a"]),
+        ("f(x: str): return x[::-1]", "a b", ["b a"]),
+        ("program(x: str): return x[::-1]", "'ab'", ["'ba'"]),
+        ("f(x: list): return sorted(x)", "['9', '10']", ["10", "9"]),
+        ("f(x: list): return x[0]", "[(1, 'a'), 2]", ["(1, 'a')"]),
+        ("f(x: list[str]): return x", "['a, b', '']", ["a, b", ""]),
+        ("f(x: float): return -x", "inf", ["-inf"]),
+    ],
+)
+def test_a_function_takes_literals_on_the_command_line(definition, word, result, cli, tmp_path):
+    (file := tmp_path / "p.py").write_text(f"def {definition}")
+    said = cli("nvm", "run", file, word, "--json", "--engine", "symbolic")
+    assert json.loads(said.out)["outputs"] == [result]
 
 
 LIMIT = 10
@@ -89,6 +112,32 @@ def test_a_function_compiles_with_all_that_it_refers_to():
         nvm.compile(len)
 
 
+def test_a_function_keeps_its_defaults_and_the_tables_that_it_shares():
+    first, table = [], {"clip": clipped, "size": abs, "far": [math.inf]}
+    second = first
+    for k in (1, 2):
+
+        def step(v, by=k * LIMIT):
+            first.append(table["clip"](v) + table["size"](-by))
+            return second, table["far"]
+
+    assert nvm.compile(step).function("symbolic")(8) == step(8) == ([28], [math.inf])
+
+
+def test_a_function_is_refused_if_its_text_is_not_all_of_it():
+    plus_one = functools.wraps(clipped)(lambda value: clipped(value) + 1)
+    rows, pattern = [[0]] * 2, re.compile("a")
+    for function, message in [
+        (plus_one, "clipped has a decorator"),
+        (functools.cache(clipped), "clipped has a decorator"),
+        (lambda k: rows[k], "rows shares a list"),
+        (lambda text: pattern.split(text), "an object of the class Pattern"),
+        (lambda text: findall("a", text), "re cannot be imported.*'from re import findall"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            nvm.compile(function)
+
+
 SCRIPT = """import sys
 def half(n):
     print("halving", n)
@@ -102,8 +151,8 @@ if __name__ == "__main__":
 
 def test_a_script_runs_and_exports_without_what_was_not_checked(cli, tmp_path):
     (file := tmp_path / "half.py").write_text(SCRIPT)
-    outcome = cli("nvm", "run", file, "--function", "half", "9", "--json", "--trace")
-    assert (json.loads(outcome.out)["outputs"], outcome.err) == ([["4", "left"]], "halving 9\n")
+    said = cli("nvm", "run", file, "--function", "half", "9", "--json", "--trace")
+    assert (json.loads(said.out)["outputs"], said.err) == ([["4", "left"]], "halving 9\n")
     assert cli("nvm", "export", file, "--function", "half", "--to", tmp_path / "out.py").status == 0
     assert (tmp_path / "out.py").read_text().splitlines()[2:] == SCRIPT.splitlines()[1:4]
 
@@ -130,6 +179,7 @@ def test_a_line_that_changes_what_the_program_sees_is_not_left_out(line):
 def test_lines_that_only_try_a_function_out_are_left_out():
     program = "T = [5, 6]\ndef f(n):\n out = []\n for i in T: out.append(i + n)\n return out"
     trials = "def test_f(): assert f(0)\ntest_f()\nn = int(input())\nfor i in T: print(f(n))"
+    trials += "\nimport unittest\nclass Check(unittest.TestCase):\n def test(self): assert f(1)"
     model = nvm.compile(f"import re\n{program}\n{trials}")
     assert (str(model.program), model.function("symbolic")(1)) == (program, [6, 7])
 
@@ -139,8 +189,9 @@ def test_an_exception_has_no_value():
         nvm.compile("def f(s):\n try: return int(s)\n except ValueError as e: print(e)")
 
 
-def test_an_iterator_that_is_named_and_used_at_once_is_not_kept():
-    source = "def f(x: list[int]):\n pairs = zip(x, x[1:])\n return [b - a for a, b in pairs]"
+@pytest.mark.parametrize("use", ["return [b - a for a, b in z]", "if (n := len(list(z))): pass"])
+def test_an_iterator_that_is_named_and_used_at_once_is_not_kept(use):
+    source = f"def f(x: list[int]):\n z = zip(x, x[1:])\n {use}"
     assert not nvm.compile(source).program.inference.general
 
 
@@ -164,11 +215,34 @@ def test_equal_numbers_in_a_plain_list_are_equal(engine):
         "for v in s: print(v)",
         "n = t = 0\n for v in s:\n  if v > 1: t = v\n  n += t\n return n",
         "n = 0\n for v in s:\n  while n < v: n += 3\n return n",
+        "for v in s: s.discard(v)",
+        "t = s\n for v in s: t.add(v + 1)",
+        "t, n = set(), 0\n u = t\n for v in s:\n  t.add(v + 1)\n  n += v in u\n return n",
+        "t, n = set(), 0\n u = [t]\n for v in s:\n  t |= {v + 1}\n  n += v in u[0]\n return n",
+        "for v in s: OUT.append(v)",
+        "out = []\n g = [out.append][0]\n len([g(v) for v in s])\n return out",
+        "try: return any(6 // v for v in s)\n except ZeroDivisionError: return False",
+        "n = 0\n try:\n  for v in s: n += 6 // v\n except ZeroDivisionError: pass\n return n",
     ],
 )
 def test_a_loop_that_could_show_the_order_of_a_set_is_refused(body):
     with pytest.raises(InputError, match=r"order of a set|order could matter"):
-        nvm.compile(f"def f(s: set[int]):\n {body}")
+        nvm.compile(f"OUT = []\ndef f(s: set[int]):\n {body}")
+
+
+@pytest.mark.parametrize(
+    ("body", "given"),
+    [
+        ("for k in x: x[k.upper()] = x.pop(k)", {"a": 1, "b": 2}),
+        ("view = x.values()\n for v in view: x['c'] = v", {"a": 1}),
+        ("q = deque(x)\n for v in q: q.rotate()", [1, 2]),
+        ("return sorted(x)", [{1, 2}, {3}, {1}]),
+        ("return sorted(x)", [(3.0,), (math.nan,), (1.0,)]),
+    ],
+)
+def test_a_network_fails_where_the_result_is_an_accident_of_cpythons(body, given):
+    model = nvm.compile(f"from collections import deque\ndef f(x):\n {body}")
+    assert outcome(model, given, "words") == Status.VALUE
 
 
 @both

@@ -3,8 +3,7 @@
 import ast
 
 from glasswork.nvm.language.failures import Refusal
-from glasswork.nvm.language.kept import callee_name
-from glasswork.nvm.language.names import BuiltIn, Classes, built_in
+from glasswork.nvm.language.names import BuiltIn, Classes, built_in, callee_name
 
 _CLASSES = (
     *("int", "bool", "float", "str", "list", "tuple", "set", "dict", "range", "Decimal"),

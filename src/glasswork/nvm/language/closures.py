@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from glasswork.nvm.language.failures import Refusal
-from glasswork.nvm.language.names import built_in
+from glasswork.nvm.language.names import built_in, load
 from glasswork.nvm.language.scopes import local_names, nodes_in, own_nodes, walk
 
 _SHARED = "value"  # The key of a nonlocal variable in its dict.
@@ -91,7 +91,7 @@ class _Lifting(ast.NodeTransformer):
         outer.body = [self.visit(statement) for statement in outer.body]
         parameters = local_names(outer.args)
         for name in sorted(self.shared):
-            given = [ast.Name(name, ast.Load())] * (name in parameters)
+            given = [load(name)] * (name in parameters)
             entries = ast.Dict([ast.Constant(_SHARED)] * len(given), [*given])
             outer.body.insert(
                 0, ast.Assign([ast.Name(name, ast.Store())], entries, lineno=outer.lineno)
@@ -115,7 +115,7 @@ class _Lifting(ast.NodeTransformer):
             return ast.copy_location(value, node)
         if node.id not in self.shared - self.hidden[node]:
             return node
-        entry = ast.Subscript(ast.Name(node.id, ast.Load()), ast.Constant(_SHARED), node.ctx)
+        entry = ast.Subscript(load(node.id), ast.Constant(_SHARED), node.ctx)
         return ast.copy_location(entry, node)
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
@@ -132,8 +132,8 @@ class _Lifting(ast.NodeTransformer):
         name, captured = node.id, self._captured(node.id)
         for other in (other for other in captured if other in self.hidden[node]):
             raise Refusal(node.lineno, f"{name} uses another {other} than this one; rename either")
-        function = ast.Name(f"{self.outer.name}.{name}", ast.Load())
-        return function, [ast.Name(variable, ast.Load()) for variable in captured]
+        function = load(f"{self.outer.name}.{name}")
+        return function, [load(variable) for variable in captured]
 
     def _captured(self, function: str) -> list[str]:
         return sorted(self.uses[function] & self.variables)

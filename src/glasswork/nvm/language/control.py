@@ -6,7 +6,7 @@ from copy import deepcopy
 from typing import Any
 
 from glasswork.nvm.language.failures import LEAVE, Refusal
-from glasswork.nvm.language.names import BuiltIn
+from glasswork.nvm.language.names import BuiltIn, built_in_name, load
 from glasswork.nvm.language.scopes import walk
 
 _CACHES = {"functools.cache": None, "functools.lru_cache": 128}
@@ -64,12 +64,12 @@ class _Template(ast.NodeTransformer):
 
     def visit(self, node: Any) -> Any:
         self.generic_visit(node)
-        arguments = [ast.Name(each.arg, ast.Load()) for each in self.function.args.args]
+        arguments = [load(each.arg) for each in self.function.args.args]
         match node:
             case ast.Name(id=name) if name in self.names:
                 node.id = self.names[name]
             case ast.Name(id=name):
-                node = BuiltIn(name)  # type: ignore[call-arg,arg-type,unused-ignore]
+                node = built_in_name(name)
             case ast.Tuple():
                 node.elts = arguments
             case ast.Call(args=[]):
@@ -85,7 +85,7 @@ def without_finally(node: ast.Try) -> ast.stmt:
     exits = _Exits(f"{node.lineno}#")
     body: list[Any] = exits.block([node] if node.handlers else node.body)
     if exits.after:
-        leaving = ast.ExceptHandler(ast.Name(LEAVE, ast.Load()), None, [ast.Pass()])
+        leaving = ast.ExceptHandler(load(LEAVE), None, [ast.Pass()])
         body = [_assignment(exits.way, ast.Constant(0)), ast.Try(body, [leaving], [], [])]
     handler = ast.ExceptHandler(None, None, [*deepcopy(last), ast.Raise()])
     made = ast.Try(body, [handler], [*last, *exits.after], [])
@@ -120,10 +120,10 @@ class _Exits(ast.NodeTransformer):
         steps, number = list[ast.stmt](), ast.Constant(len(self.after) + 1)
         if getattr(node, "value", None):
             steps.append(_assignment(self.result, node.value))
-            node.value = ast.Name(self.result, ast.Load())
-        test = ast.Compare(ast.Name(self.way, ast.Load()), [ast.Eq()], [number])
+            node.value = load(self.result)
+        test = ast.Compare(load(self.way), [ast.Eq()], [number])
         self.after.append(ast.copy_location(ast.If(test, [node], []), node))
-        return [*steps, _assignment(self.way, number), ast.Raise(ast.Name(LEAVE, ast.Load()))]
+        return [*steps, _assignment(self.way, number), ast.Raise(load(LEAVE))]
 
 
 def _assignment(name: str, value: ast.expr) -> ast.stmt:

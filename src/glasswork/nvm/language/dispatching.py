@@ -13,7 +13,13 @@ from glasswork.nvm.language.instructions import (
     Return,
     Routine,
 )
-from glasswork.nvm.language.names import BuiltIn, Function
+from glasswork.nvm.language.names import (
+    Function,
+    built_in_name,
+    function_node,
+    load,
+    plain_parameters,
+)
 from glasswork.nvm.language.scopes import positional
 from glasswork.nvm.language.syntax import Definition
 from glasswork.nvm.language.types import Clash, RecordType, TupleType, Type, UnionType
@@ -44,8 +50,8 @@ def for_function(
 ) -> ast.FunctionDef:
     """A function that makes a call of the value `given[0]`. A partial arrives as its tuple."""
     names = [f"#given{k}" for k in range(len(given))]
-    callee: ast.expr = _name(names[0])
-    arguments: list[ast.expr] = [*map(_name, names[1 : len(names) - len(call.keywords)])]
+    callee: ast.expr = load(names[0])
+    arguments: list[ast.expr] = [*map(load, names[1 : len(names) - len(call.keywords)])]
     named = zip(call.keywords, names[len(names) - len(call.keywords) :], strict=True)
     body: list[ast.stmt] = []
     spread = given[len(arguments)] if call.name == "spread" else None
@@ -58,7 +64,7 @@ def for_function(
             arguments[:0] = bound
         case Function(name=name, defined=defined):
             function = module[name].function if defined else None
-            callee = _name(name) if defined else BuiltIn(name)  # type: ignore[call-arg,arg-type,unused-ignore]
+            callee = load(name) if defined else built_in_name(name)
             if spread:
                 rest = arguments.pop()
                 count = _count(spread, function, len(arguments))
@@ -69,16 +75,15 @@ def for_function(
                         ast.Name(f"##{k}", ast.Store()) for k in range(count)
                     ]
                     body.append(ast.Assign([ast.Tuple(targets, ast.Store())], rest))
-                    arguments += (_name(f"##{k}") for k in range(count))
+                    arguments += (load(f"##{k}") for k in range(count))
             if name[0] == "." and arguments:
                 callee = ast.Attribute(arguments.pop(0), name[1:], ast.Load())
         case other:
             raise Clash(f"{types.describe(other)} cannot be called")
     body.append(
-        ast.Return(ast.Call(callee, arguments, [ast.keyword(k, _name(v)) for k, v in named]))
+        ast.Return(ast.Call(callee, arguments, [ast.keyword(k, load(v)) for k, v in named]))
     )
-    parameters = ast.arguments([], [*map(ast.arg, names)], None, [], [], None, [])
-    return ast.fix_missing_locations(ast.FunctionDef("#call", parameters, body, [], None))  # type: ignore[call-overload,unused-ignore]
+    return ast.fix_missing_locations(function_node("#call", plain_parameters(*names), body))
 
 
 def _count(spread: Type, function: ast.FunctionDef | None, before: int) -> int | None:
@@ -91,7 +96,3 @@ def _count(spread: Type, function: ast.FunctionDef | None, before: int) -> int |
     elif function and not function.args.defaults:
         return max(len(positional(function)) - before, 0)
     raise Clash("the number of arguments after * is not known; unpack them first")
-
-
-def _name(name: str) -> ast.expr:
-    return ast.Name(name, ast.Load())

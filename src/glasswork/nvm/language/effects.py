@@ -1,17 +1,20 @@
 """Whether code may change a list, a set or a dict, judged from its text alone."""
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 
-from glasswork.nvm.language.names import BuiltIn
+from glasswork.nvm.language.failures import BY_NAME
+from glasswork.nvm.language.names import BuiltIn, Function
 from glasswork.nvm.language.scopes import walk
 from glasswork.nvm.language.syntax import Definition
 
+_REMOVING_METHODS = ("pop", "popitem", "popleft", "remove", "clear", "rotate", "move_to_end")
 _CHANGING_METHODS = (
-    *("append", "extend", "insert", "pop", "popitem", "remove", "clear", "sort", "reverse"),
-    *("add", "discard", "update", "setdefault", "subtract", "move_to_end"),
-    *("appendleft", "extendleft", "popleft", "rotate", "difference_update", "intersection_update"),
+    *(*_REMOVING_METHODS, "append", "extend", "insert", "sort", "reverse", "add", "discard"),
+    *("update", "setdefault", "subtract", "appendleft", "extendleft"),
+    *("difference_update", "intersection_update"),
 )
+_NEVER_RAISE = ("str", "repr", "len", "abs", "bool", "type", "class name")
 _IN_PLACE = ast.Add | ast.Sub | ast.Mult | ast.BitAnd | ast.BitOr | ast.BitXor
 
 
@@ -27,33 +30,70 @@ def changes(node: ast.AST) -> bool:
     return isinstance(node, ast.NamedExpr)
 
 
-def may_change(code: ast.AST, module: Mapping[str, Definition]) -> bool:
-    """It is False only if neither the code nor any function of `module` that it names can."""
-    waiting, seen = [code], set[str]()
+def removes(node: ast.AST) -> bool:
+    """Whether a node may take an item out of its place in a dict or a deque."""
+    if isinstance(node, ast.Attribute):
+        return node.attr in _REMOVING_METHODS
+    return isinstance(node, ast.Delete)
+
+
+def may_change(
+    code: ast.AST, module: Mapping[str, Definition], test: Callable[[ast.AST], bool] = changes
+) -> bool:
+    """It is False only if the `test` holds nowhere in the code, or in what that may call."""
+    waiting, seen, calls_values = [code], set[str](), False
     while waiting:
         for node in walk(waiting.pop()):
-            if changes(node):
+            if test(node):
                 return True
             if isinstance(node, ast.Name) and node.id in module and node.id not in seen:
                 seen.add(node.id)
                 waiting += filter(None, [module[node.id].function])
+            elif isinstance(node, ast.Call) and not calls_values and _is_value(node.func, module):
+                calls_values = True
+                waiting += _function_values(module)
     return False
 
 
-def matters(message: ast.expr, module: Mapping[str, Definition]) -> bool:
-    """Whether the message of an exception must be evaluated, though its text is lost.
+def _is_value(callee: ast.expr, module: Mapping[str, Definition]) -> bool:
+    if isinstance(callee, ast.Name) and callee.id in module:
+        return not module[callee.id].function
+    if isinstance(callee, ast.Name):
+        return callee.id not in BY_NAME
+    return not isinstance(callee, BuiltIn | ast.Attribute)
 
-    That is so if it may have an effect, or may itself raise something for a `try` to catch.
+
+def _function_values(module: Mapping[str, Definition]) -> Iterator[ast.AST]:
+    """Each place where a program may name a function without calling it."""
+    nodes = [node for each in module.values() for node in walk(each.node)]
+    called = {node.func for node in nodes if isinstance(node, ast.Call)}
+    for node in nodes:
+        if isinstance(node, ast.Name | BuiltIn) and node not in called:
+            yield node
+        elif isinstance(node, ast.Constant) and isinstance(value := node.value, Function):
+            name = ast.Name(value.name)
+            yield ast.Attribute(name, value.name[1:]) if value.name[0] == "." else name
+
+
+def matters(code: ast.expr, module: Mapping[str, Definition]) -> bool:
+    """Whether it could show that an expression was left out, even if its value is not used.
+
+    That is so if it may have an effect, or may raise something for a `try` to catch.
     """
-    if may_change(message, module):
+    if may_change(code, module):
         return True
     nodes = (node for each in module.values() for node in walk(each.node))
-    return any(map(_may_raise, walk(message))) and any(isinstance(n, ast.Try) for n in nodes)
+    return any(map(_may_raise, walk(code))) and any(isinstance(n, ast.Try) for n in nodes)
 
 
 def _may_raise(node: ast.AST) -> bool:
-    if isinstance(node, ast.Call):
-        return getattr(node.func, "id", "") not in ("str", "repr", "len", "type", "class name")
-    if isinstance(node, ast.BinOp):
-        return not isinstance(node.op, ast.Add | ast.Sub | ast.Mult)
+    match node:
+        case ast.Call(func=BuiltIn(id="min" | "max"), args=[_, _, *_]):
+            return False
+        case ast.Call(func=callee):
+            return getattr(callee, "id", "") not in _NEVER_RAISE
+        case ast.BinOp(op=ast.Mod() | ast.FloorDiv(), right=ast.Constant(value=divisor)):
+            return not divisor
+        case ast.BinOp(op=sign):
+            return not isinstance(sign, ast.Add | ast.Sub | ast.Mult)
     return isinstance(node, ast.Subscript)

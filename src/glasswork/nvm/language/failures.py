@@ -14,6 +14,7 @@ class Refusal(InputError):
 
     def __init__(self, line: int, cause: str) -> None:
         super().__init__(f"line {line}: {cause}")
+        self.line = line
 
 
 _INSTEAD = {

@@ -1,16 +1,24 @@
 """The text of a program, gathered from a live function and all that it refers to."""
 
 import ast
+import builtins
 import inspect
+import math
+import sys
 import textwrap
 from decimal import Decimal
+from functools import cache
 from importlib import import_module
-from types import FunctionType, ModuleType
+from pathlib import Path
+from types import FunctionType, ModuleType, NoneType
 from typing import Any
 
 from glasswork.core.errors import InputError, quote
 from glasswork.nvm.language.imports import MODULES
 from glasswork.nvm.language.scopes import names_in
+from glasswork.nvm.language.types import MAX_DEPTH
+
+_CACHED = type(cache(len))
 
 
 def source_of(function: Any) -> tuple[str, str]:
@@ -20,36 +28,107 @@ def source_of(function: Any) -> tuple[str, str]:
     name = plain.__name__.strip("<>").replace("lambda", "program")
     gathering = _Gathering()
     gathering.define(name, function)
-    return "\n\n\n".join(["\n".join(gathering.head), *gathering.functions]).strip() + "\n", name
+    parts = "\n".join(gathering.imports), *gathering.definitions
+    return "\n\n\n".join(parts).strip() + "\n", name
 
 
 class _Gathering:
+    """Each definition comes after those that it refers to."""
+
     def __init__(self) -> None:
-        self.head, self.functions, self.values = list[str](), list[str](), dict[str, Any]()
+        self.imports, self.definitions, self.values = list[str](), list[str](), dict[str, Any]()
+        self._holders: dict[int, str] = {}  # The constant that has each list, set or dict.
 
     def define(self, name: str, value: Any) -> None:
-        if self.values.setdefault(name, value) is not value:
-            raise InputError(f"the function uses two things called {name}; rename either")
+        if name in self.values:
+            if self.values[name] is not value:
+                raise InputError(f"the function uses two things called {name}; rename either")
+            return
+        self.values[name] = value
         if line := _import(name, value):
-            self.head.insert(0, line)
+            self.imports.append(line)
         elif isinstance(plain := inspect.unwrap(value), FunctionType):
-            self._function(name, plain)
-        elif isinstance(value, Decimal):
-            self.head += ["from decimal import Decimal", f"{name} = {value!r}"]
-        else:  # Whatever is not a literal is then refused with its line.
-            shown = f"float('{value}')" if repr(value) in ("inf", "-inf", "nan") else repr(value)
-            self.head.append(f"{name} = {shown}")
+            self._function(name, plain, value)
+        else:
+            self.definitions.append(f"{name} = {self._literal(name, value, 0)}")
 
-    def _function(self, name: str, function: FunctionType) -> None:
+    def _literal(self, name: str, value: Any, depth: int) -> str:
+        kind = type(value)
+        if kind in (list, set, dict) and id(value) in self._holders:
+            holder = self._holders[id(value)]
+            if self.values[holder] is value and holder != name:
+                return holder
+            raise InputError(f"{name} shares a {kind.__name__} with {holder}; pass a copy")
+        if kind in (list, set, dict):
+            self._holders[id(value)] = name
+        if kind in (list, tuple, set, dict) and value and depth <= MAX_DEPTH:
+            items = [self._literal(name, each, depth + 1) for each in value]
+            if kind is dict:
+                entries = (self._literal(name, each, depth + 1) for each in value.values())
+                items = [*map("{}: {}".format, items, entries)]
+            inside = ", ".join(sorted(items) if kind is set else items)
+            return {list: "[{}]", tuple: "({},)"}.get(kind, "{{{}}}").format(inside)
+        if kind is float and not math.isfinite(value):
+            return f"float('{value}')"
+        if kind is Decimal:
+            self.define("Decimal", Decimal)
+        if kind in (bool, int, float, str, NoneType, Decimal, range, list, tuple, set, dict):
+            return repr(value)
+        own = getattr(value, "__name__", "") if callable(value) else ""
+        if vars(builtins).get(own) is value:
+            return own
+        if own and (_import(own, value) or isinstance(inspect.unwrap(value), FunctionType)):
+            self.define(own := own.replace("<lambda>", f"lambda_{len(self.values)}"), value)
+            return own
+        raise InputError(f"{name} is or holds {_described(value)}, which is not in the language")
+
+    def _function(self, name: str, function: FunctionType, wrapped: Any) -> None:
+        module = str(function.__module__).partition(".")[0]  # Its import is refused later.
+        if module in sys.stdlib_module_names and _is_standard(function):
+            self.imports.append(f"from {module} import {function.__name__} as {name}")
+            return
         text = _text(name, function)
         tree = ast.parse(text)
+        decorators = getattr(tree.body[0], "decorator_list", [])
+        cached = type(wrapped) is _CACHED and wrapped.__wrapped__ is function
+        if (wrapped is not function) != bool(decorators) or not (cached or wrapped is function):
+            cause = "the only decorators are functools.cache and lru_cache, written with @"
+            raise InputError(f"{name} has a decorator; {cause}")
         cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
         outer = function.__globals__ | {key: cell.cell_contents for key, cell in cells}
+        if self._name_defaults(name, function, tree, outer):
+            text = ast.unparse(tree)
         used = dict.fromkeys(node.id for node, hidden in names_in(tree) if node.id not in hidden)
         for other in used:
-            if other in outer and self.values.get(other, self) is not outer[other]:
+            if other in outer:
                 self.define(other, outer[other])
-        self.functions.append(text)
+        self.definitions.append(text)
+
+    def _name_defaults(
+        self, name: str, function: FunctionType, tree: ast.AST, outer: dict[str, Any]
+    ) -> bool:
+        """A default was computed once, from names that may have changed since, or be gone."""
+        given = next(node for node in ast.walk(tree) if isinstance(node, ast.arguments))
+        parameters = inspect.signature(function).parameters.values()
+        known = [each for each in parameters if each.default is not each.empty]
+        blocks: list[list[Any]] = [given.defaults, given.kw_defaults]
+        places = [(block, at) for block in blocks for at, node in enumerate(block) if node]
+        renamed = False
+        for (block, at), each in zip(places, known, strict=True):
+            if any(names_in(block[at])):
+                block[at], renamed = ast.Name(own := f"{name}_{each.name}"), True
+                outer[own] = each.default
+        return renamed
+
+
+def _is_standard(function: FunctionType) -> bool:
+    """A user's own module may have the name of one of Python's."""
+    return Path(function.__code__.co_filename).is_relative_to(Path(inspect.__file__).parent)
+
+
+def _described(value: Any) -> str:
+    kind = value if isinstance(value, type) else type(getattr(value, "__self__", value))
+    return f"{'the class' if kind is value else 'an object of the class'} {kind.__name__}"
 
 
 def _text(name: str, function: FunctionType) -> str:

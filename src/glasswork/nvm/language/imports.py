@@ -2,12 +2,12 @@
 
 import ast
 import builtins
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 from glasswork.nvm.language.failures import BY_NAME, Refusal, unknown
-from glasswork.nvm.language.names import FUNCTIONS, NATIVE, BuiltIn
-from glasswork.nvm.language.scopes import bound_names, nodes_in
+from glasswork.nvm.language.names import FUNCTIONS, NATIVE, built_in_name
+from glasswork.nvm.language.scopes import bound_names, children, nodes_in
 
 MODULES = (
     *("bisect", "collections", "decimal", "functools", "heapq", "itertools", "math", "operator"),
@@ -15,10 +15,14 @@ MODULES = (
 )
 _HINTS = {
     "__future__": ("annotations",),
-    "collections.abc": ("Callable", "Iterable", "Iterator", "Mapping", "Sequence"),
+    "collections.abc": (
+        *("Callable", "Collection", "Generator", "Hashable", "Iterable", "Iterator", "Mapping"),
+        "Sequence",
+    ),
     "typing": (
         *("List", "Tuple", "Set", "Dict", "Optional", "Union", "Any", "Callable", "Iterable"),
         *("Iterator", "Generator", "Mapping", "Sequence", "Counter", "Deque", "DefaultDict"),
+        *("Collection", "Hashable", "Final", "Literal", "NoReturn", "TypeVar"),
     ),
 }
 """The imports that serve only annotations."""
@@ -45,6 +49,8 @@ def resolve(tree: ast.Module, members: Members, prefix: str = "") -> None:
             meanings[name] = meaning
         if getattr(node, "module", "") == "__future__" and at > bool(ast.get_docstring(tree)):
             raise Refusal(node.lineno, "an import from __future__ comes first")
+        if alias := _alias(node, meanings):
+            meanings[alias], tree.body[at] = f"typing.{alias}", ast.copy_location(ast.Pass(), node)
     tree.body = [_Resolver(node, meanings, members).visit(node) for node in tree.body]
     for node in tree.body:
         if isinstance(node, ast.FunctionDef):
@@ -54,6 +60,35 @@ def resolve(tree: ast.Module, members: Members, prefix: str = "") -> None:
 def is_import(node: ast.AST) -> bool:
     """Whether a statement is either form of `import`."""
     return isinstance(node, ast.Import | ast.ImportFrom)
+
+
+def _alias(node: ast.stmt, meanings: Mapping[str, str]) -> str | None:
+    """The name in `Grid = list[list[int]]` or `T = TypeVar("T")`, which serves only annotations."""
+
+    def meaning(part: ast.AST) -> str:
+        if isinstance(part, ast.Attribute) and isinstance(part.value, ast.Name):
+            return f"{meaning(part.value)}.{part.attr}" * (part.attr in _HINTS["typing"])
+        return meanings.get(part.id, "") if isinstance(part, ast.Name) else ""
+
+    def is_type(part: ast.AST) -> bool:
+        if isinstance(part, ast.Subscript | ast.BinOp):
+            first, *others = (each for each in children(part) if not isinstance(each, ast.BitOr))
+            return is_type(first) and all(map(is_argument, others))
+        return meaning(part) in _CLASSES or meaning(part).rpartition(".")[0] in _HINTS
+
+    def is_argument(part: ast.AST) -> bool:
+        if isinstance(part, ast.Tuple | ast.List):
+            return all(map(is_argument, part.elts))
+        return isinstance(part, ast.Constant) or is_type(part)
+
+    match node:
+        case ast.Assign(targets=[ast.Name(id=name)], value=ast.Call(func=maker) as call):
+            given = [*call.args, *(each.value for each in call.keywords)]
+            is_variable = meaning(maker) == "typing.TypeVar" and all(map(is_argument, given))
+            return name if is_variable else None
+        case ast.Assign(targets=[ast.Name(id=name)], value=ast.Subscript() | ast.BinOp() as value):
+            return name if is_type(value) else None
+    return None
 
 
 def _imported(node: ast.AST, members: Members) -> Iterator[tuple[str, str]]:
@@ -118,14 +153,15 @@ class _Resolver(ast.NodeTransformer):
         if not free or (module := self.meanings.get(owner.id, "")) not in MODULES:
             return self.generic_visit(node)
         if node.attr not in (known := self.members(module)):
-            raise unknown(node.lineno, "name", f"{module}.{node.attr}", _prefixed(module, known))
+            names = [f"{module}.{name}" for name in known]
+            raise unknown(node.lineno, "name", f"{module}.{node.attr}", names)
         return self._meaning(f"{module}.{node.attr}", node)
 
     def _meaning(self, name: str, node: ast.Name | ast.Attribute) -> ast.AST:
         if name[-1] != "#" and not isinstance(node.ctx, ast.Load):
             raise Refusal(node.lineno, f"{name} cannot be assigned")
         if name in FUNCTIONS or name in NATIVE:
-            return ast.copy_location(BuiltIn(name), node)  # type: ignore[call-arg,arg-type,unused-ignore]
+            return ast.copy_location(built_in_name(name), node)
         return ast.copy_location(ast.Name(name.removesuffix("#"), node.ctx), node)
 
     def _annotated(self, node: ast.AST, field: str) -> ast.AST:
@@ -147,7 +183,3 @@ class _Resolver(ast.NodeTransformer):
         self.generic_visit(node)
         setattr(node, field, annotation)
         return node
-
-
-def _prefixed(module: str, names: Iterable[str]) -> list[str]:
-    return [f"{module}.{name}" for name in names]

@@ -9,7 +9,18 @@ from itertools import count
 from typing import Any
 
 from glasswork.nvm.language.failures import Refusal
-from glasswork.nvm.language.names import IGNORE_ORDER, KEEP_ORDER, BuiltIn, Function, built_in
+from glasswork.nvm.language.names import (
+    IGNORE_ORDER,
+    KEEP_ORDER,
+    BuiltIn,
+    Function,
+    built_in,
+    callee_name,
+    function_node,
+    has_star,
+    load,
+    plain_parameters,
+)
 from glasswork.nvm.language.scopes import COMPREHENSIONS, children, local_names, names_in, walk
 
 _CONSUMERS = (
@@ -19,13 +30,6 @@ _CONSUMERS = (
 _PASS_ON = ("enumerate", "zip", "iter", "map", "filter")
 _SORTING = ("sorted", "min", "max", ".sort")
 _SOURCE = "source#"
-
-
-def callee_name(node: ast.Call) -> str:
-    """The name of the built-in function, or with a dot of the method, that is called."""
-    if isinstance(node.func, ast.Attribute):
-        return f".{node.func.attr}"
-    return node.func.id if isinstance(node.func, BuiltIn) else ""
 
 
 def consumed(tree: ast.AST) -> dict[ast.AST, bool]:
@@ -41,7 +45,7 @@ def consumed(tree: ast.AST) -> dict[ast.AST, bool]:
                 found[source] = True
             case ast.Assign(targets=[ast.Tuple() | ast.List()]) | ast.AugAssign(op=ast.Add()):
                 found[node.value] = True
-            case ast.Call(args=given) if not any(isinstance(each, ast.Starred) for each in given):
+            case ast.Call(args=given) if not has_star(given):
                 name = callee_name(node)
                 if name in _CONSUMERS and given and not (name in ("min", "max") and given[1:]):
                     found[given[0]] = True
@@ -74,7 +78,8 @@ def _moved(node: ast.Assign, following: list[ast.stmt], function: ast.FunctionDe
         return False
     nodes = walk(function)
     mentions = sum(name in (getattr(n, "id", ""), getattr(n, "arg", "")) for n in nodes)
-    if mentions != 2 or any(isinstance(each, ast.Nonlocal | ast.NamedExpr) for each in nodes):
+    assigns = any(isinstance(each, ast.NamedExpr) for each in walk(value))
+    if mentions != 2 or assigns or any(isinstance(each, ast.Nonlocal) for each in nodes):
         return False
     for statement in following:
         for use in (part for part in _leading(statement) if getattr(part, "id", "") == name):
@@ -102,6 +107,7 @@ def _leading(node: ast.AST) -> Iterator[ast.AST]:
             parts = [node.value] if node.value else []
         case (
             ast.AugAssign(target=ast.Name(), value=first)
+            | ast.NamedExpr(value=first)
             | ast.If(test=first)
             | ast.IfExp(test=first)
             | ast.For(iter=first)
@@ -183,23 +189,22 @@ class _Rewriting(ast.NodeTransformer):
             return self._define("lambda", node, node.args, [ast.Return(node.body)])
         pair = isinstance(node, ast.DictComp) and ast.Tuple([node.key, node.value], ast.Load())
         body: list[ast.stmt] = [ast.Expr(ast.Yield(pair or node.elt))]
-        source, node.generators[0].iter = node.generators[0].iter, ast.Name(_SOURCE, ast.Load())
+        source, node.generators[0].iter = node.generators[0].iter, load(_SOURCE)
         for clause in reversed(node.generators):
             for test in reversed(clause.ifs):
                 body = [ast.If(test, body, [])]
             body = [ast.For(clause.target, clause.iter, body, [])]
         self.consumed = {k: v for k, v in self.consumed.items() if k not in {*_sources(source)}}
-        parameters = ast.arguments([], [ast.arg(_SOURCE)], None, [], [], None, [])
-        function = self._define("generator", node, parameters, body)
+        function = self._define("generator", node, plain_parameters(_SOURCE), body)
         generator = ast.Call(function, [built_in("iter", self.visit(source))], [])
         kind = {ast.ListComp: "list", ast.SetComp: "set", ast.DictComp: "dict"}.get(type(node))
         return built_in(kind, generator) if kind else generator
 
     def _define(self, what: str, at: ast.AST, given: ast.arguments, body: list[Any]) -> ast.Name:
         name = f"<{what} {next(self.numbers)}>"
-        function = ast.FunctionDef(name, given, body, [], None)  # type: ignore[call-overload,unused-ignore]
+        function = function_node(name, given, body)
         self.made.append(ast.fix_missing_locations(ast.copy_location(function, at)))
-        return ast.Name(name, ast.Load())
+        return load(name)
 
 
 def _sources(node: ast.AST) -> Iterator[ast.AST]:

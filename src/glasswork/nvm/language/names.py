@@ -1,7 +1,7 @@
 """The names of Python's that a program may use, and the nodes and constants that stand for them."""
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from typing import Any
 
@@ -37,9 +37,41 @@ class BuiltIn(ast.expr):
     id: str
 
 
+def built_in_name(name: str) -> BuiltIn:
+    """A built-in function as a node."""
+    return BuiltIn(name)  # type: ignore[call-arg,arg-type,unused-ignore]
+
+
 def built_in(name: str, *arguments: ast.expr) -> ast.Call:
     """The call of a built-in function."""
-    return ast.Call(BuiltIn(name), [*arguments], [])  # type: ignore[call-arg,arg-type,unused-ignore]
+    return ast.Call(built_in_name(name), [*arguments], [])
+
+
+def load(name: str) -> ast.expr:
+    """A name that is read."""
+    return ast.Name(name, ast.Load())
+
+
+def plain_parameters(*names: str) -> ast.arguments:
+    """Parameters with no star and no default."""
+    return ast.arguments([], [*map(ast.arg, names)], None, [], [], None, [])
+
+
+def function_node(name: str, parameters: ast.arguments, body: list[Any]) -> ast.FunctionDef:
+    """A definition with no decorator and no annotation."""
+    return ast.FunctionDef(name, parameters, body, [], None)  # type: ignore[call-overload,no-any-return,unused-ignore]
+
+
+def has_star(nodes: Iterable[ast.expr]) -> bool:
+    """Whether some arguments or items have a `*` among them."""
+    return any(isinstance(node, ast.Starred) for node in nodes)
+
+
+def callee_name(node: ast.Call) -> str:
+    """The name of the built-in function, or with a dot of the method, that is called."""
+    if isinstance(node.func, ast.Attribute):
+        return f".{node.func.attr}"
+    return node.func.id if isinstance(node.func, BuiltIn) else ""
 
 
 class Formatted(ast.JoinedStr):

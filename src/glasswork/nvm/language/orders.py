@@ -4,14 +4,18 @@ import ast
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from glasswork.nvm.language.effects import may_change
-from glasswork.nvm.language.kept import callee_name
+from glasswork.nvm.language.effects import matters
+from glasswork.nvm.language.names import callee_name
 from glasswork.nvm.language.scopes import local_names, names_in
 from glasswork.nvm.language.syntax import Definition
 
 _BLIND = ("len", "sorted", "min", "max", "set", "any", "all")
 _UPDATES = {ast.Add: "+", ast.Sub: "+", ast.Mult: "*", ast.BitAnd: "&", ast.BitOr: "|"}
 _UPDATES |= {ast.BitXor: "^"}
+_NEW = (ast.List, ast.Set, ast.ListComp, ast.SetComp, ast.BinOp)
+_COPYING = ("list", "set", "sorted", ".copy", ".union", ".intersection", ".difference")
+_LOOKING = (ast.Attribute, ast.Compare, ast.BinOp, ast.UnaryOp, ast.AugAssign, ast.Return)
+_LOOKING_STATEMENTS = (ast.If, ast.While, ast.For, ast.comprehension)
 
 
 class Orders:
@@ -33,7 +37,8 @@ class Orders:
         sorts = (node for node in self._function.body if node.lineno > line)
         end = next((node.lineno for node in sorts if _sorts(node, name)), 10**9)
         uses = (node for node in self._names if node.id == name and node.lineno < end)
-        given = any(each.arg == name for each in self._function.args.args)
+        given = not any(name in local_names(node) for node in self._function.body)
+        given |= any(each.arg == name for each in self._function.args.args)
         fresh = any(
             isinstance(n.ctx, ast.Store) and (n.id, n.lineno) == (name, line) for n in self._names
         )
@@ -61,10 +66,45 @@ class Orders:
             and len(ways) == len(expected)
             and all(mentions[name] == count for name, count in expected.items())
             and "?" not in changed
+            and all(self._is_unshared(node.id, loop) for node in inside if self._is_filled(node))
             and not ("return" in expected and (changed or "break" in expected))
             and not ("break" in expected and any(way[0] != "=" for _, way in ways))
             and not ("break" in expected and len(ways) > 2)
         )
+
+    def _is_filled(self, name: ast.Name) -> bool:
+        """Whether a use of a name changes a list or a set in place."""
+        match self._parents[name]:
+            case ast.AugAssign(target=target, value=value) if target is name:
+                return isinstance(value, ast.Set | ast.SetComp) or _is_copy(value)
+            case ast.Attribute(attr=method):
+                return method in ("append", "add", "discard")
+        return False
+
+    def _is_unshared(self, name: str, loop: ast.For) -> bool:
+        """Whether a loop cannot see a list or a set by another name, or be over that very one."""
+        if name not in local_names(self._function) or getattr(loop.iter, "id", "") == name:
+            return False
+        end = next(node.end_lineno for node in self._function.body if self._is_inside(loop, node))
+        for node in (n for n in self._names if n.id == name and n.lineno <= (end or 0)):
+            match parent := self._parents[node]:
+                case ast.Assign(targets=[target], value=value) if target is node:
+                    shares = not _is_copy(value)
+                case ast.Tuple(ctx=ast.Store(), elts=targets):
+                    values = getattr(getattr(self._parents[parent], "value", None), "elts", [])
+                    same = len(values) == len(targets)
+                    shares = not (same and _is_copy(values[targets.index(node)]))
+                case ast.AnnAssign(target=target, value=value) if target is node:
+                    shares = not (value and _is_copy(value))
+                case ast.Call():
+                    shares = callee_name(parent) not in (*_BLIND, *_COPYING, "sum", "print")
+                case _:
+                    shares = getattr(parent, "target", None) is node
+                    shares &= not isinstance(parent, ast.AugAssign)
+                    shares |= not isinstance(parent, (*_LOOKING, *_LOOKING_STATEMENTS))
+            if shares:
+                return False
+        return True
 
     def _is_set_first(self, first: ast.Name, mentions: Sequence[ast.Name]) -> bool:
         """Whether the first mention of a name sets it afresh, and comes before all others."""
@@ -119,7 +159,7 @@ class Orders:
                     yield "break", "=" if flag else "?", 0
                 case _ if not isinstance(node, ast.Pass | ast.Continue):
                     yield "", "?", 0
-            if any(may_change(part, self._module) for part in parts):
+            if any(matters(part, self._module) for part in parts):
                 yield "", "?", 0
 
     def _has_own_target(self, loop: ast.While | ast.For) -> bool:
@@ -163,6 +203,11 @@ class Orders:
 
 def _position(node: ast.Name) -> tuple[int, int]:
     return node.lineno, node.col_offset
+
+
+def _is_copy(node: ast.expr) -> bool:
+    """Whether an expression makes a new list or set."""
+    return callee_name(node) in _COPYING if isinstance(node, ast.Call) else isinstance(node, _NEW)
 
 
 def _sorts(node: ast.stmt, name: str) -> bool:

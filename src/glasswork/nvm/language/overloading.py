@@ -12,7 +12,8 @@ from glasswork.nvm.language.scopes import defaults
 from glasswork.nvm.language.types import Clash, Type, describe
 
 _LOOKING = ("for", "unordered", "items", "unordered items", "len", "bool", "in")
-_INDEXED = (*_LOOKING, "size", "same size", "[]")
+_WATCHING = ("size", "same size", "keys", "same keys")
+_INDEXED = (*_LOOKING, *_WATCHING, "[]")
 _TABLE = (
     *(*_INDEXED, "[]=", "del", "==", "dict", ".get", ".keys", ".values", ".pop", ".clear"),
     *(".popitem", ".setdefault", ".update", "take in", "keys view", "values view", "items view"),
@@ -23,7 +24,7 @@ _QUEUE = (
 )
 _INHERITED = {
     **dict.fromkeys(types.TABLES, _TABLE),
-    **dict.fromkeys(("dict_keys", "dict_values", "dict_items"), (*_LOOKING, "size", "same size")),
+    **dict.fromkeys(("dict_keys", "dict_values", "dict_items"), (*_LOOKING, *_WATCHING)),
     "range": (*_INDEXED, ".index", ".count"),
     "deque": _QUEUE,
 }
@@ -32,6 +33,13 @@ _INHERITED = {
 
 def _is_record(name: str, kind: Type) -> bool:
     return isinstance(kind, types.RecordType) and kind.name == name
+
+
+def _has_floats(kind: Type, depth: int = 0) -> bool:
+    """A record that is not a float has its own way to compare."""
+    if isinstance(kind, types.RecordType) or depth > types.MAX_DEPTH:
+        return kind == types.FLOAT
+    return any(_has_floats(part, depth + 1) for part in types.parts(kind))
 
 
 _UNCLASSED = (types.NUMBER, types.SYMBOL, types.NOTHING)
@@ -55,8 +63,11 @@ _TAKES: dict[str, Callable[[Type], bool]] = {
     "dict": lambda kind: isinstance(kind, types.DictType),
     "tuple": lambda kind: isinstance(kind, types.TupleType),
     "Atoms": lambda kind: isinstance(kind, types.ListType) and kind.item in types.ATOMS,
+    "Floats": _has_floats,
+    "Sets": lambda kind: any(isinstance(item, types.SetType) for item in types.parts(kind)),
     "Real": lambda kind: kind in types.NUMBERS or kind == types.FLOAT,
     "Exact": lambda kind: kind in types.NUMBERS or kind == types.DECIMAL,
+    "Fraction": lambda kind: kind in (types.FLOAT, types.DECIMAL),
     "Union": lambda kind: isinstance(kind, types.UnionType),
     "Single": lambda kind: [kind] == types.members(kind) and kind not in _UNCLASSED,
     "Ordered": lambda kind: (

@@ -23,6 +23,7 @@ from glasswork.nvm.language.types import (
     SetType,
     TupleType,
     Type,
+    class_name,
     describe,
     inner,
     present,
@@ -39,6 +40,7 @@ _GIVE_NOTHING = (
     *("_holds", "_store", "_in_memory", "_set_heap", "_emit"),
     *("_adopts", "_nothing", "_commutes"),
 )
+_MANY_CLASSES = ("generator", "function", "partial", "comparer", "ordered")  # In CPython, that is.
 SAME_AS = {
     "_reach": "_length",
     "_adopts": "_holds",
@@ -87,6 +89,8 @@ def result_type(
                 raise Clash("a defaultdict with its own factory is no result; put it in dict(...)")
             return TEXT
         case "_class_name":
+            if class_name(types[0]) in _MANY_CLASSES:
+                raise Clash(f"the class of {describe(types[0])} has no name here")
             return TEXT
         case "_slot":
             return types[0].slots.setdefault(known[1], ListType())

@@ -76,7 +76,7 @@ class PythonProgram:
         if not isinstance(other, PythonProgram):
             return NotImplemented
         same = (self.source, self.digits) == (other.source, other.digits)
-        return same and self.function.name == other.function.name
+        return same and (self.function.name, self._given) == (other.function.name, other._given)
 
     def __hash__(self) -> int:
         return hash((self.source, self.digits))
@@ -166,6 +166,19 @@ class PythonProgram:
         except types.Clash as clash:
             raise InputError(f"in the arguments, {clash}") from None
         return attrs.evolve(self, given=given)
+
+    def for_words(self, words: Sequence[str]) -> "PythonProgram":
+        """A function that could take symbols or columns takes literals, where those are typed.
+
+        `program` never does, as a quote or a bracket may be part of its input.
+        """
+        if self.takes_literals or self.function.name == ENTRY or len(words) != len(self._declared):
+            return self
+        if not any(map(signatures.is_spelled_out, words)):
+            return self
+        arguments = signatures.from_literals(self.function, words)
+        signatures.check_arguments(self.function, arguments)
+        return self.typed_for(arguments)
 
     @cached_property
     def inference(self) -> Inference:

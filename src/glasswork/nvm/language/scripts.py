@@ -17,7 +17,7 @@ _UNCHANGING = (
 )
 _HARMLESS = (
     *("__future__", "collections", "decimal", "functools", "itertools", "math", "string"),
-    *("sys", "time", "typing"),
+    *("sys", "time", "typing", "unittest"),
 )
 _HINTS = ("annotation", "returns")
 
@@ -157,7 +157,8 @@ def _defines(node: ast.stmt) -> bool:
 def _stays(node: ast.stmt) -> bool:
     """Whether a statement counts even if nothing names it."""
     future = getattr(node, "module", "") == "__future__"
-    return future or "*" in bound_names(node) or isinstance(node, ast.ClassDef)
+    is_class = isinstance(node, ast.ClassDef) and not _is_test(node)
+    return future or is_class or "*" in bound_names(node)
 
 
 def _uses(node: ast.AST) -> set[str]:
@@ -172,6 +173,10 @@ def _is_function(node: ast.stmt) -> bool:
 
 
 def _is_test(node: ast.stmt) -> bool:
+    """Whether it is a function or a class as pytest and unittest find them."""
+    if isinstance(node, ast.ClassDef):
+        names = node.name, *map(ast.unparse, node.bases)
+        return any(name[:4] == "Test" or name.endswith("TestCase") for name in names)
     return isinstance(node, ast.FunctionDef) and node.name[:4] == "test" and not node.args.args
 
 
@@ -192,5 +197,7 @@ def _is_trial(node: ast.stmt, functions: Collection[str]) -> bool:
             return name == "print" or name in functions
         case ast.Expr(value=ast.Call(func=ast.Attribute(attr="setrecursionlimit"))) | ast.Assert():
             return True
+        case ast.ClassDef():
+            return _is_test(node)
     hidden = (ast.Import, ast.ImportFrom, ast.ClassDef, ast.Delete, ast.NamedExpr)  # They bind too.
     return isinstance(node, _COMPOUND) and not any(isinstance(p, hidden) for p in ast.walk(node))

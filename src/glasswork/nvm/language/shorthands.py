@@ -8,8 +8,16 @@ from glasswork.nvm.language import templates
 from glasswork.nvm.language.class_tests import class_test, is_one_of
 from glasswork.nvm.language.control import without_cache, without_finally
 from glasswork.nvm.language.failures import Refusal
-from glasswork.nvm.language.kept import callee_name, consumed, move_to_their_use
-from glasswork.nvm.language.names import BuiltIn, built_in
+from glasswork.nvm.language.kept import consumed, move_to_their_use
+from glasswork.nvm.language.names import (
+    BuiltIn,
+    built_in,
+    callee_name,
+    function_node,
+    has_star,
+    load,
+    plain_parameters,
+)
 from glasswork.nvm.language.scopes import own_nodes
 from glasswork.nvm.language.syntax import names_class
 
@@ -82,20 +90,20 @@ class _Shorthands(ast.NodeTransformer):
             case ast.Lambda() if self.function:
                 return _with_defaults_bound(node)
             case ast.For(target=ast.Tuple(elts=targets) | ast.List(elts=targets)):
-                if unpacking := _starred_assignment(targets, _at(node, _name("row#"))):
+                if unpacking := _starred_assignment(targets, _at(node, load("row#"))):
                     node.target = _at(node, ast.Name("row#", ast.Store()))
                     node.body.insert(0, _at(node, unpacking))
-            case ast.List(ctx=ast.Load()) if _has_star(node.elts):
+            case ast.List(ctx=ast.Load()) if has_star(node.elts):
                 return _concatenated(node.elts)
-            case ast.Tuple(ctx=ast.Load()) | ast.Set() if _has_star(node.elts):
+            case ast.Tuple(ctx=ast.Load()) | ast.Set() if has_star(node.elts):
                 return built_in(type(node).__name__.lower(), _concatenated(node.elts))
             case ast.Assign(targets=[ast.Name(id=name)], value=ast.Lambda(args=args, body=body)):
                 if not self._is_assigned_again(name):
-                    return ast.FunctionDef(name, args, [ast.Return(body)], [], None)  # type: ignore[call-overload,unused-ignore]
+                    return function_node(name, args, [ast.Return(body)])
             case ast.Assign(targets=[ast.Tuple(elts=targets) | ast.List(elts=targets)]):
                 return _starred_assignment(targets, node.value)
             case ast.Expr(value=ast.YieldFrom(value=source)):
-                each = ast.Expr(ast.Yield(_name("item#")))
+                each = ast.Expr(ast.Yield(load("item#")))
                 return ast.For(ast.Name("item#", ast.Store()), source, [each], [])
             case ast.Try(finalbody=[_, *_]):
                 return without_finally(node)
@@ -114,7 +122,7 @@ class _Shorthands(ast.NodeTransformer):
                     [ast.Constant(k.arg) for k in keywords], [k.value for k in keywords]
                 )
             case ".format", _, ast.Attribute(value=ast.Constant(value=str(text))):
-                if _has_star(given):
+                if has_star(given):
                     raise Refusal(
                         node.lineno, "format takes no arguments with *; unpack them first"
                     )
@@ -122,21 +130,25 @@ class _Shorthands(ast.NodeTransformer):
             case "sorted" | "min" | "max" | ".sort", _, _:
                 for keyword in (each for each in keywords if each.arg == "key"):
                     if applied := self._applied(keyword.value, 1):
-                        names = ast.arguments([], [ast.arg(applied[0][0])], None, [], [], None, [])
+                        names = plain_parameters(*applied[0])
                         keyword.value = _at(node, ast.Lambda(names, applied[1]))
+            case "print", _, _:
+                node.keywords = [
+                    k for k in keywords if k.arg != "flush" or not isinstance(k.value, ast.Constant)
+                ]
             case "zip", _, _ if [each.arg for each in keywords] == ["strict"]:
                 return _zipped(node)
             case _, _, ast.Attribute(value=owner) if name in _OF_MANY_SETS and not keywords:
                 of_class = isinstance(owner, BuiltIn) and owner.id == "set"
-                if of_class or len(given) != 1 or _has_star(given):
+                if of_class or len(given) != 1 or has_star(given):
                     sets = given if of_class else [owner, *given]
-                    return ast.Call(_name(f"builtins._{name[1:]}"), sets, [])
-            case _ if keywords or _has_star(given):
+                    return ast.Call(load(f"builtins._{name[1:]}"), sets, [])
+            case _ if keywords or has_star(given):
                 pass
             case ".fromkeys", _, ast.Attribute(value=BuiltIn(id="dict")):
                 return built_in("dict.fromkeys", *given)
             case ".from_iterable", _, ast.Attribute(value=ast.Name(id="itertools.chain")):
-                return ast.Call(_name("itertools._flattened"), given, [])
+                return ast.Call(load("itertools._flattened"), given, [])
             case _, [_, *_], ast.Attribute(value=BuiltIn(id="str")):
                 text = ast.BinOp(ast.Constant(""), ast.Add(), given[0])  # type: ignore[assignment]
                 return ast.Call(ast.Attribute(text, name[1:], ast.Load()), given[1:], [])  # type: ignore[arg-type]
@@ -154,13 +166,13 @@ class _Shorthands(ast.NodeTransformer):
         if name == "filter" and sources[1:]:
             raise Refusal(node.lineno, "filter takes a function and one iterable")
         if name == "filter" and isinstance(function, ast.Constant) and function.value is None:
-            applied = ["item#"], _name("item#")
+            applied = ["item#"], load("item#")
         if not applied or node not in (self.consumed or ()):
             iterators = [built_in("iter", each) for each in sources]
-            return ast.Call(_name(f"builtins._{name}"), [function, *iterators], [])
+            return ast.Call(load(f"builtins._{name}"), [function, *iterators], [])
         (names, body), source = applied, built_in("zip", *sources) if sources[1:] else sources[0]
         if name == "filter":
-            return ast.GeneratorExp(_name(names[0]), _clauses(names, source, body))
+            return ast.GeneratorExp(load(names[0]), _clauses(names, source, body))
         return ast.GeneratorExp(body, _clauses(names, source))
 
     def _applied(self, function: ast.expr, count: int) -> tuple[list[str], ast.expr] | None:
@@ -170,13 +182,13 @@ class _Shorthands(ast.NodeTransformer):
             case ast.Lambda(args=ast.arguments(args=args, defaults=[], vararg=None, kwonlyargs=[])):
                 return ([arg.arg for arg in args], function.body) if len(args) == count else None
             case ast.Call(func=ast.Name(id="operator.itemgetter"), args=[ast.Constant() as place]):
-                return names, ast.Subscript(_name(names[0]), place, ast.Load())
+                return names, ast.Subscript(load(names[0]), place, ast.Load())
             case (
                 ast.Name()
                 | BuiltIn()
                 | ast.Attribute(value=ast.Name() | ast.Constant() | BuiltIn())
             ):
-                call = _at(function, ast.Call(function, [*map(_name, names)], []))
+                call = _at(function, ast.Call(function, [*map(load, names)], []))
                 return names, self._call(call) or call
         return None
 
@@ -186,9 +198,9 @@ def _zipped(node: ast.Call) -> ast.expr:
     strict = getattr(node.keywords[0].value, "value", None)
     if strict is False:
         return built_in("zip", *node.args)
-    if strict is not True or len(node.args) != 2 or _has_star(node.args):
+    if strict is not True or len(node.args) != 2 or has_star(node.args):
         raise Refusal(node.lineno, "zip takes strict=True only for two iterables")
-    return ast.Call(_name("builtins._zip_strictly"), [built_in("iter", a) for a in node.args], [])
+    return ast.Call(load("builtins._zip_strictly"), [built_in("iter", a) for a in node.args], [])
 
 
 def _entries(key: ast.expr | None, value: ast.expr) -> ast.expr:
@@ -203,21 +215,13 @@ def _with_defaults_bound(node: ast.Lambda) -> ast.expr | None:
     given, values = node.args, node.args.defaults
     if given.vararg or given.posonlyargs or all(isinstance(v, _LITERALS) for v in values):
         return None
-    bound = ast.arguments([], given.args[-len(values) :], None, [], [], None, [])
+    bound = plain_parameters(*(each.arg for each in given.args[-len(values) :]))
     given.args, given.defaults = given.args[: -len(values)], []
     return ast.Call(ast.Lambda(bound, node), values, [])
 
 
 def _at(place: ast.AST, node: Any) -> Any:
     return ast.fix_missing_locations(ast.copy_location(node, place))
-
-
-def _has_star(nodes: Sequence[ast.expr]) -> bool:
-    return any(isinstance(node, ast.Starred) for node in nodes)
-
-
-def _name(name: str) -> ast.expr:
-    return ast.Name(name, ast.Load())
 
 
 def _clauses(names: Sequence[str], source: ast.expr, *tests: ast.expr) -> list[ast.comprehension]:
@@ -227,7 +231,7 @@ def _clauses(names: Sequence[str], source: ast.expr, *tests: ast.expr) -> list[a
 
 
 def _listed(source: ast.expr) -> ast.expr:
-    return ast.ListComp(_name("item#"), _clauses(["item#"], source))
+    return ast.ListComp(load("item#"), _clauses(["item#"], source))
 
 
 def _concatenated(items: Sequence[ast.expr]) -> ast.expr:

@@ -30,6 +30,7 @@ _SCALARS: dict[str, Type] = {
 }
 _SCALARS |= {"float": types.FLOAT, "decimal": types.DECIMAL}
 _CONTAINERS = (list, tuple, set, dict)
+_NO_LITERAL = (SyntaxError, ArithmeticError, ValueError, TypeError, RecursionError, MemoryError)
 
 
 def annotated(node: ast.expr | None) -> Type:
@@ -177,12 +178,22 @@ def from_literals(function: ast.FunctionDef, texts: Sequence[str]) -> list[Any]:
     return values
 
 
+def is_spelled_out(text: str) -> bool:
+    """Whether a word on a command line is a Python literal in brackets or quotes."""
+    try:
+        return text[:1] in [*"['\""] and isinstance(ast.literal_eval(text), list | str)
+    except _NO_LITERAL:
+        return False
+
+
 def _literal(text: str, kind: Type) -> Any:
     try:
         if kind == types.DECIMAL:
             return Decimal(text)
+        if kind == types.FLOAT and text in ("inf", "-inf", "nan"):
+            return float(text)
         value = ast.literal_eval(text.strip())
-    except (SyntaxError, ArithmeticError, ValueError, TypeError, RecursionError, MemoryError):
+    except _NO_LITERAL:
         if types.present(kind) is types.TEXT or (kind is None and text[:1] not in [*"[({"]):
             return text
         raise InputError(f"{quote(text)} is not a Python literal, such as [1, 2]") from None

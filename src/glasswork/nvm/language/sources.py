@@ -20,13 +20,13 @@ from glasswork.nvm.language.names import NATIVE, Function
 from glasswork.nvm.language.scopes import defaults, names_in
 from glasswork.nvm.language.shorthands import written_out
 from glasswork.nvm.language.syntax import Definition, Fold, constant, definitions
+from glasswork.nvm.language.types import TABLES
 
 _HERE = Path(__file__).parent
 _ALSO = {"items": "for", "unordered items": "unordered"}
 """Operations that are another, but for the functions that they have themselves."""
-_FIRST = {"Optional": -2} | dict.fromkeys(
-    ("Counter", "defaultdict", "OrderedDict", "deque", "dict_items", "Generator"), -1
-)
+_SPECIAL = (*TABLES, "deque", "dict_items", "dict_values", "Generator", "Floats", "Sets")
+_FIRST = {"Optional": -2} | dict.fromkeys(_SPECIAL, -1)
 _LAST = {"Real": 1, "Exact": 2}
 """Functions with these annotations are tried before, or after, the others of an operation."""
 

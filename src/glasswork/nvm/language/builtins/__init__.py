@@ -20,15 +20,18 @@ Present = Any  # A value that may not.
 Sized = list | tuple | set | str
 Row = tuple  # Of any length, where `tuple` admits only those whose length is known before the run.
 Atoms = list  # Of numbers or symbols.
+Floats = list  # Whose items are floats, or have some inside.
+Sets = list
 Empty = tuple[()]
 Real = Any  # A float or a whole number.
 Exact = Any  # A decimal or a whole number.
+Fraction = Any  # A float or a decimal.
 Union = Any  # A value of one of several classes.
 Single = Any  # A value whose class is known.
 Ordered = Any  # Anything but a set.
 Countable = Any  # A whole number or a set.
 Decimal = Generator = Function = Classes = comparer = ordered = Any
-Counter = defaultdict = OrderedDict = deque = dict_keys = dict_items = Any
+Counter = defaultdict = OrderedDict = deque = dict_keys = dict_values = dict_items = Any
 
 
 def operation(*names: str) -> Callable[[F], F]:

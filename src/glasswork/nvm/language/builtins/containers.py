@@ -22,6 +22,8 @@ from glasswork.nvm.language.builtins.machine import (
     _record,
     _store,
 )
+from glasswork.nvm.language.builtins.memory import _copied
+from glasswork.nvm.language.builtins.tables import _check_unchanged
 
 
 @operation("collections.Counter")
@@ -202,6 +204,16 @@ def _deque_size(queue: deque) -> int:
 def _check_deque(queue: deque, size: int) -> None:
     if len(queue) != size:
         raise RuntimeError
+
+
+@operation("keys")
+def _copy_of_items(queue: deque) -> int:
+    return _copied(_address(queue))
+
+
+@operation("same keys")
+def _check_items(queue: deque, copy: int) -> None:
+    _check_unchanged(_address(queue), copy)
 
 
 @operation(".pop")

@@ -290,8 +290,3 @@ def _fixed_decimal(x: Decimal, places: Whole) -> str:
 @operation("numeral %")
 def _decimal_percentage(x: Decimal, places: Whole) -> str:
     return _fixed_decimal(_decimal(_inner(x)[0], _inner(x)[1], _inner(x)[2] + 2), places) + "%"
-
-
-@operation("format")
-def _format_decimal(x: Decimal, side: str, width: int, fill: str) -> str:
-    return _do("format", str(x), "=" if side == "0" else side or ">", width, fill)

@@ -1,6 +1,6 @@
 """Floats in decimal: rounding to places, reading, and writing. All of it is exact arithmetic."""
 
-from glasswork.nvm.language.builtins import Real, Whole, _do, operation
+from glasswork.nvm.language.builtins import Fraction, Real, Whole, _do, operation
 from glasswork.nvm.language.builtins.floats import (
     _LEAD,
     _LEAST,
@@ -192,5 +192,5 @@ def _general(number: Real, precision: Whole) -> str:
 
 
 @operation("format")
-def _format_float(x: float, side: str, width: int, fill: str) -> str:
+def _format_fraction(x: Fraction, side: str, width: int, fill: str) -> str:
     return _do("format", str(x), "=" if side == "0" else side or ">", width, fill)

@@ -7,6 +7,7 @@ from glasswork.nvm.language.builtins import (
     _do,
     dict_items,
     dict_keys,
+    dict_values,
     operation,
 )
 from glasswork.nvm.language.builtins.machine import (
@@ -26,7 +27,7 @@ def _same_iterator(items: Generator) -> Generator:
     return items
 
 
-@operation("size", "same size")
+@operation("size", "same size", "keys", "same keys")
 def _no_size(items: Generator, size: int = 0) -> Any:
     return 0
 
@@ -119,6 +120,17 @@ def _keys_view(table: dict) -> Any:
 @operation("values view")
 def _values_view(table: dict) -> Any:
     return _record(_values(table), "dict_values")
+
+
+@operation("size", "keys")
+def _count_values(view: dict_values) -> int:
+    return len(view)
+
+
+@operation("same size", "same keys")
+def _check_values(view: dict_values, size: int) -> None:
+    if len(view) != size:
+        raise RuntimeError
 
 
 @operation("items view")

@@ -145,7 +145,7 @@ def _values(table: dict) -> Any:
 
 
 @primitive
-@operation("size", "same size")
+@operation("size", "same size", "keys", "same keys")
 def _unwatched(whole: Sized, size: int = 0) -> Any:
     """Nothing. Only a dict must keep its size during a loop."""
 
@@ -300,7 +300,7 @@ def _needs(digits: int) -> None:
 
 
 @primitive
-@operation("commutes", "min ties", "max ties", "sorted ties")
+@operation("commutes", "min ties", "max ties", "sorted ties", "sortable")
 def _nothing(whole: Ordered = None, part: Any = None) -> None:
     """No value. Only for a set must it be checked that the order did not matter."""
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from glasswork.nvm.language.builtins import Empty, _do, operation
+from glasswork.nvm.language.builtins import Empty, Floats, Sets, _do, operation
 from glasswork.nvm.language.builtins.lists import _overwrite
 from glasswork.nvm.language.builtins.machine import _field, _header, _list, _load, _rest
 from glasswork.nvm.language.builtins.memory import _data, _item, _new, _put
@@ -130,9 +130,23 @@ def _max_or(items: list, keys: list, default: Any) -> Any:
     return _extreme(items, keys, True) if items else default
 
 
+@operation("sortable")
+def _check_nested(keys: Sets) -> None:
+    """Where keys have no total order, the result depends on which ones a sort compares."""
+    if not all(a <= b or b <= a for a in keys for b in keys):
+        raise NotImplementedError
+
+
+@operation("sortable")
+def _check_no_nan(keys: Floats) -> None:
+    if len(keys) > 1 and any(key != key for key in keys):
+        raise NotImplementedError
+
+
 @operation("sorted by")
 def _sorted(items: list, keys: list, reverse: int = False) -> list:
     """A stable merge sort of the places 0 to n - 1, from the bottom up."""
+    _do("sortable", keys)
     count = len(items)
     places, merged = _list(_new(count, count)), _list(_new(count, count))
     for k in range(count):
@@ -149,7 +163,7 @@ def _sorted(items: list, keys: list, reverse: int = False) -> list:
                         _item(keys, _item(places, left)),
                         _item(keys, _item(places, right)),
                     )
-                    take_right = second > first if reverse else second < first
+                    take_right = first < second if reverse else second < first
                 if take_right:
                     _put(merged, k, _item(places, right))
                     right += 1

@@ -4,8 +4,17 @@ from typing import Any
 
 from glasswork.nvm.language.builtins import Single, operation
 from glasswork.nvm.language.builtins.lists import _search
-from glasswork.nvm.language.builtins.machine import _dict, _key, _keys, _store, _values
-from glasswork.nvm.language.builtins.memory import _allocate, _item, _put
+from glasswork.nvm.language.builtins.machine import (
+    _address,
+    _dict,
+    _header,
+    _key,
+    _keys,
+    _load,
+    _store,
+    _values,
+)
+from glasswork.nvm.language.builtins.memory import _allocate, _copied, _data, _item, _put
 
 
 @operation("{}")
@@ -30,6 +39,25 @@ def _table_length(table: dict) -> int:
 def _check_size(table: dict, size: int) -> None:
     if len(table) != size:
         raise RuntimeError
+
+
+@operation("keys")
+def _copy_of_keys(table: dict) -> int:
+    return _copied(_address(_keys(table)))
+
+
+@operation("same keys")
+def _check_keys(table: dict, copy: int) -> None:
+    _check_unchanged(_address(_keys(table)), copy)
+
+
+def _check_unchanged(header: int, copy: int) -> None:
+    """With as many keys as before but other ones, what CPython does is an accident."""
+    if _header(header) != _header(copy):
+        raise RuntimeError
+    for place in range(_header(copy)):
+        if _load(_data(header) + place) != _load(_data(copy) + place):
+            raise NotImplementedError
 
 
 @operation("bool")
@@ -67,7 +95,7 @@ def _enter(table: dict, key: Any, value: Any) -> None:
 
 
 @operation(".setdefault")
-def _setdefault(table: dict, key: Any, default: Any) -> Any:
+def _setdefault(table: dict, key: Any, default: Any = None) -> Any:
     if key not in table:
         table[key] = default
     return table[key]

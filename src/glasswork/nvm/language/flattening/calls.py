@@ -5,11 +5,21 @@ from collections.abc import Mapping, Sequence
 from functools import partial, reduce
 from typing import Any
 
+from glasswork.nvm.language.effects import matters
+from glasswork.nvm.language.failures import unknown
 from glasswork.nvm.language.flattening.loops import Loops
 from glasswork.nvm.language.instructions import Constant, Operand
-from glasswork.nvm.language.names import FUNCTIONS, IGNORE_ORDER, KEEP_ORDER, VIEWS, built_in
+from glasswork.nvm.language.names import (
+    FUNCTIONS,
+    IGNORE_ORDER,
+    KEEP_ORDER,
+    VIEWS,
+    built_in,
+    has_star,
+    load,
+)
 from glasswork.nvm.language.scopes import positional
-from glasswork.nvm.language.sources import builtins, methods
+from glasswork.nvm.language.sources import builtins
 
 _LOSE_ORDER = ("min", "max", "sum", "sorted", "set", "len", "any", "all")
 _SEE_ORDER = {"key", "start"}  # With these keywords, ties or joined lists would show it.
@@ -44,8 +54,6 @@ class Calls(Loops):
             return self._kept(kind, node)
         if getattr(callee, "id", "") == "_do" and self.outer is builtins():
             return self.apply(ast.literal_eval(given[0]), *map(self.value, given[1:]))
-        if isinstance(callee, ast.Attribute) and callee.attr not in methods():
-            raise self.unknown("method", callee.attr, methods())
         name = f".{callee.attr}" if isinstance(callee, ast.Attribute) else self.built_in(callee)
         if name in _MISPLACED:
             raise self.refusal(_MISPLACED[name])
@@ -55,12 +63,12 @@ class Calls(Loops):
             return self._invoke(name, [self._packed(given)], keywords)
         if function := self._defined(callee):
             count = len(positional(function))
-            if function.args.vararg and not _has_star(given[:count]):
+            if function.args.vararg and not has_star(given[:count]):
                 operands = [*map(self.value, given[:count]), self._packed(given[count:])]
                 return self._invoke(function.name, operands, keywords, [function.args.vararg.arg])
             if len(given) > count and function.args.kwonlyargs:
                 raise self.refusal(f"{function.name} takes at most {count} values by position")
-        if _has_star(given):
+        if has_star(given):
             return self._spread(name, node, keywords)
         if function:
             return self._invoke(function.name, [*map(self.value, given)], keywords, [])
@@ -78,7 +86,7 @@ class Calls(Loops):
         if not isinstance(node, ast.Name) or node.id in self.variables or self.built_in(node):
             return None
         if node.id not in self.outer:
-            raise self.unknown("function", node.id, [*FUNCTIONS, *self.outer])
+            raise unknown(self.line, "function", node.id, [*FUNCTIONS, *self.outer])
         return self.outer[node.id].function
 
     def _invoke(
@@ -95,7 +103,7 @@ class Calls(Loops):
 
     def _packed(self, nodes: Sequence[ast.expr]) -> Operand:
         """Arguments as one tuple."""
-        if not _has_star(nodes):
+        if not has_star(nodes):
             return self.operand(tuple(map(self.value, nodes)))
         items = self.empty_list()
         for node in nodes:
@@ -112,11 +120,11 @@ class Calls(Loops):
         if name in ("min", "max"):
             items = self._packed(node.args)
             self.variables["rest#"] = self.copy(items)
-            return self.call(ast.Call(node.func, [ast.Name("rest#", ast.Load())], node.keywords))
+            return self.call(ast.Call(node.func, [load("rest#")], node.keywords))
         if (name or " ")[0] == ".":
             raise self.refusal(f"{str(name)[1:]} takes no arguments with *; unpack them first")
         *first, last = node.args
-        if _has_star(first) or not isinstance(last, ast.Starred):
+        if has_star(first) or not isinstance(last, ast.Starred):
             raise self.refusal("* comes once, before the last argument of a function")
         operands = [*map(self.value, [node.func, *first]), self.items(last.value)]
         return self._invoke("spread", operands, keywords)
@@ -130,14 +138,15 @@ class Calls(Loops):
             return self.apply(f"{kind} view", self.value(node.func.value))
         if kind in VIEWS or any((kind, k.arg) != ("enumerate", "start") for k in node.keywords):
             raise self.refusal(f"{kind} cannot take these arguments")
-        if kind == "zip" and (_has_star(given) or len(given) > 3):
+        if kind == "zip" and (has_star(given) or len(given) > 3):
             return self.apply("zip all", self._packed(given))
         return self.apply(kind, *map(self.value, given))
 
     def _written_out(self, name: str, node: ast.Call) -> Operand | None:
         given = node.args
         if name in _LOSE_ORDER and len(given) == 1:
-            if not {each.arg for each in node.keywords} & _SEE_ORDER:
+            stops_early = name in ("any", "all") and self.general and matters(given[0], self.outer)
+            if not ({each.arg for each in node.keywords} & _SEE_ORDER or stops_early):
                 self.ignore_order(given[0], sums=name == "sum")
         elif name == "list" and len(given) == 1 and node in self.unordered:
             self.ignore_order(given[0], self.unordered[node])
@@ -264,7 +273,3 @@ class Calls(Loops):
         with self.scope(), self.repeating(self.forwards(self.apply("for", items))) as (item, _):
             self.apply(".append", keys, self._key(key, self.operand(item)))
         return keys
-
-
-def _has_star(nodes: Sequence[ast.expr]) -> bool:
-    return any(isinstance(node, ast.Starred) for node in nodes)

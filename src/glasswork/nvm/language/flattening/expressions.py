@@ -4,6 +4,7 @@ import ast
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
+from glasswork.nvm.language.failures import unknown
 from glasswork.nvm.language.flattening.formats import formatted
 from glasswork.nvm.language.flattening.writer import Writer
 from glasswork.nvm.language.instructions import Constant, Operand
@@ -236,7 +237,7 @@ class Expressions(Writer, ABC):
         if name in self.exceptions:
             raise self.refusal(f"an exception has no value, so {name} cannot be used; write a text")
         if name not in self.outer:
-            raise self.unknown("variable", name, [*self.variables, *self.outer])
+            raise unknown(self.line, "variable", name, [*self.variables, *self.outer])
         if self.outer[name].function:
             return Constant(Function(name))
         return Constant(self.outer[name].value)

@@ -7,8 +7,9 @@ from contextlib import ExitStack, contextmanager
 from glasswork.nvm.language.effects import may_change
 from glasswork.nvm.language.flattening.expressions import Expressions, Value
 from glasswork.nvm.language.instructions import Constant, Operand
-from glasswork.nvm.language.names import VIEWS
+from glasswork.nvm.language.names import VIEWS, has_star
 from glasswork.nvm.language.scopes import local_names
+from glasswork.nvm.language.sources import builtins
 from glasswork.nvm.language.syntax import Definition
 
 Cursor = Callable[[int], Value]
@@ -26,6 +27,7 @@ class Loops(Expressions):
         self.started: dict[ast.expr, Cursor] = {}
         self.unordered: dict[ast.AST, bool] = {}  # Those whose order is lost, and whether in a sum.
         self.sources: dict[ast.AST, Operand] = {}  # What each loop is over.
+        self.watched = "size"  # Or "keys", for a loop that may both remove and add one.
 
     def start(self, node: ast.expr) -> Operand | None:
         """Evaluate an argument. Of an iterator, that is only its start, and there is no value."""
@@ -108,7 +110,7 @@ class Loops(Expressions):
         """Let a comprehension loop over sets, as its order is lost, unless it may have effects."""
         match node:
             case ast.ListComp() | ast.SetComp() | ast.GeneratorExp():
-                if not may_change(node, self.outer):
+                if self.outer is builtins() or not may_change(node, self.outer):
                     self.unordered |= dict.fromkeys(node.generators, sums)
             case ast.Call(func=callee) if self.built_in(callee) == "list":
                 self.unordered[node] = sums
@@ -142,7 +144,7 @@ class Loops(Expressions):
                 return self.cursor(inner)
             case "zip", [ast.Starred(value=rows)], _:
                 return self._columns(self.apply("sources", self.apply("items", self.items(rows))))
-            case "zip", _, _ if any(isinstance(each, ast.Starred) for each in given):
+            case "zip", _, _ if has_star(given):
                 return self.forwards(self.copy(self.call(node)))
             case "zip", [_, *_], _:
                 return _together([self.cursor(inner) for inner in given])
@@ -185,11 +187,12 @@ class Loops(Expressions):
         return take
 
     def _watching(self, whole: str, cursor: Cursor) -> Cursor:
-        """As in Python, a dict may not change its size during a loop over it."""
-        size = self.apply("size", whole)
+        """As in Python, a dict or a deque may not change during a loop over it."""
+        watched = self.watched
+        before = self.apply(watched, whole)
 
         def take(past: int) -> Value:
-            self.apply("same size", whole, size)
+            self.apply(f"same {watched}", whole, before)
             return cursor(past)
 
         return take

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Mapping, Sequence
 
-from glasswork.nvm.language.effects import matters
+from glasswork.nvm.language.effects import matters, may_change, removes
 from glasswork.nvm.language.failures import BY_NAME, CAUGHT, LEAVE, Status
 from glasswork.nvm.language.flattening.calls import Calls
 from glasswork.nvm.language.flattening.expressions import SIGNS, Value
@@ -22,6 +22,7 @@ from glasswork.nvm.language.instructions import (
 )
 from glasswork.nvm.language.orders import Orders
 from glasswork.nvm.language.scopes import walk, yields
+from glasswork.nvm.language.sources import builtins
 from glasswork.nvm.language.syntax import Definition, Refusal
 
 _NAMED = ", ".join(name for name in BY_NAME if name != LEAVE)
@@ -237,6 +238,12 @@ class Statements(Calls):
             case _:
                 raise self.refusal("only a name or one item can be assigned")
 
+    def _may_remove(self, loop: ast.For) -> bool:
+        """Anything may happen while a generator is paused."""
+        if self._yields and yields(loop):
+            return True
+        return self.outer is not builtins() and may_change(loop, self.outer, removes)
+
     def _loop(self, node: ast.While | ast.For) -> None:
         top, ended, past = self.label(), self.label(), self.label()
         before = self._over_sets
@@ -247,7 +254,8 @@ class Statements(Calls):
         else:
             commutes = bool(self._orders and self._orders.commutes(node))
             self._over_sets = [*before, *[node.iter] * commutes]
-            cursor = self.cursor(node.iter, ordered=not commutes)
+            self.watched = "keys" if self._may_remove(node) else "size"
+            cursor, self.watched = self.cursor(node.iter, ordered=not commutes), "size"
             self.place(top)
             self.assign(node.target, cursor(ended))
         self._loops.append((top, past))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
 
-from glasswork.nvm.language.failures import CAUGHT, RAISED, unknown
+from glasswork.nvm.language.failures import CAUGHT, RAISED
 from glasswork.nvm.language.instructions import (
     RAISED_FLAG,
     Branch,
@@ -44,10 +44,6 @@ class Writer:
     def refusal(self, cause: str) -> Refusal:
         """An error at the current line."""
         return Refusal(self.line, cause)
-
-    def unknown(self, what: str, name: str, known: Sequence[str]) -> Refusal:
-        """An error for a name that means nothing."""
-        return unknown(self.line, what, name, known)
 
     def temporary(self) -> str:
         """A variable that nothing else is using."""

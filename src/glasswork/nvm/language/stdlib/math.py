@@ -9,9 +9,15 @@ inf = 1e999
 nan = -(inf - inf)
 
 
+def _check_whole(number):
+    for _ in range(number, number):  # A range takes no float.
+        pass
+
+
 def gcd(*integers):
     result = 0
     for number in integers:
+        _check_whole(number)
         while number:
             result, number = int(number), result % number
     return abs(result)
@@ -31,6 +37,7 @@ def prod(iterable, *, start=1):
 
 
 def isqrt(n):
+    _check_whole(n)
     if n < 0:
         raise ValueError
     root, better = n + 0, n - n // 2
@@ -54,6 +61,7 @@ def perm(n, k=None):
 
 
 def comb(n, k):
+    _check_whole(n - k)
     if n < 0 or k < 0:
         raise ValueError
     result = int(k <= n)
