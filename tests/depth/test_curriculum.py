@@ -13,20 +13,21 @@ TURNS = [["A"]] * 40 + [["B"]] * 40 + [["C"]] * 40 + [["A"], ["B", "C"]] * 15 + 
 
 
 @pytest.mark.parametrize(
-    ("kind", "settings", "relu"),
+    ("kind", "settings", "units"),
     [
-        ("SGD", {}, False),
-        ("SGD", {"momentum": 0.9, "weight_decay": 0.01}, False),
-        ("Adam", {}, False),
-        ("AdamW", {}, True),
+        ("SGD", {}, "Identity"),
+        ("SGD", {"momentum": 0.9, "weight_decay": 0.01}, "Identity"),
+        ("Adam", {}, "Identity"),
+        ("AdamW", {}, "ReLU"),
+        ("SGD", {}, "Tanh"),
     ],
 )
-def test_three_tasks_match_pytorch(kind, settings, relu):
+def test_three_tasks_match_pytorch(kind, settings, units):
     torch = pytest.importorskip("torch")
     torch.manual_seed(0)
     nn, tasks = torch.nn, TASKS | {"-A": (TASKS["A"][0], -TASKS["A"][1])}
     model = nn.Sequential(
-        nn.Linear(5, 7), nn.ReLU() if relu else nn.Identity(), nn.Linear(7, 3)
+        nn.Linear(5, 7), getattr(nn, units)(), nn.Linear(7, 3)
     ).double()
     run = depth.curriculum(
         TASKS, PHASES, model, rate=0.02, optimizer=kind, schedule="exponential:0.995", **settings
@@ -48,6 +49,7 @@ def test_three_tasks_match_pytorch(kind, settings, relu):
             optimizer.step()
             scheduler.step()
     assert worst < 1e-12
+    assert f"in a {units.replace('Identity', 'linear')} network".lower() in str(run).lower()
     assert_allclose(run.weights[0], model[0].weight.detach(), rtol=0, atol=1e-12)
 
 

@@ -35,7 +35,7 @@ def test_the_gated_forecast_is_a_network_with_those_gates(options):
 def test_its_rows_are_bounded_by_the_patterns_of_gates():
     data = Dataset(*random_data(np.random.default_rng(0), 3, 2, rows=20_000))
     start = Parameters(Init(hidden=2).weights(data))
-    problem = Problem(data, start, gating=lambda _, x, rows: [x[:, :2] > 0])
+    problem = Problem(data, start, gating=lambda x, rows: [x[:, :2] > 0])
     assert len(equivalent_rows(problem, data).y) == 4 * (3 + 1)
 
 

@@ -167,7 +167,7 @@ def _runner(problem: Problem, rule: Rule) -> Runner:
         return Runner(stability.rates(problem)[0] / 2, partial(losses, problem))
     # These units undo a gain that would make a linear network of the same weights far sharper.
     neutral = Parameters(Init("orthogonal", problem.widths[1:-1]).weights(problem.data))
-    stable = stability.rates(Problem(problem.data, neutral), rectified=rule.activation == "relu")[0]
+    stable = stability.rates(Problem(problem.data, neutral, activation=rule.activation))[0]
     return Runner(stable / 2, Trainer(problem, rule, None, 0).losses)
 
 

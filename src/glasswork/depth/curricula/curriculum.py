@@ -152,6 +152,7 @@ class Curriculum(Packed):
         phases: What each phase trained on, such as "A" or "A/B".
         rate: The learning rate, before any schedule.
         optimizer: The optimiser.
+        activation: That of the hidden units.
         weights: The last weights. Named units are in the order in which the tasks first use them.
         biases: The last biases, or an empty list.
         settings: How the run was set up.
@@ -169,6 +170,7 @@ class Curriculum(Packed):
     phases: list[str]
     rate: float
     optimizer: Optimizer = attrs.field(metadata=holds(Optimizer))
+    activation: str = "linear"
     weights: list[Float[np.ndarray, "above below"]]
     biases: list[Float[np.ndarray, " above"]]
     settings: Mapping[str, Any]
@@ -198,7 +200,7 @@ class Curriculum(Packed):
         )
         if len(kept) < len(self.phases) or any(len(t.modes) > _LISTED_MODES for t in self.tasks):
             key += " Some phases or modes are not listed: --json and measures.csv have them all."
-        units = "ReLU" if self.settings["moving_gates"] else "linear"
+        units = self.activation.replace("relu", "ReLU")
         listings = [self._listing(phase) for phase in kept]
         return Summary(f"Curriculum in a {units} network", facts, "", listings, [key, *self.notes])
 

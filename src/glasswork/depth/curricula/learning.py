@@ -19,7 +19,6 @@ from glasswork.depth.forecasting import stability
 from glasswork.depth.forecasting.course import follow, learned, most_steps
 from glasswork.depth.methods.gradients import Evaluation, choose_gradient
 from glasswork.depth.methods.problem import Problem
-from glasswork.depth.networks.gates import as_gating, refuse_tanh
 from glasswork.depth.networks.initialisation import Start
 from glasswork.depth.networks.optimizers import Optimizer, OptimizerSettings, Updater, as_optimizer
 from glasswork.depth.networks.parameters import Biases, Parameters, starting_network
@@ -62,7 +61,7 @@ def curriculum(
         optimizer: As in `predict`.
         schedule: As in `predict`, over all the phases.
         biases: As in `predict`.
-        activation: As in `predict`.
+        activation: As in `predict`, or "tanh". Nonlinear units cost as much as training does.
         progress: Called now and then with the share of the work done.
         **settings: `momentum`, `nesterov`, `weight_decay`, `betas` and `eps`, as in `Optimizer`.
 
@@ -83,10 +82,8 @@ def curriculum(
         check_count("the number of steps", steps)
     shared, whole = share_units(with_reversals(given, order))
     start, activation = starting_network(whole, weights, biases, activation)
-    refuse_tanh(activation, weights, "train it in your own loop, with a Recorder for each task")
-    gating = as_gating(start, activation, whole)
     problems = {
-        name: Problem(task.data, task.part(start), optimizer=chosen, gating=gating)
+        name: Problem(task.data, task.part(start), optimizer=chosen, activation=activation)
         for name, task in shared.items()
     }
     trained = [problems[name] for name in trained_in(order)]
@@ -138,6 +135,7 @@ def curriculum(
         phases=[phase.title for phase in order],
         rate=rate,
         optimizer=chosen,
+        activation=activation,
         weights=final.weights,
         biases=list(final.biases),
         settings=start_settings(weights) | next(iter(learners.values()))[1].settings(),

@@ -41,7 +41,7 @@ def ending(problem: Problem, rate: float, course: Course) -> Ending:
             return Ending(course.strengths[-1] / problem.meter.modes.s, [note])
     shares = decay.final_shares(problem, (course.strengths[-1], course.method.parameters().weights))
     notes, room = decay.decay_notes(problem, shares), min(problem.widths)
-    if room >= len(problem.meter.modes) or problem.gating:
+    if room >= len(problem.meter.modes) or not problem.linear:
         return Ending(shares, notes)
     narrow = _through_the_narrowest_layer(problem, course)
     if narrow is not None and shares is not None:

@@ -8,13 +8,13 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from glasswork.core.errors import check_limit
+from glasswork.core.errors import InputError, check_limit
 from glasswork.core.progress import Progress, silent
 from glasswork.depth.data.arrays import check_count, check_positive
 from glasswork.depth.data.dataset import Dataset, as_dataset
 from glasswork.depth.data.held_out import HeldOut, with_held_out
 from glasswork.depth.data.modes import Modes
-from glasswork.depth.data.strengths import Predictor, check_modes
+from glasswork.depth.data.strengths import check_modes
 from glasswork.depth.forecasting import decay, stability
 from glasswork.depth.forecasting.assumptions import check_assumptions, formula_times, tie_notes
 from glasswork.depth.forecasting.course import Course, Goal, follow, learned, most_steps
@@ -22,10 +22,11 @@ from glasswork.depth.forecasting.endings import ending, way_on
 from glasswork.depth.forecasting.forecast import Forecast
 from glasswork.depth.methods.optimised import Optimised
 from glasswork.depth.methods.problem import Problem
-from glasswork.depth.networks.gates import Gates, as_gating, gated_activation, refuse_tanh
+from glasswork.depth.networks.gates import Gates, as_gating, gated_activation
 from glasswork.depth.networks.initialisation import Start
+from glasswork.depth.networks.models import as_model
 from glasswork.depth.networks.optimizers import Optimizer, OptimizerSettings, as_optimizer
-from glasswork.depth.networks.parameters import Biases, Parameters, forward, starting_network
+from glasswork.depth.networks.parameters import Biases, starting_network
 from glasswork.depth.networks.schedules import Factor, as_schedule
 from glasswork.depth.results.curves import MAX_RECORD
 from glasswork.depth.results.generalisation import on_unseen_cells
@@ -106,9 +107,13 @@ def predict(
     data, held_out = with_held_out(data, test)
     check_modes(modes, data)
     start, activation = starting_network(data, weights, biases, gated_activation(gates, activation))
-    refuse_tanh(activation, weights, "depth simulate trains it")
-    gating = as_gating(start, activation, data, held_out, gates)
-    problem = Problem(data, start, held_out, chosen, timing, gating, modes)
+    if activation == "tanh":
+        model = as_model(weights)
+        culprit = f"layer {model.witness}" if model and model.witness else "a tanh network"
+        raise InputError(f"{culprit} has no forecast; depth simulate trains it")
+    gating = as_gating(gates, start, data, held_out)
+    units = "linear" if gating else activation
+    problem = Problem(data, start, held_out, chosen, timing, gating, modes, units)
     return forecast_of(problem, rate, steps, until, start_settings(weights), progress)
 
 
@@ -137,9 +142,9 @@ def forecast_of(
     most = most_steps(problem) if steps is None else steps
     course = follow(problem, rate, most, stable, _goal(problem, steps, until), progress)
     final = course.method.parameters()
-    last = best = _predictor(problem, final)
+    last = best = problem.predictor(final)
     if isinstance(course.method, Optimised) and course.method.best:
-        best = _predictor(problem, course.method.best)
+        best = problem.predictor(course.method.best)
     if data.masked and problem.modes is None:  # Only now are the modes known, so go again.
         problem = attrs.evolve(problem, modes=problem.meter.completed(last))
         again = follow(problem, rate, len(course.loss) - 1, stable, progress=progress)
@@ -186,11 +191,6 @@ def _goal(problem: Problem, steps: int | None, until: float | None) -> Goal | No
     if until is not None:
         return lambda loss, _: bool(loss.min() <= until)
     return learned(problem) if steps is None else None
-
-
-def _predictor(problem: Problem, parameters: Parameters) -> Predictor:
-    network = parameters if problem.gating else parameters.collapsed()
-    return lambda x, rows: forward(network, x, problem.gates(network, x, rows))[-1]
 
 
 def _unfinished(problem: Problem, course: Course, least: float | None) -> str:

@@ -74,9 +74,7 @@ def stable_rate(
     return rates(Problem(data, start, optimizer=as_optimizer(optimizer, settings)))[0]
 
 
-def rates(
-    problem: Problem, *, rectified: bool = False, batch: int | None = None
-) -> tuple[float, Callable[[], float]]:
+def rates(problem: Problem, *, batch: int | None = None) -> tuple[float, Callable[[], float]]:
     """The largest stable rate, and a function that gives the default rate or says why none can.
 
     ReLU units and gates can learn what no linear map does, so their curvature is bounded by the
@@ -87,7 +85,7 @@ def rates(
         return math.inf, lambda: ADAM_RATE
     curvature, depth = _curvature(problem), len(problem.start.weights)
     variances = moments.spectrum[0]
-    if (rectified or problem.gating) and (top := float(variances.max())):
+    if (problem.activation == "relu" or problem.gating) and (top := float(variances.max())):
         curvature = max(curvature, depth * top * (moments.energy / top) ** (1 - 1 / depth))
     if batch and variances.any():
         curvature *= 1 + float(variances.sum() / variances.max()) / batch

@@ -5,8 +5,8 @@ Over rows that share their gates and their masked cells, the network is one line
 the targets Qᵀy, can stand in for them. That is at most inputs + 1 rows for each pattern of gates
 and masked cells, however many rows there were.
 
-A ReLU network keeps all its rows. Its gates move, and to group the rows again as they do costs
-more than it saves.
+Nonlinear units keep all the rows. A ReLU network's gates move, and to group the rows again as they
+do costs more than it saves.
 """
 
 from __future__ import annotations
@@ -30,43 +30,41 @@ _SPARSE_FROM, _SPARSE_SHARE = 200, 0.02  # The inputs of a large item table are 
 
 
 class EquivalentRows(NamedTuple):
-    """The rows. `bias_input` takes the place of the 1, and `unexplained` is the constant.
-
-    Real rows of a ReLU network have None for their `gates`, which each forward pass then finds.
-    """
+    """The rows. `bias_input` takes the place of the 1, and `unexplained` is the constant."""
 
     x: Float[np.ndarray, "rows inputs"]
     bias_input: Float[np.ndarray, "rows 1"]
     y: Float[np.ndarray, "rows targets"]
-    gates: list[Float[np.ndarray, "rows units"]] | None
+    gates: list[Float[np.ndarray, "rows units"]]
     unexplained: float
     samples: int
+    activation: str = "linear"
 
     def evaluate(
         self, parameters: Parameters
     ) -> tuple[float, list[Float[np.ndarray, "rows units"]], Float[np.ndarray, "rows targets"]]:
         """The loss, the activity of every layer, and the errors ŷ − y."""
-        units = "relu" if self.gates is None else "linear"
-        layers = forward(parameters, self.x, self.gates or (), self.bias_input, activation=units)
+        layers = forward(
+            parameters, self.x, self.gates, self.bias_input, activation=self.activation
+        )
         error = errors(layers[-1], self.y)
         return (float(np.vdot(error, error)) + self.unexplained) / (2 * self.samples), layers, error
 
 
 def equivalent_rows(problem: Problem, data: Dataset) -> EquivalentRows:
     """Reduce the problem's training or test data, a chunk at a time."""
-    if problem.rectified:
+    if (units := problem.activation) != "linear":
         check_limit(
             "the number of rows times units", len(data) * sum(problem.widths), MAX_ACTIVITIES
         )
         x, y = data.rows()
-        return EquivalentRows(sparse_if_cheaper(x), np.ones((len(y), 1)), y, None, 0.0, len(y))
+        return EquivalentRows(sparse_if_cheaper(x), np.ones((len(y), 1)), y, [], 0.0, len(y), units)
     blocks: list[list[Array]] = []
     unexplained, held, reduced = 0.0, 0, 0
     for chunk in data.chunks():
         x, y = data.rows(chunk)
-        blocks.append(
-            [np.column_stack([x, np.ones(len(x))]), y, *problem.gates(problem.start, x, chunk)]
-        )
+        gates = problem.gating(x, chunk) if problem.gating else []
+        blocks.append([np.column_stack([x, np.ones(len(x))]), y, *gates])
         held += len(x)
         if held >= 2 * reduced or chunk.stop >= len(data):
             arrays, lost = _reduce(*map(np.concatenate, zip(*blocks, strict=True)))

@@ -1,4 +1,4 @@
-"""The full-batch gradient of a linear or gated network, without a pass over its rows.
+"""The full-batch gradient of a network, without a pass over its rows if its units are linear.
 
 A layer's gradient is Δᵀ H, for two matrices with few rows, and that of its biases is Δᵀ c. On
 real rows Δ would be the backpropagated errors, H the activity below and c a column of ones.
@@ -13,7 +13,7 @@ import numpy as np
 from glasswork.depth.data.strengths import ModeMeter
 from glasswork.depth.methods.equivalent_rows import equivalent_rows
 from glasswork.depth.methods.problem import Problem
-from glasswork.depth.networks.parameters import Parameters, backward
+from glasswork.depth.networks.parameters import Parameters, backward, slopes
 
 if TYPE_CHECKING:
     from jaxtyping import Float
@@ -87,13 +87,15 @@ class FromCorrelations:
 
 
 class FromEquivalentRows:
-    """Backpropagates on the equivalent rows. It alone is valid with gates or masked cells."""
+    """Backpropagates on the equivalent rows. It alone is valid if the loss is not `one_map`."""
 
     def __init__(self, problem: Problem) -> None:
         self._meter, self._train = problem.meter, equivalent_rows(problem, problem.data)
         self._test = None if problem.test is None else equivalent_rows(problem, problem.test)
         prefix = "gated " if problem.gating else "masked " if problem.data.masked else ""
-        self.name = "refreshed gates" if problem.rectified else prefix + FromCorrelations.name
+        self.name = prefix + FromCorrelations.name
+        if problem.activation == "relu":
+            self.name = "refreshed gates"
 
     def __call__(self, parameters: Parameters) -> Evaluation:
         rows, bias_input = self._train, self._train.bias_input[:, 0]
@@ -102,8 +104,7 @@ class FromEquivalentRows:
         error /= rows.samples
         outputs = layers[-1] / rows.samples
         strengths = self._meter.strengths(outputs.T @ rows.x, bias_input @ outputs)
-        gates = [layer > 0 for layer in layers[1:-1]] if rows.gates is None else rows.gates
-        deltas = backward(parameters.weights, error, gates)
+        deltas = backward(parameters.weights, error, rows.gates or slopes(rows.activation, layers))
         return Evaluation(loss, strengths, test_loss, deltas, layers[:-1], bias_input)
 
 

@@ -1,24 +1,18 @@
 """Everything that decides the course of learning, apart from the rate."""
 
-from __future__ import annotations
-
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
-import numpy as np
 
 from glasswork.depth.data.dataset import Dataset
 from glasswork.depth.data.modes import Modes
-from glasswork.depth.data.strengths import ModeMeter
-from glasswork.depth.networks.gates import Gating, relu_gates
+from glasswork.depth.data.strengths import ModeMeter, Predictor
+from glasswork.depth.networks.gates import Gating
 from glasswork.depth.networks.optimizers import Optimizer
-from glasswork.depth.networks.parameters import Parameters
+from glasswork.depth.networks.parameters import Parameters, forward
 from glasswork.depth.networks.schedules import Schedule
 from glasswork.depth.networks.weights import widths_of
-
-if TYPE_CHECKING:
-    from jaxtyping import Float
 
 
 @attrs.frozen(eq=False)
@@ -32,6 +26,7 @@ class Problem:
     schedule: Schedule | None = None
     gating: Gating | None = None
     modes: Modes | None = None  # Those to measure, if cells are masked.
+    activation: str = "linear"  # Units with fixed gates are linear.
 
     @cached_property
     def meter(self) -> ModeMeter:
@@ -44,14 +39,14 @@ class Problem:
         return widths_of(self.start.weights)
 
     @property
-    def one_map(self) -> bool:
-        """Whether the training loss depends on the data only through one set of moments."""
-        return self.gating is None and not self.data.masked
+    def linear(self) -> bool:
+        """Whether the network is one linear map for all the rows."""
+        return self.gating is None and self.activation == "linear"
 
     @property
-    def rectified(self) -> bool:
-        """Whether the gates are those of ReLU units, which move with the weights."""
-        return self.gating is relu_gates
+    def one_map(self) -> bool:
+        """Whether the training loss depends on the data only through one set of moments."""
+        return self.linear and not self.data.masked
 
     @property
     def classical(self) -> dict[str, bool]:
@@ -60,18 +55,19 @@ class Problem:
             "plain descent": self.optimizer == Optimizer() and self.schedule is None,
             "no biases": not self.start.biases,
             "no masked cells": not self.data.masked,
-            "linear units": self.gating is None,
+            "linear units": self.linear,
         }
 
     def rate_at(self, rate: float, step: int) -> float:
         """The rate of the step that follows `step` earlier ones."""
         return self.schedule.rate(rate, step) if self.schedule else rate
 
-    def gates(
-        self, network: Parameters, x: Float[np.ndarray, "rows inputs"], rows: slice
-    ) -> list[Float[np.ndarray, "rows units"]]:
-        """The gates of each hidden layer for these rows, if there are any."""
-        return self.gating(network, x, rows) if self.gating else []
+    def predictor(self, parameters: Parameters) -> Predictor:
+        """The outputs of this network when it has these parameters."""
+        network = parameters.collapsed() if self.linear else parameters
+        return lambda x, rows: forward(
+            network, x, self.gating(x, rows) if self.gating else (), activation=self.activation
+        )[-1]
 
     def settings(self) -> dict[str, Any]:
         """What a run folder records of the optimiser and the network."""
@@ -79,6 +75,6 @@ class Problem:
             "optimizer": str(self.optimizer),
             "schedule": self.schedule and self.schedule.name,
             "biases": bool(self.start.biases),
-            "gated": self.gating is not None,
-            "moving_gates": self.rectified,
+            "gated": self.gating is not None or self.activation == "relu",
+            "moving_gates": self.activation == "relu",
         }

@@ -17,8 +17,6 @@ from glasswork.core.errors import InputError
 from glasswork.core.settings import check_choice
 from glasswork.depth.data.arrays import Array, as_matrix, check_cells
 from glasswork.depth.data.dataset import Dataset
-from glasswork.depth.networks.initialisation import Start
-from glasswork.depth.networks.models import as_model
 from glasswork.depth.networks.parameters import Parameters, forward
 
 if TYPE_CHECKING:
@@ -26,8 +24,8 @@ if TYPE_CHECKING:
 
 
 Gates = str | Iterable[ArrayLike] | Callable[[Array], Iterable[ArrayLike]] | None
-Gating = Callable[[Parameters, Array, slice], list[Array]]
-"""The gates of each hidden layer, for a network, some inputs and their place among the rows."""
+Gating = Callable[[Array, slice], list[Array]]
+"""The gates of each hidden layer, for some inputs and their place among the rows."""
 
 
 def gated_activation(gates: Gates, activation: str | None) -> str | None:
@@ -43,46 +41,28 @@ def gated_activation(gates: Gates, activation: str | None) -> str | None:
     return implied
 
 
-def refuse_tanh(activation: str, weights: Start, remedy: str) -> None:
-    """No gates stand for tanh units, so they have no forecast."""
-    if activation == "tanh":
-        model = as_model(weights)
-        culprit = f"layer {model.witness}" if model and model.witness else "a tanh network"
-        raise InputError(f"{culprit} has no forecast; {remedy}")
-
-
 def as_gating(
-    start: Parameters,
-    activation: str,
-    data: Dataset,
-    test: Dataset | None = None,
-    gates: Gates = None,
+    gates: Gates, start: Parameters, data: Dataset, test: Dataset | None
 ) -> Gating | None:
-    """The gates of ReLU units, or those given as a function of the inputs or as arrays."""
-    widths = [len(layer) for layer in start.weights[:-1]]
-    if gates is None and not (activation == "relu" and widths):
+    """The fixed gates that an entry point was given: by name, as a function, or as arrays."""
+    if gates is None:
         return None
-    if not widths:
+    if not (widths := [len(layer) for layer in start.weights[:-1]]):
         raise InputError("gates act on hidden units, and this network has none")
-    if gates is None or isinstance(gates, str):
-        return (lambda _, x, rows: relu_gates(start, x, rows)) if gates == "initial" else relu_gates
+    if isinstance(gates, str):
+        if gates == "relu":
+            return None
+        return lambda x, _: [h > 0 for h in forward(start, x, activation="relu")[1:-1]]
     if callable(gates):
         function = gates
-        return lambda _, x, rows: _checked(function(x), len(x), widths)
+        return lambda x, _: _checked(function(x), len(x), widths)
     if test is not None and not np.array_equal(test.x, data.x):
         raise InputError(
             "arrays of gates cover only the training rows; with test rows, give the gates as a "
             "function of the inputs"
         )
     arrays = _checked(gates, len(data), widths)
-    return lambda _, x, rows: [layer[rows] for layer in arrays]
-
-
-def relu_gates(
-    network: Parameters, x: Float[np.ndarray, "rows inputs"], rows: slice
-) -> list[Float[np.ndarray, "rows units"]]:
-    """The one `Gating` that depends on the weights."""
-    return [activity > 0 for activity in forward(network, x, activation="relu")[1:-1]]
+    return lambda _, rows: [layer[rows] for layer in arrays]
 
 
 def _checked(

@@ -67,12 +67,12 @@ def starting_network(
 
     The biases are none, zeros for True, or a vector a layer. A model brings its own.
     """
-    if activation is not None:
-        check_choice("activation", activation, ACTIVATIONS)
     if model := as_model(start):
         if model.biases and not isinstance(biases, bool | None):
             raise InputError("the model has biases of its own, so leave out biases=")
         start, biases, activation = model.weights, model.biases or biases, model.units(activation)
+    if activation is not None:
+        check_choice("activation", activation, ACTIVATIONS)
     if start is None or isinstance(start, Init):
         matrices = (start or Init()).weights(data)
     else:
@@ -135,15 +135,23 @@ def forward(
     return layers
 
 
+def slopes(
+    activation: str, layers: Sequence[Float[np.ndarray, "rows units"]]
+) -> list[Float[np.ndarray, "rows units"]]:
+    """The slopes of the hidden units in a forward pass. Linear units need none."""
+    slope = ACTIVATIONS[activation][1]
+    return [*map(slope, layers[1:-1])] if slope else []
+
+
 def backward(
     weights: Weights,
     error: Float[np.ndarray, "rows targets"],
-    slopes: Sequence[Float[np.ndarray, "rows units"]] = (),
+    factors: Sequence[Float[np.ndarray, "rows units"]] = (),
 ) -> list[Float[np.ndarray, "rows units"]]:
-    """Backpropagate `error` to every layer, lowest first. Linear units need no `slopes`."""
+    """Backpropagate `error` to every layer, lowest first, through gates or slopes."""
     errors = [error]
     for number in range(len(weights) - 1, 0, -1):
         errors.append(errors[-1] @ weights[number])
-        if slopes:
-            errors[-1] *= slopes[number - 1]
+        if factors:
+            errors[-1] *= factors[number - 1]
     return errors[::-1]

@@ -13,7 +13,7 @@ from glasswork.core.errors import InputError
 from glasswork.core.settings import check_choice
 from glasswork.depth.data.arrays import Array, check_positive
 from glasswork.depth.data.strengths import errors
-from glasswork.depth.networks.parameters import ACTIVATIONS, Parameters, backward, forward
+from glasswork.depth.networks.parameters import ACTIVATIONS, Parameters, backward, forward, slopes
 from glasswork.depth.networks.weights import Weights
 
 if TYPE_CHECKING:
@@ -104,9 +104,9 @@ class Rule:
         if self.kind == "generec":
             signals, layers = self._recirculate(weights, biases, layers, y)
         else:
-            answer, slope = self.response(layers[-1]), ACTIVATIONS[self.activation][1]
+            answer = self.response(layers[-1])
             error = _reward_error(answer, y, rng) if self.kind == "agrel" else -errors(answer, y)
-            signals = backward(weights, error, [*map(slope, layers[1:-1])] if slope else [])
+            signals = backward(weights, error, slopes(self.activation, layers))
         moves = [signal.T @ below for signal, below in zip(signals, layers[:-1], strict=True)]
         return moves + [signal.sum(axis=0) for signal in signals if len(biases)]
 

@@ -14,7 +14,7 @@ from glasswork.depth.data.arrays import check_count
 from glasswork.depth.data.dataset import Dataset, as_dataset
 from glasswork.depth.data.held_out import HeldOut, with_held_out
 from glasswork.depth.data.modes import Modes
-from glasswork.depth.data.strengths import Predictor, check_modes
+from glasswork.depth.data.strengths import check_modes
 from glasswork.depth.forecasting import stability
 from glasswork.depth.forecasting.assumptions import check_assumptions, tie_notes
 from glasswork.depth.forecasting.course import follow, learned, learned_loss, most_steps
@@ -22,7 +22,6 @@ from glasswork.depth.forecasting.endings import way_on
 from glasswork.depth.forecasting.forecast import Forecast
 from glasswork.depth.forecasting.prediction import check_run, forecast_of
 from glasswork.depth.methods.problem import Problem
-from glasswork.depth.networks.gates import Gating, relu_gates
 from glasswork.depth.networks.initialisation import Start
 from glasswork.depth.networks.optimizers import Optimizer, OptimizerSettings, as_optimizer
 from glasswork.depth.networks.parameters import Biases, Parameters, starting_network
@@ -107,8 +106,9 @@ def simulate(
     rate = trainer.default_rate() if rate is None else float(rate)
     length = _automatic_steps(trainer, rate) if steps is None else steps
     outcome = _train(trainer, rate, length, progress)
+    predictor = attrs.evolve(problem, activation=rule.activation).predictor
     if data.masked and modes is None:  # Only now are the modes known, so go again.
-        modes = problem.meter.completed(_predictor(rule, outcome.final))
+        modes = problem.meter.completed(predictor(outcome.final))
         problem = attrs.evolve(problem, modes=modes)
         trainer = Trainer(problem, rule, batch, seed)
         outcome = trainer.run(rate, length, progress)
@@ -116,7 +116,7 @@ def simulate(
     exact = forecast if rule == Rule() and batch is None else None
     records, moves = outcome.records, [r for r in outcome.records if r.changes is not None]
     loss = np.array([record.loss for record in records])
-    last, best = _predictor(rule, outcome.final), _predictor(rule, outcome.best)
+    last, best = predictor(outcome.final), predictor(outcome.best)
     return Simulation(
         modes=problem.meter.modes,
         rate=rate,
@@ -172,16 +172,16 @@ def _forecasts(
     problem, rule = trainer.problem, trainer.rule
     notes = [*problem.data.notes, *tie_notes(problem.meter.modes)]
 
-    def attempt(name: str, gating: Gating | None) -> Forecast | None:
+    def attempt(name: str, activation: str) -> Forecast | None:
         try:
-            return forecast_of(attrs.evolve(problem, gating=gating), rate, steps)
+            return forecast_of(attrs.evolve(problem, activation=activation), rate, steps)
         except InputError as error:
             notes.append(f"There is no {name} forecast, because in a {name} network {error}.")
             return None
 
     if rule.loss != "squared":
         return None, None, notes
-    forecast, gated = attempt("linear", None), None
+    forecast, gated = attempt("linear", "linear"), None
     if forecast and rule.activation == "linear":
         notes += [note for note in forecast.notes if note not in notes]
     if forecast and (trainer.batch or rule != Rule()):
@@ -190,7 +190,7 @@ def _forecasts(
         if trainer.batch and steps * _work(problem, len(problem.data)) > _AUTOMATIC_WORK:
             notes.append("There is no gated forecast: it would cost as much as full batches do.")
         else:
-            gated = attempt("gated", relu_gates)
+            gated = attempt("gated", "relu")
     return forecast, gated, notes
 
 
@@ -203,10 +203,6 @@ def _assumptions(trainer: Trainer, rate: float) -> dict[str, bool]:
         "full batch": trainer.batch is None,
         "stable rate": rate <= trainer.stable_rate,
     }
-
-
-def _predictor(rule: Rule, network: Parameters) -> Predictor:
-    return lambda x, _: rule.forward(network.weights, x, network.biases)[-1]
 
 
 def _work(problem: Problem, rows: int) -> int:

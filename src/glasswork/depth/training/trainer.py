@@ -1,11 +1,10 @@
 """The training loop: steps on batches of rows, and measurements on all of them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+import attrs
 import numpy as np
 from numpy.random import Generator
 
@@ -22,10 +21,8 @@ from glasswork.depth.networks.parameters import Parameters
 from glasswork.depth.networks.rules import Rule, Unsettled
 from glasswork.depth.networks.weights import distances
 
-if TYPE_CHECKING:
-    from jaxtyping import Float
-
-
+Batch = tuple[Array, Array]
+"""The inputs and the targets of some rows."""
 Pass = tuple[list[Array], Array]
 """The activity of every layer on some rows, and those rows' targets."""
 
@@ -72,9 +69,8 @@ class Trainer:
         if len(chunks) == 1 or (data.is_item_table and not (data.centre or data.whiten)):
             rows = (self._rows(data, chunk) for chunk in chunks)
             self._small_data = [(sparse_if_cheaper(x), y) for x, y in rows]
-        rectified = rule.activation == "relu"
         self.stable_rate, self.default_rate = stability.rates(
-            problem, rectified=rectified, batch=batch
+            attrs.evolve(problem, activation=rule.activation), batch=batch
         )
 
     def run(
@@ -148,13 +144,11 @@ class Trainer:
         for index, move in enumerate(total):
             updater.update(index, move / -count)
 
-    def _measure(self, now: Parameters) -> tuple[float, Float[np.ndarray, " modes"], list[Pass]]:
+    def _measure(self, now: Parameters) -> tuple[float, Array, list[Pass]]:
         """The loss and the modes' strengths. Small data also returns its forward pass, to reuse."""
         losses, kept = [], []
 
-        def batches() -> Iterator[
-            tuple[Float[np.ndarray, "rows inputs"], Float[np.ndarray, "rows targets"]]
-        ]:
+        def batches() -> Iterator[Batch]:
             for layers, y in self._passes(now, self._all_rows()):
                 losses.append(self.rule.total_loss(layers[-1], y))
                 if self._small_data:
@@ -171,21 +165,13 @@ class Trainer:
         passes = self._passes(now, (self._rows(test, chunk) for chunk in test.chunks()))
         return sum(self.rule.total_loss(layers[-1], y) for layers, y in passes) / len(test)
 
-    def _passes(
-        self,
-        now: Parameters,
-        rows: Iterable[tuple[Float[np.ndarray, "rows inputs"], Float[np.ndarray, "rows targets"]]],
-    ) -> Iterator[Pass]:
+    def _passes(self, now: Parameters, rows: Iterable[Batch]) -> Iterator[Pass]:
         return ((self.rule.forward(now.weights, x, now.biases), y) for x, y in rows)
 
-    def _all_rows(
-        self,
-    ) -> Iterable[tuple[Float[np.ndarray, "rows inputs"], Float[np.ndarray, "rows targets"]]]:
+    def _all_rows(self) -> Iterable[Batch]:
         return self._small_data or (self._rows(self.data, chunk) for chunk in self.data.chunks())
 
-    def _rows(
-        self, data: Dataset, rows: Rows
-    ) -> tuple[Float[np.ndarray, "rows inputs"], Float[np.ndarray, "rows targets"]]:
+    def _rows(self, data: Dataset, rows: Rows) -> Batch:
         x, y = data.rows(rows)
         return x, (y if self.rule.loss == "squared" else np.asarray(data.y[rows], float))
 
