@@ -59,7 +59,7 @@ def test_state_dicts_and_flax_parameters_give_the_same_network(tmp_path):
     runs = [
         depth.predict(X, Y, model.state_dict(), **RUN),
         depth.predict(X, Y, {"params": dict(sorted(flax.items()))}, activation="linear", **RUN),
-        depth.predict(X, Y, weights, biases=biases, **RUN),
+        depth.predict(X, Y, weights, biases=biases, activation="linear", **RUN),
     ]
     expected = losses(model)
     for run in runs:
@@ -98,6 +98,21 @@ def test_parameters_with_their_activation_learn_as_the_module_does():
         depth.simulate(X, Y, form, rule=depth.Rule("generec"))
     with pytest.raises(InputError, match="not known to be one"):
         depth.stable_rate(depth.Dataset(X, Y), form)
+
+
+def test_matrices_from_a_file_keep_its_activation_or_need_it_named(tmp_path):
+    weights = depth.Init("glorot", [4]).weights(depth.Dataset(X, Y))
+    for name in ("linear", "relu"):
+        depth.save_weights(file := tmp_path / f"{name}.safetensors", weights, activation=name)
+        run = depth.predict(X, Y, depth.load_weights(file), **RUN)
+        assert_allclose(run.loss, depth.predict(X, Y, weights, activation=name, **RUN).loss)
+
+    named = {"fc1.weight": weights[0], "fc2.weight": weights[1]}
+    for metadata, message in [(None, "do not say"), ({"activation": "gelu"}, "unknown activation")]:
+        safetensors.numpy.save_file(named, file, metadata)
+        with pytest.raises(InputError, match=message):
+            depth.predict(X, Y, depth.load_weights(file), **RUN)
+    assert depth.predict(X, Y, list(depth.load_weights(file)), **RUN).assumptions["linear units"]
 
 
 class Residual(nn.Sequential):

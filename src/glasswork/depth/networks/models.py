@@ -49,8 +49,16 @@ class Model(NamedTuple):
         return activation
 
 
+class LoadedWeights(list[Array]):
+    """The matrices from a file, which may not be those of a linear network."""
+
+    activation: str | None = None
+
+
 def as_model(given: Any) -> Model | None:
-    """The network, if `given` is a module or a mapping of parameters."""
+    """The network, if `given` is a module, a mapping of parameters or a file's matrices."""
+    if isinstance(given, LoadedWeights):
+        return Model([*given], [], given.activation)
     if hasattr(given, "named_parameters"):
         return _from_module(given)
     if not isinstance(given, Mapping):

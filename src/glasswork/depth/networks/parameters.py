@@ -85,7 +85,7 @@ def linear_network(data: Dataset, start: Start, biases: Biases = False) -> Param
     if (model := as_model(start)) and model.activation != "linear":
         raise InputError(
             "this is for linear networks, and the model is not known to be one; to take it as "
-            "linear, pass a list of its matrices, each (out, in)"
+            "linear, pass its matrices, each (out, in), in a plain list: list(weights)"
         )
     return starting_network(data, start, biases)[0]
 

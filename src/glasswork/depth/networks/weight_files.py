@@ -13,7 +13,7 @@ from glasswork.core.files import AnyPath, read_bytes
 from glasswork.core.saving import SEAL, check_file, write_file
 from glasswork.core.settings import check_choice
 from glasswork.depth.data.arrays import Array, read_npz
-from glasswork.depth.networks.models import Model, from_named
+from glasswork.depth.networks.models import LoadedWeights, Model, from_named
 from glasswork.depth.networks.parameters import ACTIVATIONS
 from glasswork.depth.networks.weights import MAX_WEIGHTS, Weights, as_weights
 
@@ -44,7 +44,7 @@ def save_weights(
         path: A name that ends in .safetensors.
         weights: The matrices [W₁, …, W_D], each (out, in).
         biases: One vector for each layer, to write as 0.bias, 1.bias, …
-        activation: That of the hidden units. Tanh and ReLU go into the metadata, for `--weights`.
+        activation: That of the hidden units. Tanh and ReLU go into the file's metadata.
         overwrite: Replace a file that this function wrote, if it is unchanged.
 
     Examples:
@@ -74,8 +74,8 @@ def load_weights(path: AnyPath, *, layers: Sequence[str] = (), biases: bool = Fa
 
     Names that differ only in their numbers are in the order of those. Other names are in the one
     order in which the shapes fit together, and are refused if there are several. A matrix
-    named "kernel" is Flax's, and is transposed. Matrices hold no activation, so a forecast from
-    them is linear unless you name one.
+    named "kernel" is Flax's, and is transposed. `predict` and the others take the list's activation
+    from the file, as they would from a state dict, and ask for it if the file does not say.
 
     Args:
         path: The file.
@@ -91,10 +91,12 @@ def load_weights(path: AnyPath, *, layers: Sequence[str] = (), biases: bool = Fa
         >>> [layer.shape for layer in depth.load_weights("net.npz")]
         [(3, 2), (1, 3)]
     """
-    weights, found, *_ = read_model(path, layers)
-    if found and not biases:
+    model = read_model(path, layers)
+    if model.biases and not biases:
         raise InputError(f"{path} holds biases, and no biases were asked for; pass biases=True")
-    return (weights, found or None) if biases else weights
+    weights = LoadedWeights(model.weights)
+    weights.activation = model.activation
+    return (weights, model.biases or None) if biases else weights
 
 
 def read_model(path: AnyPath, layers: Sequence[str] = ()) -> Model:
