@@ -115,6 +115,12 @@ def test_matrices_from_a_file_keep_its_activation_or_need_it_named(tmp_path):
     assert depth.predict(X, Y, list(depth.load_weights(file)), **RUN).assumptions["linear units"]
 
 
+def test_a_recording_names_the_units_of_its_forecast():
+    model, recorder = square(nn.ReLU()), depth.Recorder(X, Y, biases=True)
+    recorder.record(model(torch.tensor(X)))
+    assert "ReLU network" in recorder.result(model, rate=0.05).summary().facts
+
+
 class Residual(nn.Sequential):
     def forward(self, x):
         return x + super().forward(x)

@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from glasswork.core.results import Result
 from glasswork.depth import Advice, Curriculum, Curves, Forecast, Modes, NetworkCurves, Spread
 from glasswork.depth.data.modes import LISTED_MODES
+from glasswork.depth.forecasting.forecast import units_of
 from glasswork.depth.results.tables import thinned
 from glasswork.report.canvas import COLOURS, canvas, short
 
@@ -92,8 +93,8 @@ def loadings(modes: Modes) -> Figure:
 
 def _overlays(curves: Curves) -> list[tuple[str, Forecast, dict[str, Any]]]:
     """The forecasts to draw over measured curves, each with its name and style."""
-    kinds = (("linear forecast", "forecast", FORECAST), ("gated forecast", "gated", GATED))
-    return [(name, it, style) for name, key, style in kinds if (it := getattr(curves, key, None))]
+    kinds = ((getattr(curves, "forecast", None), FORECAST), (getattr(curves, "gated", None), GATED))
+    return [(f"{units_of(each)} forecast", each, style) for each, style in kinds if each]
 
 
 def _zoom(axes: Any, last: int, least: int = 0) -> None:

@@ -59,16 +59,11 @@ class Forecast(NetworkCurves):
         facts["method"] = f"{self.method} (exact for discrete steps)"
         facts |= assumption_facts(self.assumptions)
         facts["flow formula"] = self.formula or "none applies"
-        units = "ReLU" if self.settings.get("moving_gates") else "gated " * self._gated + "linear"
-        title = f"Forecast of learning in a {units} network"
+        title = f"Forecast of learning in a {units_of(self)} network"
         return Summary(title, facts, "", self._listings(), self.notes, self.failures)
 
     def to_run(self) -> Run:
         return self._run({"rate": self.rate}, self.settings.get("seed"))
-
-    @property
-    def _gated(self) -> bool:
-        return bool(self.settings.get("gated"))
 
     def _own_fields(self) -> dict[str, Any]:
         names = ("method", "formula", "stable_rate", "least_loss")
@@ -76,3 +71,10 @@ class Forecast(NetworkCurves):
 
     def _mode_columns(self) -> dict[str, Array]:
         return super()._mode_columns() | {"formula_half_time": self.formula_half_times}
+
+
+def units_of(forecast: Forecast) -> str:
+    """The kind of network that a forecast is for, in words."""
+    if forecast.settings.get("moving_gates"):
+        return "ReLU"
+    return "gated linear" if forecast.settings.get("gated") else "linear"

@@ -7,7 +7,7 @@ import attrs
 from glasswork.core.results import Summary
 from glasswork.core.runs import Run
 from glasswork.depth.data.arrays import Array
-from glasswork.depth.forecasting.forecast import Forecast
+from glasswork.depth.forecasting.forecast import Forecast, units_of
 from glasswork.depth.results.curves import Curves, largest_gap
 from glasswork.depth.results.storage import holds
 from glasswork.depth.results.tables import network_text
@@ -43,7 +43,8 @@ class Recording(Curves):
         facts = {"records": len(self.steps)} | self._facts()
         if forecast := self.forecast:
             shape = network_text(forecast.weights, forecast.biases)
-            facts["linear network"] = f"{shape}, {forecast.optimizer}, rate {forecast.rate:g}"
+            learning = f"{shape}, {forecast.optimizer}, rate {forecast.rate:g}"
+            facts[f"{units_of(forecast)} network"] = learning
             facts["largest gap from the forecast"] = self.gap
         return Summary("Recording of learning in a model", facts, "", self._listings(), self.notes)
 
