@@ -26,9 +26,7 @@ def test_three_tasks_match_pytorch(kind, settings, units):
     torch = pytest.importorskip("torch")
     torch.manual_seed(0)
     nn, tasks = torch.nn, TASKS | {"-A": (TASKS["A"][0], -TASKS["A"][1])}
-    model = nn.Sequential(
-        nn.Linear(5, 7), getattr(nn, units)(), nn.Linear(7, 3)
-    ).double()
+    model = nn.Sequential(nn.Linear(5, 7), getattr(nn, units)(), nn.Linear(7, 3)).double()
     run = depth.curriculum(
         TASKS, PHASES, model, rate=0.02, optimizer=kind, schedule="exponential:0.995", **settings
     )

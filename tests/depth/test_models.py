@@ -202,7 +202,7 @@ def test_a_model_and_the_arguments_must_agree():
         ([nn.ReLU()], {"activation": "linear"}, "are relu, not linear"),
         ([nn.ReLU()], {"gates": [np.ones((30, 4))] * 2}, "are relu, not linear"),
         ([], {"gates": "relu", "activation": "linear"}, "gates are for relu units"),
-        ([], {"activation": "gelu"}, "unknown activation"),
+        ([], {"activation": "gelu"}, "are linear, not gelu"),
     ]:
         with pytest.raises(InputError, match=message):
             depth.predict(X, Y, square(*between), **options)

@@ -93,8 +93,9 @@ def loadings(modes: Modes) -> Figure:
 
 def _overlays(curves: Curves) -> list[tuple[str, Forecast, dict[str, Any]]]:
     """The forecasts to draw over measured curves, each with its name and style."""
-    kinds = ((getattr(curves, "forecast", None), FORECAST), (getattr(curves, "gated", None), GATED))
-    return [(f"{units_of(each)} forecast", each, style) for each, style in kinds if each]
+    forecast, gated = getattr(curves, "forecast", None), getattr(curves, "gated", None)
+    overlays = [(f"{units_of(forecast)} forecast", forecast, FORECAST)] if forecast else []
+    return overlays + ([("gated forecast", gated, GATED)] if gated else [])
 
 
 def _zoom(axes: Any, last: int, least: int = 0) -> None:

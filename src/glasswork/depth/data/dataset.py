@@ -15,7 +15,7 @@ from glasswork.core.pairing import in_order_of
 from glasswork.core.results import Summary
 from glasswork.core.settings import check_choice
 from glasswork.core.tables import Frame
-from glasswork.depth.data.arrays import as_matrix, check_positive
+from glasswork.depth.data.arrays import Array, as_matrix, check_positive
 from glasswork.depth.data.columns import Columns, Rows, check_columns, prepare_columns
 from glasswork.depth.data.described import Described
 from glasswork.depth.data.frames import column_labels, item_labels
@@ -205,9 +205,7 @@ class Dataset(Described):
             return self.like._whitener
         return self._whitening[0] if self.whiten else None
 
-    def _unwhitened(
-        self, rows: Rows
-    ) -> tuple[Float[np.ndarray, "rows inputs"], Float[np.ndarray, "rows targets"]]:
+    def _unwhitened(self, rows: Rows) -> tuple[Array, Array]:
         x, y = (columns(rows) for columns in self._columns)
         return (x if self.scale == 1 else x * self.scale), y
 

@@ -81,8 +81,7 @@ class Descent:
         u, v = modes.u, network.axes.T @ modes.v
         self._left: Array = v if network.flipped else u
         self._right: Array = u if network.flipped else v
-        start = [weights[0] @ network.axes, *weights[1:]]
-        self._start = _transposed(start) if network.flipped else start
+        self._start = [layer.copy() for layer in network.layers]
 
     def advance(
         self, steps: int

@@ -67,17 +67,15 @@ class Subspace:
     def advance(
         self, steps: int
     ) -> tuple[Float[np.ndarray, " steps"], Float[np.ndarray, "steps modes"]]:
-        while self._bases is not None:
-            before = self._now
-            record = self._descent.advance(steps)
+        while True:
+            before, record = self._now, self._descent.advance(steps)
             self._now = self._descent.parameters().weights
+            if self._bases is None:
+                return record
             leak = np.linalg.norm(product(self._now) @ self._coupling)
             if not leak > _LEAK * np.linalg.norm(self._moments.cross):
                 return record
             self._grow(self._bases, _moves(before, self._start))
-        record = self._descent.advance(steps)
-        self._now = self._descent.parameters().weights
-        return record
 
     def changes(self) -> Float[np.ndarray, " layers"]:
         return distances(self._now, self._start)

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from glasswork.core.errors import InputError
-from glasswork.depth.data.arrays import Array, check_count, check_positive
+from glasswork.depth.data.arrays import Array, bisect, check_count, check_positive
 
 if TYPE_CHECKING:
     from jaxtyping import Float
@@ -171,9 +171,5 @@ def _deep(t: Array, s: float, a0: float, depth: int) -> Array:
         return a0 * (1 + depth * power * a0**power * t) ** (-1 / power)
     rising = a0 < s
     goal = _clock(np.array(a0), s, depth, rising=rising) + t
-    early, late = np.full_like(t, a0), np.full_like(t, s)
-    for _ in range(64):
-        middle = np.sqrt(early) * np.sqrt(late)
-        before = _clock(middle, s, depth, rising=rising) < goal
-        early, late = np.where(before, middle, early), np.where(before, late, middle)
-    return early
+    ends = (np.full_like(t, math.log(a)) for a in (a0, s))
+    return np.exp(bisect(lambda log: _clock(np.exp(log), s, depth, rising=rising) - goal, *ends))
