@@ -106,6 +106,7 @@ FORMS = {
     "several summaries": WIDE + "Total,2,1,1\nAverage:,0.67,0.33,0.33\nMax,1,1,1\nSD,.58,.58,.58\n",
     "a total on top": WIDE.replace("canary", "Grand total,2,1,1\ncanary"),
     "subtotals": WIDE.replace("oak", "Subtotal,2,1,0\noak") + "Subtotal,0,0,1\nTotal,2,1,1\n",
+    "a row of dashes": WIDE.replace("canary", ",-,-,NA\ncanary"),
     "Y and N": WIDE.replace("1", "Y").replace("0", "n"),
     "T and F": WIDE.replace("1", "T").replace("0", "F"),
     "crosses": WIDE.replace("1", "x").replace("0", ""),

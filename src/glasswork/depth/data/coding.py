@@ -38,7 +38,7 @@ class Coder:
     """Sorts a table's columns into `text` and `numeric`, and keeps `notes` on what it did.
 
     With `fill`, cells may be missing. Ticks become 1 and 0, and so do Y and N outside the `chosen`
-    columns. Rows of totals and averages are left out.
+    columns. Rows of totals and averages are left out, and so are rows without any value.
     """
 
     def __init__(
@@ -65,10 +65,18 @@ class Coder:
         self.table = table = _decoded(table, flags, named) if flags else table
         if flags:
             self.notes.append(f"Read as 1 for yes and 0 for no: {self.titles(flags)}.")
-        if summaries := summary_rows(table, named, self.numeric):
-            lines = brief([str(table.lines[row]) for row in summaries])
-            self.notes.append(f"Left out as totals or other summaries: row {lines}.")
-            self.table = table.select(sorted({*range(len(table.rows))}.difference(summaries)))
+        blank = [i for i, row in enumerate(table.rows) if all(c.lower() in _ABSENT for c in row)]
+        unused = {
+            "totals or other summaries": summary_rows(table, named, self.numeric),
+            "empty": blank if len(blank) < len(table.rows) else [],
+        }
+        for reason in filter(unused.get, unused):
+            lines = brief([str(table.lines[row]) for row in unused[reason]])
+            self.notes.append(f"Left out as {reason}: row {lines}.")
+        if any(unused.values()):
+            self.table = table.select(
+                sorted({*range(len(table.rows))}.difference(*unused.values()))
+            )
 
     def features(self, taken: set[int | None], counter: int | None = None) -> list[int]:
         """The columns that serve no other purpose, but for labels that no two rows share."""
