@@ -170,7 +170,7 @@ def test_an_unknown_key_is_never_given_a_value(fill, tmp_path):
 
 def test_a_run_or_a_corrected_file_fills_the_next_table(cli, fill, tmp_path):
     run, file = tmp_path / "run", tmp_path / "day.py"
-    table = "id,when,short\n1,14/03/2021,14 March\n2,25/12/2020,25 December\n3,02/07/2019,\n"
+    table = "id,when,short\n1,04/03/2021,4 March\n2,25/12/2020,25 December\n3,02/07/2019,\n"
     assert fill(table, "--out", run)[0].status == 0
     done, copy = fill("When,note\n09/01/2024,x\nsoon,y\n", "--using", run)
     assert done.status == 1 and copy.startswith("When,note,short\n09/01/2024,x,")

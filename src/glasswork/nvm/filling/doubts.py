@@ -9,10 +9,11 @@ from glasswork.core.errors import quote
 from glasswork.core.grids import Broken
 from glasswork.core.headers import key
 from glasswork.nvm.filling.column import Column
-from glasswork.nvm.filling.evidence import is_nothing
+from glasswork.nvm.filling.evidence import is_nothing, kinds_of
 from glasswork.nvm.filling.forms import RESULT, forms_of, punctuation
 from glasswork.nvm.filling.function import Function, place_of, titles_of
 from glasswork.nvm.synthesis.text.learner import cases
+from glasswork.nvm.synthesis.trust import weight_of
 from glasswork.nvm.terms.operations.columns import ABOVE
 from glasswork.nvm.terms.operations.editing import LOOK_UP
 from glasswork.nvm.terms.rows import Rows
@@ -48,7 +49,7 @@ class Outcome(NamedTuple):
 def outcome_of(function: Function, column: Column) -> Outcome:
     """The results for the empty rows. A row keeps the first doubt that is found."""
     evidence, empty = function.evidence, column.empty
-    weights = [2**-rival.bits for rival in evidence.rivals]
+    weights = [weight_of(rival.bits) for rival in evidence.rivals]
     rivals = evidence.rivals if sum(weights) > _MOST_DISSENT * (1 + sum(weights)) else ()
     terms = [function.term, *(rival.term for rival in rivals)]
     everything, outcome = function.scope.of(*terms).rows(column, empty, terms), Outcome({}, {})
@@ -59,6 +60,7 @@ def outcome_of(function: Function, column: Column) -> Outcome:
         texts = rows.values(function.term)
         found = [
             _unfit(function, rows),
+            _unsupported(function, rows) if evidence.weakness or evidence.thin else (),
             _disputed(function, rows) if rivals else (),
             _unlike(function, rows),
         ]
@@ -83,9 +85,7 @@ def _broken(function: Function, column: Column) -> Iterator[tuple[int, Doubt]]:
 def _unfit(function: Function, rows: Rows) -> Iterator[tuple[int, Doubt]]:
     """The rows that have no input, or no result."""
     term, texts, evidence = function.term, rows.values(function.term), function.evidence
-    names = [
-        name for name, each in function.own.inputs.items() if each.view not in ("row", "column")
-    ]
+    names = function.own.cells
     cells = [rows.values(Variable(name)) for name in names]
     calls = [each for each in subterms(term) if isinstance(each, Call)]
     above = [rows.values(each) for each in calls if is_call(each, ABOVE)]
@@ -107,17 +107,25 @@ def _unfit(function: Function, rows: Rows) -> Iterator[tuple[int, Doubt]]:
         else:
             why = "the function " + ("has no result" if texts[k] is None else "gives empty text")
             yield k, Doubt(why, (why, *(punctuation(each[k]) for each in cells)))
-    if evidence.weakness:
-        yield from ((k, Doubt(evidence.weakness, k % _MOST_ASKED + 1)) for k in range(rows.count))
-    for k, case in enumerate(cases(term, rows) if evidence.thin else ()):
-        if case in evidence.thin:
+
+
+def _unsupported(function: Function, rows: Rows) -> Iterator[tuple[int, Doubt]]:
+    """The rows on which the function, or their branch of it, rests on too little."""
+    term, evidence = function.term, function.evidence
+    kinds = kinds_of(term, function.own.cells, rows) if evidence.vouched else [""] * rows.count
+    for k, case in enumerate(cases(term, rows)):
+        if kinds[k] in evidence.vouched:
+            continue
+        if evidence.weakness:
+            yield k, Doubt(evidence.weakness, k % _MOST_ASKED + 1)
+        elif case in evidence.thin:
             yield k, Doubt("only one typed row is a case like this", ("case", case))
 
 
 def _disputed(function: Function, rows: Rows) -> Iterator[tuple[int, Doubt]]:
     """A rival that only leaves out last zeros, as in 1.5 for 1.50, disputes nothing."""
     rivals = function.evidence.rivals
-    weights = [2**-rival.bits for rival in rivals]
+    weights = [weight_of(rival.bits) for rival in rivals]
     others = [function.further_columns(rival.term) for rival in rivals]
     answers = zip(rows.values(function.term), *(rows.values(r.term) for r in rivals), strict=True)
     for k, (text, *theirs) in enumerate(answers):
@@ -138,23 +146,18 @@ def _disputed(function: Function, rows: Rows) -> Iterator[tuple[int, Doubt]]:
 def _unlike(function: Function, rows: Rows) -> Iterator[tuple[int, Doubt]]:
     """The rows that lack a form which all the typed rows share."""
     for name, forms in forms_of(function.term).items():
-        if (shared := function.evidence.forms.get(name)) is not None:
+        shared = function.evidence.forms.get(name, {})
+        for title in (each for each in forms if each in shared):
             texts = rows.values(function.term if name == RESULT else Variable(name))
-            what = "a result" if name == RESULT else f"a {quote(function.own.inputs[name].title)}"
-            for form in (each for each in forms if each.__name__ in shared):
-                seen = {text: form(text) for text in set(texts) if text}
-                for k, text in enumerate(texts):
-                    if text and seen[text] != shared[form.__name__]:
-                        yield (
-                            k,
-                            Doubt(
-                                f"no typed row has {what} like {quote(text)}", (name, seen[text])
-                            ),
-                        )
-            if "filled" in shared and name != RESULT:
-                title = quote(function.own.inputs[name].title)
-                why = f"no typed row has an empty {title}"
-                yield from ((k, Doubt(why, why)) for k, text in enumerate(texts) if not text)
+            seen = {text: forms[title](text) for text in set(texts) if text or title == "filled"}
+            odd = {text for text, form in seen.items() if form != shared[title]}
+            for k in (k for k in range(rows.count) if texts[k] in odd) if odd else ():
+                what = f"a result like {quote(texts[k])}"
+                if name != RESULT:
+                    column = quote(function.own.inputs[name].title)
+                    what = f"anything like {quote(texts[k])} in {column}"
+                    what = what if texts[k] else f"an empty {column}"
+                yield k, Doubt(f"no typed row has {what}", (name, seen[texts[k]]))
 
 
 def _unseen(function: Function, column: Column) -> Iterator[tuple[int, Doubt]]:

@@ -5,36 +5,81 @@ punctuation, and one that is read as a number in what stands around the number.
 """
 
 import re
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from glasswork.nvm.terms.operations import calendars, cutting, decimals, editing
 from glasswork.nvm.terms.term import Call, Constant, Term, Variable, is_call, subterms, variables
 
-Form = Callable[[str], str]
+Forms = dict[str, Callable[[str], str]]
+"""Ways to look at a text, by the names under which a run saves them."""
 RESULT = ""
 _NUMBER = re.compile(r"[-+−]?(?:\d+(?:[.,' \xa0]\d+)*|[.,]\d+)(?:[eE][-+]?\d+)?")
 _WORDS = re.compile(r"[^\W_]+(?:(?:\s+|[\u0300-\u0ece]+|(?<=\d)[.,](?=\d))[^\W_]*)*")
+_JOINT = re.compile(r"(?<=[^\W\d_])[-'’](?=[^\W\d_])")
+_AT_MARKS = (cutting.FIELD, cutting.AFTER, cutting.BEFORE, cutting.WORD_WITH, editing.FIELDS)
 _CUTS = (*cutting.BY_POSITION, *cutting.BY_LANDMARK, editing.RUNS, editing.FIELDS, editing.ONLY)
 _DIFFERENCES = (decimals.MINUS, calendars.DAYS_BETWEEN, calendars.SECONDS_BETWEEN)
 
 
-def forms_of(term: Term) -> dict[str, list[Form]]:
+def forms_of(term: Term) -> dict[str, Forms]:
     """What to look at in each parameter, and under `RESULT` in the result."""
-    found: dict[str, list[Form]] = {each.name: [] for each in variables(term) if not each.depth}
-    found[RESULT] = []
-    for each in (t for t in subterms(term) if isinstance(t, Call) and t.arguments):
+    found: dict[str, Forms] = {each.name: {"filled": _filled} for each in variables(term)}
+    found[RESULT] = {}
+    calls = [each for each in subterms(term) if isinstance(each, Call) and each.arguments]
+    marks = _word_punctuation if all(map(_keeps_words, calls)) else punctuation
+    for each in calls:
         text, *others = each.arguments
-        name = text.name if isinstance(text, Variable) and not text.depth else None
+        own = found[text.name] if isinstance(text, Variable) else {}
         if is_call(each, *_CUTS):
-            found[RESULT].append(punctuation)
-            fixed = is_call(each, *cutting.BY_POSITION) and isinstance(others[0], Constant)
-            if name:
-                found[name] += [punctuation, *[length] * fixed]
-        elif name and each.primitive is decimals.READ_NUMBER:
-            found[name].append(unit)
+            own["punctuation"] = marks
+            found[RESULT] |= {"punctuation": marks, "has marks": _has_marks}
+            if is_call(each, *cutting.BY_POSITION) and isinstance(others[0], Constant):
+                own["length"] = _length
+        elif each.primitive is editing.UNACCENTED:  # Other marks may be unwelcome too.
+            own["punctuation"] = marks
+        elif each.primitive is decimals.READ_NUMBER:
+            own["unit"] = _unit
+        elif each.primitive is decimals.OR_ZERO:
+            own.pop("filled", None)
         elif is_call(each, *_DIFFERENCES):
-            found[RESULT].append(sign)
-    return {name: [*dict.fromkeys(forms)] for name, forms in found.items()}
+            found[RESULT]["sign"] = _sign
+    for name, forms in _counts(calls):
+        found[name] |= forms
+    return found
+
+
+def _keeps_words(term: Call) -> bool:
+    """Whether a call treats a word with a hyphen or an apostrophe as it does any other."""
+    if is_call(term, *_AT_MARKS):
+        mark = term.arguments[1]
+        return isinstance(mark, Constant) and not {*mark.value} & {*"-'’"}
+    return is_call(term, cutting.WORD) or not is_call(term, *_CUTS, editing.UNACCENTED)
+
+
+def _counts(calls: Sequence[Call]) -> Iterator[tuple[str, Forms]]:
+    """For a cell that is cut from both its ends, how many parts it has.
+
+    With too few the pieces overlap, and with more than usual some are left out.
+    """
+    ends: dict[str, dict[bool, Call]] = defaultdict(dict)
+    for each in (each for each in calls if is_call(each, *cutting.BY_LANDMARK)):
+        match each.arguments:
+            case (Variable(name), *_, Constant(index)):
+                ends[name][index < 0] = each
+    for name, cuts in ends.items():
+        if len(cuts) == 2:
+            yield name, {"parts": partial(_parts, cuts[True], 1000)}
+            yield name, {"several parts": partial(_parts, cuts[True], 2)}
+
+
+def _parts(cut: Call, most: int, text: str) -> str:
+    """The number of words, fields or runs among which a cut chooses."""
+    landmark = [each.value for each in cut.arguments[1:-1] if isinstance(each, Constant)]
+    by_runs = landmark and not is_call(cut, *_AT_MARKS)
+    parts = editing.RUNS.function(text, *landmark) if by_runs else text.split(*landmark)
+    return str(min(len(parts), most))
 
 
 def punctuation(text: str) -> str:
@@ -46,16 +91,26 @@ def punctuation(text: str) -> str:
     return _WORDS.sub("a", re.sub(r"(?<![\w.])[-+](?=\d)", "", text))
 
 
-def length(text: str) -> str:
-    """The number of characters, for a text that is cut by position."""
+def _word_punctuation(text: str) -> str:
+    return punctuation(_JOINT.sub("", text))
+
+
+def _has_marks(text: str) -> str:
+    return "no" if _word_punctuation(text) == "a" else "yes"
+
+
+def _filled(text: str) -> str:
+    return "yes" if text else "no"
+
+
+def _length(text: str) -> str:
     return str(len(text))
 
 
-def unit(text: str) -> str:
+def _unit(text: str) -> str:
     """What stands around a number, such as a currency or "km"."""
     return "".join(_NUMBER.sub("9", text).replace("-", "").split())
 
 
-def sign(text: str) -> str:
-    """Whether a text has a negative number."""
+def _sign(text: str) -> str:
     return "-" if re.search(r"(?<!\w)-\d", text) else "+"

@@ -47,6 +47,11 @@ class Scope:
         """Those of the columns that are read."""
         return [*dict.fromkeys(each.title for each in self.inputs.values() if each.view != "row")]
 
+    @property
+    def cells(self) -> list[str]:
+        """The names that stand for a cell of the row itself."""
+        return [name for name, each in self.inputs.items() if each.view not in ("row", "column")]
+
     def rows(self, column: Column, rows: Sequence[int], terms: Sequence[Term] = ()) -> Rows:
         """Some rows of a table. What the `terms` take from other rows is worked out at once."""
         given: dict[Term, Sequence[Any]] = {}
@@ -100,6 +105,7 @@ class Evidence:
         unseen: The titles of the columns that were empty in every typed row.
         weakness: Why no cell can be relied on, if that is so.
         thin: The branches, counted from 0, that rest on too little.
+        vouched: The kinds of row that can be relied on in spite of those two.
     """
 
     rivals: Sequence[Fit] = ()
@@ -107,6 +113,7 @@ class Evidence:
     unseen: Sequence[str] = ()
     weakness: str = ""
     thin: Sequence[int] = ()
+    vouched: Sequence[str] = ()
 
 
 @attrs.frozen(slots=False)

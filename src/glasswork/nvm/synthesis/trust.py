@@ -77,6 +77,11 @@ def saves_enough(bits: float, listing: float) -> bool:
     )
 
 
+def weight_of(excess: float) -> float:
+    """The weight of a rival that is so many bits longer than a program, whose own weight is 1."""
+    return float(2 ** -max(excess / _BITS_PER_HALVING, 0))
+
+
 def judge(
     fits: Sequence[Found], request: Request, out_of_time: bool = False
 ) -> tuple[Verdict, Question | None]:
@@ -155,7 +160,7 @@ def _dissents(
         asked = ((k, rival.answer(inputs[k])) for k, own in enumerate(answers) if own is not None)
         differing = {k: other for k, other in asked if other is not None and other != answers[k]}
         if differing:
-            weight = 2 ** min((best.cost - rival.bits) / _BITS_PER_HALVING, 0)
+            weight = weight_of(rival.bits - best.cost)
             found.setdefault(repr(differing), _Dissent(rival, weight, differing))
     return [*found.values()]
 

@@ -23,7 +23,7 @@ from glasswork.nvm.synthesis.text.constants import (
     solutions,
 )
 from glasswork.nvm.synthesis.text.expressions import MOST_LEAVES, Expressions
-from glasswork.nvm.synthesis.text.steps import Piece, combined, constant
+from glasswork.nvm.synthesis.text.steps import Piece, combined, constant, reads_other_rows
 from glasswork.nvm.terms.operations.decimals import (
     GREATEST,
     LEAST,
@@ -142,9 +142,11 @@ class Arithmetic:
 
         yield from (piece for _, piece in feasible(((low <= values) & (values <= high)).all(1), 0))
         least, most = factor_bounds(values, low, high)
-        for k, piece in feasible(least <= most, TIMES.bits + 1):
-            factors = solutions(least[k], most[k], True)
-            yield from (_scaled(piece, each) for each in factors if each.value != 1)
+        power = np.floor(np.log10(most)) >= np.log10(least)  # As for a share in per cent.
+        for fits in (power, (least <= most) & ~power):
+            for k, piece in feasible(fits, TIMES.bits + 1):
+                factors = solutions(least[k], most[k], True)
+                yield from (_scaled(piece, each) for each in factors if each.value != 1)
         for sign in (1, -1):
             least, most = (low - sign * values).max(1), (high - sign * values).min(1)
             for k, piece in feasible(least <= most, PLUS.bits + 1):
@@ -160,7 +162,10 @@ class Arithmetic:
     def _weighed(
         self, size: int, examples: Sequence[int], rounding: Rounding, budget: float
     ) -> Iterator[Piece]:
-        """Sums of two or three parts with a weight for each. A part may be the number 1."""
+        """Sums of two or three parts with a weight for each. A part may be the number 1.
+
+        With free weights, a group's size or total would pass for a test of which group it is.
+        """
         leaves = [(1, k) for k in range(min(len(self._expressions.level(1).bits), _MOST_WEIGHED))]
         groups: list[list[tuple[tuple[int, int] | None, ...]]] = []
         if size < 3:
@@ -185,7 +190,8 @@ class Arithmetic:
             for k in np.flatnonzero(errors <= width + 1e-7 * abs(middle).max())[:_MOST_FEASIBLE]:
                 parts = [part and self._expressions.piece(*part) for part in group[k]]
                 left = budget - sum(part.bits for part in parts if part)
-                yield from _sums(parts, columns[k], rounding.low, rounding.high, left)
+                if not any(part and reads_other_rows(part) for part in parts):
+                    yield from _sums(parts, columns[k], rounding.low, rounding.high, left)
 
     def _columns(
         self, group: Sequence[tuple[tuple[int, int] | None, ...]], examples: Sequence[int]

@@ -15,10 +15,9 @@ from glasswork.nvm.synthesis.text import quantities
 from glasswork.nvm.synthesis.text.arithmetic import Arithmetic, Target, information, targets
 from glasswork.nvm.synthesis.text.dates import date_sources
 from glasswork.nvm.synthesis.text.problem import Problem
-from glasswork.nvm.synthesis.text.steps import PART, Piece, combined
+from glasswork.nvm.synthesis.text.steps import PART, Piece, combined, reads_other_rows
 from glasswork.nvm.terms.operations.decimals import MINUS, OVER, READ_NUMBER, TIMES
 from glasswork.nvm.terms.rows import over
-from glasswork.nvm.terms.term import Call, subterms
 
 _SETTLED_BITS, _EXPLAINED_BITS, _SPARE_BITS, _DIGITS_BITS = 15, 16, 6, 3
 _MAX_TARGETS, _MAX_INNER, _MAX_COMPARED = 6, 6, 8
@@ -31,9 +30,11 @@ class Calculations:
     def __init__(self, problem: Problem) -> None:
         self._problem, cells = problem, problem.pieces("text", "cell")
         given = [each for each in problem.pieces("number") if None not in each.values]
-        numbers = sorted([*quantities.cell_numbers(cells), *given], key=attrgetter("bits"))
-        own = {each.values for each in numbers if not _reads_other_rows(each)}
-        self.numbers = [n for n in numbers if n.values not in own or not _reads_other_rows(n)]
+        read = [*quantities.cell_numbers(cells)]
+        self._in_order = [[n for n in each if not reads_other_rows(n)] for each in (given, read)]
+        numbers = sorted([*read, *given], key=attrgetter("bits"))
+        own = {number.values for each in self._in_order for number in each}
+        self.numbers = [n for n in numbers if n.values not in own or not reads_other_rows(n)]
         dated = [each for each in cells if not any(map(_is_amount, each.values))]
         self.dates = _cheapest(date_sources(dated, ()))
         self._targets = [*targets(problem.outputs)][:_MAX_TARGETS]
@@ -66,7 +67,7 @@ class Calculations:
         numerals = {piece.values for piece in plain if piece.values[0][-1].isdecimal()}
         explained = {tuple(over(read_number, values)) for values in numerals if len(values[0]) < 20}
         inner = [each for each in inner if None not in each.values and len(each.chain) > 2]
-        leaves = [*self._leaves, *inner[:_MAX_INNER]]
+        leaves = [*(p for p in self._leaves if not reads_other_rows(p)), *inner[:_MAX_INNER]]
         wider = None
         for target in (each for each in self._targets if each not in explained):
             if target not in self._found:
@@ -91,7 +92,7 @@ class Calculations:
 
     def to_compare(self) -> list[Piece]:
         """The numbers for a threshold: those of several cells, and what two of them make."""
-        own = [each for each in self.numbers if not _reads_other_rows(each)]
+        own = [each for each in self.numbers if not reads_other_rows(each)]
         if len(own) + len(self.dates) < 2 and len(self._problem.pieces("text")) < 2:
             return []
         first = own[:3]
@@ -106,7 +107,8 @@ class Calculations:
     @cached_property
     def _leaves(self) -> list[Piece]:
         own = [each for each in self.numbers if len(each.chain) > 1]
-        return [*self.numbers, *self._spans, *quantities.complements(own)]
+        totals = (total for each in self._in_order for total in quantities.across(each))
+        return [*self.numbers, *self._spans, *quantities.complements(own), *totals]
 
     @cached_property
     def _cell_solver(self) -> Arithmetic:
@@ -126,10 +128,6 @@ def is_one_number(outputs: Sequence[str]) -> bool:
     """Whether the outputs differ only in one number or duration."""
     frames = {match and match.groups() for match in map(_ONE_NUMBER.fullmatch, outputs)}
     return len(frames) == 1 and None not in frames
-
-
-def _reads_other_rows(piece: Piece) -> bool:
-    return any(isinstance(t, Call) and "row" in t.primitive.names for t in subterms(piece.term))
 
 
 def _is_amount(text: str | None) -> bool:

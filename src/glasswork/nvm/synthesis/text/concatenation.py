@@ -25,7 +25,7 @@ from glasswork.nvm.terms.term import Term
 Positions = tuple[int, ...]
 _MAX_WORK, _MAX_CONTEXTS, _MAX_PARTS = 300_000, 40, 40
 _MAX_ALIKE: dict[Primitive | None, int] = {WRITE_DATE: 60, WRITE_NUMBER: 20}  # Context decides.
-_REUSE_BITS = 0.5  # For starting with the same steps as the piece before, in place of theirs.
+REUSE_BITS = 0.5  # For starting with the same steps as the piece before, in place of theirs.
 _SPLIT_BITS = 3.0  # For an edge that starts inside a word or a number of the outputs.
 _EMPTY_BITS = 6.0  # For a piece that is empty in some example.
 
@@ -93,7 +93,7 @@ class Concatenations:
             alike = edges[texts[0][:1]].setdefault(texts, []) if any(texts) else None
             if alike is not None and len(alike) < _MAX_ALIKE.get(chain[-1].primitive, 2):
                 starts = _reusable_starts(chain)
-                contexts = [(start, bits_of(start) - _REUSE_BITS) for start in starts]
+                contexts = [(start, bits_of(start) - REUSE_BITS) for start in starts]
                 self._savings.update(contexts)
                 bits += _EMPTY_BITS * (not all(texts))
                 alike.append(_Edge(chain, bits, [((), 0.0), *contexts]))

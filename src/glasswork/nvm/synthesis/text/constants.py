@@ -23,6 +23,8 @@ from glasswork.nvm.terms.operations.decimals import (
 
 Floats = NDArray[np.float64]
 _SLACK, _MOST_DIGITS, _RIVAL_BITS = 1e-13, 12, 8
+_FINEST_DIRECTED = 1e-4  # Rounding up or down any finer would only make up for a wrong constant.
+_DIRECTED_BITS = 1.5  # Boxes and days are often rounded up or down, and cents seldom.
 
 
 class Rounding(NamedTuple):
@@ -61,9 +63,12 @@ def roundings(outputs: Sequence[Decimal]) -> Iterator[Rounding]:
         ways = {"nearest": 0.5, "down": 0, "up": 1} | (
             {"towards zero": y < 0} if min(y) < 0 else {}
         )
-        for way, below in ways.items():
+        for way, below in [*ways.items()][: 1 if float(size) < _FINEST_DIRECTED else None]:
             low = y - float(size) * np.asarray(below)
-            yield Rounding(step(ROUND, size, way), low - slack, low + float(size) + slack)
+            rounding = step(ROUND, size, way).dearer(
+                _DIRECTED_BITS * (way != "nearest" and "." in size)
+            )
+            yield Rounding(rounding, low - slack, low + float(size) + slack)
     digits = max(len(each.digits) for each in written)
     if digits > 2 and len({each.adjusted() for each in outputs if each}) > 1:
         half = np.array([5 * 10.0 ** (each.adjusted() - digits) for each in outputs]) * (y != 0)

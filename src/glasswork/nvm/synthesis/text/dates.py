@@ -105,8 +105,8 @@ def _offsets(source: Piece, outputs: Sequence[str]) -> Iterator[Step]:
         if all(new and min(old[3], new[3]) >= 0 for old, new in pairs):
             minutes, *others = {(new[3] // 60_000 - old[3] // 60_000) % 1440 for old, new in pairs}
             if minutes % 60 and not others:
-                sign, size = ("", minutes) if minutes <= 720 else ("-", 1440 - minutes)
-                yield step(ADD_TIME, sign + _duration(MINUTE * size)).dearer(13)
+                for sign, size in (("", minutes), ("-", 1440 - minutes)):
+                    yield step(ADD_TIME, sign + _duration(MINUTE * size)).dearer(12.5 + size / 720)
 
 
 def _known(dates: Values) -> float:

@@ -85,11 +85,13 @@ def number_pieces(
             _calculations(source, targets, rank < _MAX_SCALED) if any(numerals) else ()
         ):
             if _most(map(bool, found := written(piece))):
-                yield from map(piece.then, _formats([*chain(*found)], places, piece is source))
+                unchanged = piece.values == source.values
+                yield from map(piece.then, _formats([*chain(*found)], places, unchanged))
     for piece in calculated:
         shown = {each[0].decimals for each in written(piece) if each}
-        formats = _formats([*chain(*written(piece))], min(shown) if len(shown) == 1 else 0, False)
-        yield from map(piece.then, formats)
+        unchanged = piece.chain[-1].primitive is decimals.READ_NUMBER
+        places = min(shown) if len(shown) == 1 else 0
+        yield from map(piece.then, _formats([*chain(*written(piece))], places, unchanged))
         if all(":" in output for output in outputs):
             options = product((1, 2), (False, True))
             yield from (piece.then(step(decimals.WRITE_MINUTES, *each)) for each in options)

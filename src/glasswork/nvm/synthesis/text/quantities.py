@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import permutations
+from functools import partial, reduce
+from itertools import permutations, product
 from math import log2
 
 from glasswork.nvm.language.library.dates import (
@@ -18,7 +19,8 @@ from glasswork.nvm.terms.operations import calendars, decimals
 from glasswork.nvm.terms.operations.decimals import AS_DECIMAL, MINUS, PLUS, READ_NUMBER
 from glasswork.nvm.terms.term import Constant, call
 
-_MOST_DATES = 5
+_MOST_DATES, _MANY, _MOST_OUTER = 5, 3, 2
+_OR_ZERO = step(decimals.OR_ZERO)
 _DAY_SPANS = ("DAYS_BETWEEN", "YEARS_BETWEEN", "MONTHS_BETWEEN", "WORKDAYS_BETWEEN")
 
 
@@ -28,9 +30,32 @@ def cell_numbers(cells: Sequence[Piece]) -> Iterator[Piece]:
         texts = [text or "" for text in cell.values]
         coded = 4 * any(re.search(r"[^\W\d]-?\d", text) for text in texts)
         readers = [step(READ_NUMBER, point) for point in (".,"[: 1 + ("," in "".join(texts))])]
+        filled = cell.then(_OR_ZERO) if "" in cell.values and any(texts) else cell
         for reader in [*readers, step(decimals.READ_MINUTES)]:
-            if None not in (number := cell.then(reader.dearer(coded))).values:
+            if None not in (number := filled.then(reader.dearer(coded))).values:
                 yield number
+
+
+def across(numbers: Sequence[Piece]) -> Iterator[Piece]:
+    """The sum, the greatest and the least of many columns, perhaps without the outermost.
+
+    If one of them counts an empty cell as zero, they all do.
+    """
+    by_cell: dict[object, Piece] = {}
+    numbers = [each for each in numbers if by_cell.setdefault(each.chain[0], each) is each]
+    gaps = any(_OR_ZERO in each.chain for each in numbers)
+    for first, last in product(range(_MOST_OUTER + 1), repeat=2):
+        if len(run := numbers[first : len(numbers) - last]) >= _MANY:
+            for primitive in (PLUS, decimals.GREATEST, decimals.LEAST):
+                parts = map(_with_gaps, run) if gaps else run
+                whole = reduce(partial(combined, primitive), parts)
+                bits = run[0].bits + primitive.bits + 3 + 2 * log2((1 + first) * (1 + last))
+                yield Piece.of(whole.term, bits, whole.values)
+
+
+def _with_gaps(number: Piece) -> Piece:
+    cell, *_, reader = number.chain
+    return number._replace(chain=(cell, _OR_ZERO, reader))
 
 
 def complements(numbers: Sequence[Piece]) -> Iterator[Piece]:

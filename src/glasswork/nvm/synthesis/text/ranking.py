@@ -5,15 +5,17 @@ A term is likelier if it gives those rows outputs of the same shape as the examp
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from math import log2
 
 from glasswork.nvm.synthesis.text.calculations import is_one_number
+from glasswork.nvm.synthesis.text.concatenation import REUSE_BITS
 from glasswork.nvm.synthesis.text.problem import Problem
 from glasswork.nvm.synthesis.text.shapes import rough_shape, shape
 from glasswork.nvm.synthesis.text.steps import LIBRARY, Fit, Row, branches
 from glasswork.nvm.synthesis.text.variations import variations
+from glasswork.nvm.terms.library import SHARED_BITS
 from glasswork.nvm.terms.operations.calendars import IN_CENTURY, ROUND_TIME, WRITE_DATE
 from glasswork.nvm.terms.operations.decimals import BELOW, OVER, ROUND, TIMES, UP_TO, WRITE_NUMBER
 from glasswork.nvm.terms.operations.editing import APPEND, LITERAL
@@ -26,7 +28,7 @@ Twins = Callable[[Term], list[Fit]]
 _MAX_RIVALS, _RIVAL_BITS, _MAX_VARIANTS, _MAX_MOVES, _MAX_WRITTEN = 8, 6.0, 60, 4, 8
 _FORMAT_BITS, _ROUNDING_BITS = 2.5, 5  # For each further way to write, or to round, in one text.
 _SIZE = re.compile(r"(?<![\d.,:])-?(?:[1-9]\d*|0(?!\d))")
-_CLOSE_BITS = 3.0
+_CLOSE_BITS, _WEEK_BITS = 3.0, 6.5
 _EVIDENCE_BITS = 3.0  # For each doubling of the rows that go wrong.
 
 
@@ -41,13 +43,14 @@ def rank(fits: Sequence[Fit], twins: Twins, problem: Problem) -> list[Fit]:
     shapes, rough = ({form(plain(text)) for text in outputs} for form in (shape, rough_shape))
     scored: dict[Term, tuple[float, Fit]] = {}
 
-    marks = set(map(_marks, problem.texts(problem.examples)))
-    alike = [_marks(row) in marks for row in problem.texts(unlabelled)]
+    known = problem.texts(problem.examples)
+    marks, most = set(map(_marks, known)), max(map(_decimals, known))
+    alike = [_marks(row) in marks and _decimals(row) <= most for row in problem.texts(unlabelled)]
 
     def oddness(text: str | None, is_alike: bool) -> float:
-        """An input with other kinds of character may well have another shape of output too."""
+        """An input of another form may well have another shape of output too, or none."""
         if text is None or (not text and "" not in shapes):
-            return 1.0
+            return 1.0 if is_alike else 0.5
         if not is_alike:
             return 0.0
         return (
@@ -62,12 +65,14 @@ def rank(fits: Sequence[Fit], twins: Twins, problem: Problem) -> list[Fit]:
             scored[fit.term] = fit.bits + _discord(fit.term) + _EVIDENCE_BITS * log2(1 + odd), fit
         return scored[fit.term][0]
 
-    best = min(fits, key=score)
+    def fitting(variants: Iterable[Fit]) -> list[Fit]:
+        return [each for each in variants if problem.examples.values(each.term) == outputs]
+
+    mended = fitting(each for fit in fits if _discord(fit.term) for each in _alike_variants(fit))
+    best = min([*fits, *mended], key=score)
     for _ in range(_MAX_MOVES):
         variants = sorted(_variants(best, twins, problem), key=lambda f: f.bits)[:_MAX_VARIANTS]
-        variants += _alike_variants(best)
-        variants = [each for each in variants if problem.examples.values(each.term) == outputs]
-        best, before = min([best, *variants], key=score), best
+        best, before = min([best, *fitting([*variants, *_alike_variants(best)])], key=score), best
         if best is before:
             break
     meanings: dict[object, list[Fit]] = defaultdict(list)
@@ -115,16 +120,34 @@ def _marks(row: Row) -> frozenset[str]:
     return frozenset(rough_shape("".join(row)).lower())
 
 
+def _decimals(row: Row) -> int:
+    """The most digits that follow a point."""
+    return max(map(len, re.findall(r"\.(\d+)", " ".join(row))), default=0)
+
+
+def _repeats(term: Term) -> int:
+    """How often a term uses a call that it has made before."""
+    calls = {each for each in subterms(term) if isinstance(each, Call)}
+    return 1 + sum(isinstance(a, Call) for each in calls for a in each.arguments) - len(calls)
+
+
+def _price(term: Term) -> float:
+    """As the concatenation has it, to which using a call again costs next to nothing."""
+    return LIBRARY.bits(term) - (SHARED_BITS - REUSE_BITS) * _repeats(term)
+
+
 def _variants(fit: Fit, twins: Twins, problem: Problem) -> Iterator[Fit]:
     """The fit with one of its subterms replaced, wherever it occurs, by one of its twins."""
+    shares, price = _repeats(fit.term), _price(fit.term)
     for part in dict.fromkeys(_parts(fit.term, problem)):
-        others = twins(part)
+        others, listed = twins(part), LIBRARY.bits(part)
         own = next((twin.bits for twin in others if twin.term == part), None)
         for twin in (each for each in others if each.term != part):
-            dearer = (
-                LIBRARY.bits(twin.term) - LIBRARY.bits(part) if own is None else twin.bits - own
-            )
-            yield Fit(substituted(fit.term, {part: twin.term}), fit.bits + dearer)
+            term, alone = substituted(fit.term, {part: twin.term}), LIBRARY.bits(twin.term) - listed
+            wraps = part in subterms(twin.term)
+            dearer = alone if own is None or wraps else twin.bits - own
+            unshared = max(_price(term) - price - alone, 0) if shares else 0
+            yield Fit(term, fit.bits + dearer + unshared)
 
 
 def _parts(term: Term, problem: Problem) -> Iterator[Term]:
@@ -145,10 +168,16 @@ def _written(term: Term, primitive: Primitive) -> list[Call]:
 
 
 def _discord(term: Term) -> float:
-    """The bits for writing like things in unlike ways, or rounding the ends of a range unalike."""
+    """The bits for writing like things in unlike ways, or rounding the ends of a range unalike.
+
+    A week's number goes with the year of that week, which is not always that of the day.
+    """
     bits = 0.0
     for _, text in branches(term):
-        clocks = [t for t in _written(text, WRITE_DATE) if re.search("[HI]", repr(t.arguments[1]))]
+        dates = {t: repr(t.arguments[1]) for t in _written(text, WRITE_DATE)}
+        clocks = [t for t, pattern in dates.items() if re.search("[HI]", pattern)]
+        codes = set(re.findall(r"%-?(\w)", "".join(dates.values())))
+        bits += _WEEK_BITS * (codes == {"V", "Y"})
         for written, rounding in ((clocks, ROUND_TIME), (_written(text, WRITE_NUMBER), ROUND)):
             formats = {each.arguments[1:] for each in written}
             ways = {tuple(_grid(r) for r in _written(each, rounding)) for each in written}
@@ -176,4 +205,4 @@ def _alike_variants(fit: Fit) -> Iterator[Fit]:
             for rounded in (t for t in subterms(chosen) if is_call(t, ROUND, ROUND_TIME)):
                 changes += [{t: Call(primitive, (rounded, *t.arguments[1:]))} for t in written]
             for term in (substituted(fit.term, change) for change in changes):
-                yield Fit(term, fit.bits + LIBRARY.bits(term) - LIBRARY.bits(fit.term))
+                yield Fit(term, fit.bits + _price(term) - _price(fit.term))

@@ -15,7 +15,7 @@ from glasswork.nvm.terms.operations.editing import APPEND, LITERAL
 from glasswork.nvm.terms.operations.forms import IF
 from glasswork.nvm.terms.primitive import FAILURES, Primitive
 from glasswork.nvm.terms.rows import over
-from glasswork.nvm.terms.term import Call, Constant, Term, Variable, call
+from glasswork.nvm.terms.term import Call, Constant, Term, Variable, call, subterms
 
 Row = tuple[str, ...]
 Values = tuple[Any, ...]
@@ -116,6 +116,11 @@ def combined(primitive: Primitive, *pieces: Piece) -> Piece:
 def constant(value: Any, bits: float, like: Piece) -> Piece:
     """A piece with one value for all the examples that another has."""
     return Piece.of(Constant(value), bits, [value] * len(like.values))
+
+
+def reads_other_rows(piece: Piece) -> bool:
+    """Whether a piece depends on where its row stands in a table."""
+    return any(isinstance(t, Call) and "row" in t.primitive.names for t in subterms(piece.term))
 
 
 def term_of(chain: Chain) -> Term:

@@ -187,6 +187,13 @@ READ_NUMBER = Primitive(
 READ_PLAIN = Primitive(
     "s: str -> Decimal", "Decimal(s)", 2, name="number", formula=_formula_number, sql=sql_number
 )
+OR_ZERO = Primitive(
+    "s: str -> str",
+    's or "0"',
+    1,
+    formula='IF({0}="","0",{0})',
+    sql="coalesce(nullif({0}, ''), '0')",
+)
 READ_MINUTES = Primitive(
     "s: str -> Decimal",
     "read_minutes(s)",
