@@ -166,7 +166,7 @@ def test_contrasts_are_t_tests(paired):
         if paired
         else stats.ttest_ind(*values[::-1], equal_var=False)
     )
-    (found,) = groups.contrasts(fits)
+    (found,) = groups.contrasts(fits, [Estimate("feature", "f", 0.0)])
     assert_allclose(
         [found["low"], found["high"], found["p"]], [*test.confidence_interval(), test.pvalue]
     )

@@ -15,7 +15,7 @@ from glasswork.lmdp.fitting.groups import Unit
 from glasswork.lmdp.fitting.inputs import Features, Grouped
 from glasswork.lmdp.fitting.models import Model
 from glasswork.lmdp.fitting.result import Fit
-from glasswork.lmdp.fitting.selection import KEPT_GOALS, Search, highest, simplest
+from glasswork.lmdp.fitting.selection import Search, highest, simplest
 from glasswork.lmdp.numerics.arrays import Floats, Ints, check_count
 from glasswork.lmdp.worlds.paths import Paths, joined
 from glasswork.lmdp.worlds.tasks import Goals
@@ -56,7 +56,7 @@ def fit(
             are about the population. A key may be a pair (subject, condition), which adds contrasts
             between the conditions; its subject may be None.
         held_out: Episodes that every model is scored on, in the same form. They decide nothing.
-        goals: The candidate goals, without rewards. By default, the 15 most likely states.
+        goals: The candidate goals, without rewards. By default, the likeliest states, up to 15.
         features: For each name, a number for each state. Or a file or data frame, with a column of
             states and one for each feature.
         terms: Beside the baselines, fit just the model with these terms.
@@ -126,7 +126,7 @@ class Study:
             fits[unit] = alone._fit(seen[unit], unseen.get(unit), silent)
         if len({unit.subject for unit in fits}) > 1:
             own = {unit: each._estimates for unit, each in fits.items()}
-            means = groups.population(own, bool(self.settings["bootstrap"]))
+            means = groups.population(own, pooled._estimates, bool(self.settings["bootstrap"]))
             pooled = attrs.evolve(pooled, estimates=means)
         return attrs.evolve(pooled, units=fits)
 
@@ -160,6 +160,7 @@ class Study:
         if chosen in plain and not (self.model or settings["terms"]):
             model = next((each for each in search.trials if each.name == chosen), aimless)
         progress(0.9, "estimates")
+        search.prune(model)
         _, _, agent, optimum, _, converged = search.trials[model]
         found, settled = estimates.estimate(
             agent, agent.steps(paths), optimum, settings["bootstrap"], settings["seed"]
@@ -208,7 +209,7 @@ def _notes(given: Paths, search: Search, model: Model, stopped: Sequence[str]) -
         notes.append(f"These had not converged, and may be underrated: {'; '.join(stopped)}.")
     if "goals" in model.terms and not search.goals:
         notes.append(
-            f"The candidate goals are up to {KEPT_GOALS} states that the paths suggest. The "
-            "weights and their intervals take that list, and the model, as given."
+            "The goals are states that the paths suggest. The weights and their intervals take "
+            "that list, and the model, as given."
         )
     return notes

@@ -33,11 +33,13 @@ class _Mean(NamedTuple):
     identified: bool
 
 
-def population(fits: Mapping[Unit, Sequence[Estimate]], intervals: bool) -> list[Estimate]:
+def population(
+    fits: Mapping[Unit, Sequence[Estimate]], pooled: Sequence[Estimate], intervals: bool
+) -> list[Estimate]:
     """The mean over subjects of each parameter. A subject's value is its mean over conditions."""
     found = []
-    for rows in zip(*fits.values(), strict=True):
-        (kind, name, *_), mean = rows[0], _mean(dict(zip(fits, rows, strict=True)))
+    for whole, *rows in zip(pooled, *fits.values(), strict=True):
+        (kind, name, *_), mean = whole, _mean(dict(zip(fits, rows, strict=True)), whole)
         if not (mean.identified and intervals):
             found.append(Estimate(kind, name, mean.value, identified=mean.identified))
             continue
@@ -52,19 +54,18 @@ def population(fits: Mapping[Unit, Sequence[Estimate]], intervals: bool) -> list
     return found
 
 
-def contrasts(fits: Mapping[Unit, Sequence[Estimate]]) -> Iterator[dict[str, Any]]:
+def contrasts(
+    fits: Mapping[Unit, Sequence[Estimate]], pooled: Sequence[Estimate]
+) -> Iterator[dict[str, Any]]:
     """For each pair of conditions and each parameter, the later one's mean less the earlier's."""
     conditions = dict.fromkeys(unit.condition for unit in fits)
     for first, second in combinations(conditions, 2):
-        for rows in zip(*fits.values(), strict=True):
+        for whole, *rows in zip(pooled, *fits.values(), strict=True):
             own = dict(zip(fits, rows, strict=True))
-            a, b = (_mean({u: own[u] for u in own if u.condition == c}) for c in (first, second))
-            row = {
-                "condition": second,
-                "against": first,
-                "kind": rows[0].kind,
-                "name": rows[0].name,
-            }
+            a, b = (
+                _mean({u: own[u] for u in own if u.condition == c}, whole) for c in (first, second)
+            )
+            row = {"condition": second, "against": first, "kind": whole.kind, "name": whole.name}
             yield row | {"difference": b.value - a.value} | _test(a, b)
 
 
@@ -85,8 +86,12 @@ def _test(a: _Mean, b: _Mean) -> dict[str, float | None]:
     return {"low": float(difference - reach), "high": float(difference + reach), "p": float(p)}
 
 
-def _mean(rows: Mapping[Unit, Estimate]) -> _Mean:
-    """It is identified if it is in most of the rows."""
+def _mean(rows: Mapping[Unit, Estimate], pooled: Estimate) -> _Mean:
+    """It is identified if it is in most of the rows.
+
+    A subject who never went to a goal has a vague share of it, but one that is rightly near 0. So
+    among several subjects, a goal's share is also identified if all the paths together identify it.
+    """
     own: dict[str | None, list[float]] = {}
     for unit, row in rows.items():
         own.setdefault(unit.subject, []).append(row.estimate)
@@ -94,6 +99,7 @@ def _mean(rows: Mapping[Unit, Estimate]) -> _Mean:
     value, scale = sum(means.values()) / len(own), max(len(own) * (len(own) - 1), 1) ** 0.5
     floor = sum((row.standard_error or 0) ** 2 for row in rows.values()) / len(rows) ** 2
     identified = 2 * sum(row.identified for row in rows.values()) > len(rows)
+    identified |= pooled.kind == "goal" and pooled.identified and len(own) > 1
     return _Mean(value, {s: (m - value) / scale for s, m in means.items()}, floor, identified)
 
 

@@ -103,7 +103,8 @@ class Fit(Tabular):
         difference, its 95% interval from low to high, and the two-sided p-value."""
         if not self.settings["bootstrap"]:
             return []
-        return [*groups.contrasts({unit: each._estimates for unit, each in self._units.items()})]
+        own = {unit: each._estimates for unit, each in self._units.items()}
+        return [*groups.contrasts(own, self._estimates)]
 
     def ranking(self) -> list[str]:
         """The goals from most to least wanted. In a model without goals, the rewarded states."""

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+from scipy.special import softmax
 
 from glasswork.core.progress import Progress, silent
 from glasswork.lmdp.fitting import baselines, histories, posterior
@@ -14,7 +16,7 @@ from glasswork.lmdp.fitting.posterior import Optimum
 from glasswork.lmdp.numerics.arrays import Floats, Ints, Mask
 from glasswork.lmdp.worlds.paths import Paths
 
-KEPT_GOALS = 15
+KEPT_GOALS, _FEWEST_DRAWS = 15, 0.5
 _SCREENED_GOALS, _TOLERANCE = 256, 1e-5  # The tolerance is a log-likelihood a step.
 _TYPICAL_MODELS = 16  # For the progress bar.
 Key = TypeVar("Key")
@@ -179,6 +181,24 @@ class Search:
                 scored, stops * bool(agent.goals), agent, whole, folds, converged
             )
         return self.trials[model].scored
+
+    def prune(self, model: Model) -> None:
+        """Fit all the paths again, without the suggested goals that they hardly ever draw.
+
+        The prior would give each of those a little weight, at the expense of the real ones.
+        """
+        _, _, agent, optimum, _, _ = trial = self.trials[model]
+        if self.goals or not agent.goals:
+            return
+        fitted = agent.split(optimum.x)
+        draws = len(self.paths) + len(self.paths.departures) * agent.rates(fitted)[0]
+        drawn = softmax(fitted["goals"])[:-1] * draws
+        kept = drawn >= min(_FEWEST_DRAWS, drawn.max())
+        agent = Agent(self.arena, model, dict(compress(agent.goals.items(), kept)))
+        start = fitted | {"goals": fitted["goals"][np.append(kept, True)]}
+        steps, close = agent.steps(self.paths), tolerance(self.paths)
+        found = posterior.maximise(agent, steps, start, optimum.widths, close)
+        self.trials[model] = trial._replace(agent=agent, optimum=optimum._replace(x=found.x))
 
     def _named(self, terms: Iterable[str]) -> Model:
         """Try the model with these terms, and longer histories if it has habits and a history."""

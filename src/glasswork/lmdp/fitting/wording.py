@@ -37,6 +37,7 @@ def summary(fit: Fields, world: World, units: Sequence[Unit], habits: Columns) -
     listings = [*_estimates(fit, world, whose)]
     listings += _habits(habits)
     if contrasts := [row for row in fit.get("contrasts", ()) if row["kind"] != "reward"]:
+        contrasts.sort(key=lambda row: (row["p"] is None, row["kind"] == "tendency"))
         rows = [row | {"name": label(world, row)} for row in contrasts]
         listings.append(listing("Contrasts, with 95% intervals", rounded(from_records(rows)), 60))
     if units:
