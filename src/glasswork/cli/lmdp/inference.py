@@ -63,10 +63,11 @@ def goals(
         raise InputError("tracks may pass through other goals; use --fit fixed, without --shared")
     wanted = None if tracked and not (goal or tasks) else parse_tasks(goal, tasks)
     world, groups, unseen = observed.read(source, reading, wanted, slip=slip, discount=discount)
-    seen, step_cost = groups[()], None
+    seen, calibrated = groups[()], {}
     if tracked:
         found = lmdp.calibrate_goals(seen, wanted)
-        basis, seen, step_cost = found.basis, found.paths, found.step_cost
+        basis, seen = found.basis, found.paths
+        calibrated = {"step_cost": found.step_cost, "p_value": found.p_value}
         unseen = {key: arrive(paths, [basis._tasks.boundary]) for key, paths in unseen.items()}
     else:
         together = fit == "blend" if shared is None else shared
@@ -77,7 +78,7 @@ def goals(
         else:
             found = lmdp.infer_goals(basis, seen, switch=switch)
     held_out = found.score(unseen[()]) if unseen else None
-    found = attrs.evolve(found, held_out=held_out, step_cost=step_cost)
+    found = attrs.evolve(found, held_out=held_out, **calibrated)
     output.deliver(found)
     if not found.converged:
         raise typer.Exit(1)

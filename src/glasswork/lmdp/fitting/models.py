@@ -110,10 +110,9 @@ class Agent:
         """The paths as moves of this model's graph."""
         size = int(np.diff(paths.bounds).max()) * (len(self.goals) + 1)
         check_limit("the longest path's steps times candidate goals", size, MAX_VALUES)
-        options = np.empty((0, 0))
+        options, bounds = np.empty((0, 0)), paths.bounds - np.arange(len(paths) + 1)
         if "tendencies" in self.sizes:
-            options = tendencies.options(self.arena.tendencies[1], paths)
-        bounds = paths.bounds - np.arange(len(paths) + 1)
+            options = tendencies.options(self.arena.tendencies[1], paths.moves, bounds)
         return Steps(self.graph.follow(paths), bounds, np.ones(len(paths)), options)
 
     def split(self, x: Floats) -> Parameters:

@@ -12,7 +12,6 @@ from glasswork.core.errors import check_limit
 from glasswork.core.jit import jit
 from glasswork.lmdp.numerics.arrays import Floats, Ints
 from glasswork.lmdp.worlds.grids import Cells
-from glasswork.lmdp.worlds.paths import Paths
 from glasswork.lmdp.worlds.world import World
 
 MAX_OPTIONS = 5_000_000
@@ -56,7 +55,7 @@ def survey(world: World) -> tuple[list[str], Ground]:
         "hugging walls": degree[world.targets] < degree.max(),
         "entering corners": 1 - degree[world.targets] / degree.max(),
         "staying": world.sources == world.targets,
-        "dear moves": world.cost / world.cost.mean(),
+        "dear moves": world.cost / (np.abs(world.cost).mean() or 1),
     }
     kept, contrasts = dict[str, np.ndarray](), list[np.ndarray]()
     for name, column in columns.items():  # Only differences among a state's moves count.
@@ -71,12 +70,12 @@ def survey(world: World) -> tuple[list[str], Ground]:
     return names, Ground(*layout, direction, fixed, len(names))
 
 
-def options(ground: Ground, paths: Paths) -> Floats:
-    """A row of features for each move that was open at each step."""
-    count = int(np.diff(ground.indptr)[paths.visited[paths.departures]].sum())
+def options(ground: Ground, moves: Ints, bounds: Ints) -> Floats:
+    """A row of features for each move that was open at each step. `bounds` divide the paths."""
+    states = np.searchsorted(ground.indptr, moves, side="right") - 1
+    count = int((ground.indptr[states + 1] - ground.indptr[states]).sum())
     check_limit("the number of steps times the moves open at each", count, MAX_OPTIONS)
-    features, bounds = np.empty((count, ground.width)), paths.bounds - np.arange(len(paths) + 1)
-    _replay(ground, paths.visited[paths.departures].astype(np.int64), paths.moves, bounds, features)
+    _replay(ground, states, moves, bounds, features := np.empty((count, ground.width)))
     return features
 
 

@@ -2,23 +2,27 @@
 
 A cost for each cell would make confidence depend on the cell size, and on how often positions were
 taken. So the cost is the one under which the posteriors along the way best predict where paths end.
+
+That cost, the ends that are moved into goals, and candidates that the tracks suggest all favour the
+goals. So whether there are any is tested apart, on the tracks as they were.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import attrs
 import numpy as np
 import scipy  # It loads scipy.optimize, which is slow, only on first use.
-from scipy.special import softmax
+from scipy.special import bdtrc, ndtr, ndtri, softmax
 
 from glasswork.core.errors import InputError
+from glasswork.lmdp.inference import wandering
 from glasswork.lmdp.inference.desires import Desires, infer_goals
-from glasswork.lmdp.numerics.arrays import Floats, rows_of
+from glasswork.lmdp.numerics.arrays import Floats, Ints, rows_of
 from glasswork.lmdp.planning.composition import Basis, solve_basis
 from glasswork.lmdp.worlds.grids import Cells
 from glasswork.lmdp.worlds.paths import Paths
 from glasswork.lmdp.worlds.tasks import Goals, as_tasks
-from glasswork.lmdp.worlds.tracks import arrive
+from glasswork.lmdp.worlds.tracks import BESIDE, arrive
 
 _COSTS = np.log(np.geomspace(1e-4, 10, 8))
 _SURPRISE = 1e-3  # The least probability that counts, so that a few odd paths do not decide.
@@ -39,8 +43,9 @@ def calibrate_goals(tracks: Paths, goals: Goals | None = None) -> Desires:
         >>> rows = "episode,x,y\\n1,0,0\\n1,2.2,0.4\\n1,4,2\\n2,0,0\\n2,1.9,-1.2\\n2,4,-2"
         >>> _ = open("tracks.csv", "w").write(rows)
         >>> tracks = lmdp.read_tracks("tracks.csv", 0.5)
-        >>> lmdp.calibrate_goals(tracks, ["4,2", "4,-2"]).columns("episodes")["goal"]
-        ['4,2', '4,-2']
+        >>> found = lmdp.calibrate_goals(tracks, ["4,2", "4,-2"])
+        >>> [int(each[-1].argmax()) for each in found.posteriors], found.explained  # Two are few.
+        ([0, 1], False)
     """
     if not isinstance(tracks, Paths) or not isinstance(cells := tracks.world.states, Cells):
         raise InputError("calibrating needs paths on a grid, as `read_tracks` gives them")
@@ -57,11 +62,56 @@ def calibrate_goals(tracks: Paths, goals: Goals | None = None) -> Desires:
     def basis(log_cost: float) -> Basis:
         return solve_basis(tracks.world._scaled(np.exp(log_cost)), named, shared=False)
 
-    loss = _loss(paths, basis)
+    def misfit(log_cost: float) -> float:
+        scores = infer_goals(basis(log_cost), paths).log_likelihoods
+        return -float(scores[np.isfinite(scores)].sum())
+
+    loss = _loss(paths, basis) if len(named) > 1 else misfit  # One goal's posterior is always 1.
     best = int(np.argmin([*map(loss, _COSTS)]))
     near = _COSTS[[max(best - 1, 0), min(best + 1, len(_COSTS) - 1)]]
     found = scipy.optimize.minimize_scalar(loss, bounds=near, options={"xatol": 0.05}).x
-    return attrs.evolve(infer_goals(basis(found), paths), step_cost=float(np.exp(found)))
+    solved, moved = basis(found), np.flatnonzero(np.diff(tracks.bounds) > 1)
+    if goals is None:  # Each half of the tracks is tested on the places that the other suggests.
+        halves = [tracks.subset(moved[k::2]) for k in range(2 * (len(moved) > 1))]
+        tests = [
+            infer_goals(solve_basis(solved.world, _destinations(other, cells), shared=False), own)
+            for own, other in zip(halves, halves[::-1], strict=True)
+        ]
+    else:
+        tests = [infer_goals(solved, tracks.subset(moved))]
+    more = {"step_cost": float(np.exp(found)), "p_value": _p_value(tests, cells, tracks.visited)}
+    return attrs.evolve(infer_goals(solved, paths), **more)
+
+
+def _p_value(tests: Sequence[Desires], cells: Cells, visited: Ints) -> float:
+    """How often aimless walkers would steer for their goals as much, or stop beside them as often.
+
+    Such a walker is as likely to be beside a goal at its end as anywhere in its second half.
+    """
+    place, scores = cells.x + 1j * cells.y, np.zeros(2)
+    edges = _edges(place, visited)
+    for test in tests:
+        paths, near = test.paths, np.zeros(len(place), bool)
+        for state in test.basis._tasks.boundary:
+            near |= np.abs(place - place[state]) < BESIDE
+        middles = (paths.bounds[:-1] + paths.bounds[1:]) // 2
+        late = np.arange(len(paths.visited)) >= middles[rows_of(paths.bounds)]
+        ended, share = near[paths.visited[paths.bounds[1:] - 1]], near[paths.visited[late]].mean()
+        stopping = -ndtri(np.clip(bdtrc(ended.sum() - 1, len(paths), share), 1e-300, 0.99))
+        scores += stopping, wandering.steering(test.basis, paths, test._beliefs, edges)
+    return min(1.0, 2 * float(ndtr(-scores.max() / max(len(tests), 1) ** 0.5)))
+
+
+def _edges(place: np.ndarray, visited: Ints) -> Floats:
+    """How near each cell is to the rim of the tracks, by several measures.
+
+    An arena's walls may not be on the map, and to turn away from them is to turn towards any goal.
+    """
+    depth = np.full(len(place), np.inf)
+    for turn in np.exp(2j * np.pi * np.arange(16) / 16):
+        depth = np.minimum(depth, (place[visited] * turn).real.max() - (place * turn).real)
+    outside = 3.0 * (depth < -1e-9)  # Scaled, since the prior on each tilt is narrow.
+    return np.column_stack([outside, *(3 * np.exp(-depth.clip(0) / n) for n in (0.5, 2, 8))])
 
 
 def _loss(paths: Paths, basis: Callable[[float], Basis]) -> Callable[[float], float]:

@@ -18,14 +18,14 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import attrs
 import numpy as np
-from scipy.special import expit, logsumexp
+from scipy.special import logsumexp
 
 from glasswork.core.errors import InputError
 from glasswork.core.progress import Progress, silent
 from glasswork.core.results import Summary
 from glasswork.core.runs import Run, plain
 from glasswork.core.settings import check_choice
-from glasswork.lmdp.inference import evidence
+from glasswork.lmdp.inference import evidence, wandering
 from glasswork.lmdp.numerics.arrays import Floats, log
 from glasswork.lmdp.planning.composition import Basis, Weights
 from glasswork.lmdp.worlds import storage
@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from jaxtyping import Float
 
 GoalModel = Literal["fixed", "blend", "changing"]
+_SIGNIFICANT = 0.01
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -72,6 +73,8 @@ class Desires(Tabular):
     """The `score` of the paths that `lmdp goals --held-out` named."""
     step_cost: float | None = None
     """What `calibrate_goals` multiplied the world's costs by."""
+    p_value: float | None = None
+    """From `calibrate_goals`: how often aimless tracks would give as much evidence of goals."""
 
     def __repr__(self) -> str:
         return f"<Desires, {self.model}, of {self.paths!r}>"
@@ -103,18 +106,18 @@ class Desires(Tabular):
 
     @cached_property
     def aimless(self) -> Float[np.ndarray, " paths"]:
-        """For each path, the posterior of a passive walk, whose prior is that of one more task.
+        """For each path, the posterior of a walker who has no goal, but perhaps a way of walking.
 
-        It is 1 for a path that never moves.
+        It is 1 for a path that never moves, and for all tracks if their `p_value` is above 0.01.
         """
-        first, stray = self.paths.bounds[:-1], np.zeros(len(self.paths.visited))
-        stray[self.paths.departures] = np.log(self.paths.world.passive.data[self.paths.moves])
-        odds = np.add.reduceat(stray - self._followed[1], first) - np.log(len(self.basis))
-        return np.where(np.diff(self.paths.bounds) > 1, expit(odds), 1.0)
+        if self._doubted:
+            return np.ones(len(self.paths))
+        whole = np.add.reduceat(self._followed[1], self.paths.bounds[:-1])
+        return wandering.aimless(self.basis, self.paths, self._beliefs, whole)
 
     @property
     def explained(self) -> bool:
-        """Whether the goals explain most paths better than a passive walk does."""
+        """Whether the goals explain most paths better than walking without any does."""
         return bool(self.aimless[np.diff(self.paths.bounds) > 1].mean() <= 0.5)
 
     @property
@@ -161,6 +164,7 @@ class Desires(Tabular):
             **({} if self.held_out is None else {"held_out_log_likelihood": self.held_out}),
             **({"switch": self.switch} if self.model == "changing" else {}),
             **({} if self.step_cost is None else {"step_cost": self.step_cost}),
+            **({} if self.p_value is None else {"p_value": self.p_value}),
             **({"converged": self.converged} if self.fitted else {}),
         }
 
@@ -183,6 +187,11 @@ class Desires(Tabular):
         facts, notes = in_words(self.report()), []
         if facts.pop("explained"):
             facts = {"most wanted": self.ranking()[0]} | facts
+        elif self._doubted:
+            failures.append(
+                "No goal explains these tracks: walkers who have none could steer for these "
+                "places as much, and stop at them as often. A few tracks seldom show otherwise."
+            )
         else:
             failures.append(
                 "No goal explains these paths: at this step cost, most are likelier from a walker "
@@ -194,7 +203,7 @@ class Desires(Tabular):
         return Summary("Inferred goals", facts, "", listings, notes, failures)
 
     def to_run(self) -> Run:
-        names = ("model", "switch", "fitted", "converged", "step_cost")
+        names = ("model", "switch", "fitted", "converged", "step_cost", "p_value")
         return storage.extended(
             storage.with_paths(Basis.to_run(self.basis), self.paths),
             Desires.KIND,
@@ -235,6 +244,19 @@ class Desires(Tabular):
         posterior[ends] = joint / total[:, None]
         return posterior, chance, posterior[np.repeat(ends, np.diff(self.paths.bounds))]
 
+    @property
+    def _beliefs(self) -> Floats:
+        """For each step, the weight of each task, given the steps before."""
+        active = self._evidence.active[self.paths.departures]
+        kept = self._followed[0][self.paths.departures] * active * (1 - self.switch)
+        draws = self.weights * active * bool(self.switch)
+        fresh = (1 - kept.sum(axis=1)).clip(0) / draws.sum(axis=1).clip(1e-300)
+        return kept + draws * fresh[:, None]
+
+    @property
+    def _doubted(self) -> bool:
+        return self.p_value is not None and self.p_value > _SIGNIFICANT
+
     def _tables(self) -> dict[str, Columns]:
         last = self._followed[0][self.paths.bounds[1:] - 1] * (1 - self.aimless[:, None])
         last, names = np.column_stack([last, self.aimless]), [*self.basis.names, "no goal"]
@@ -242,7 +264,7 @@ class Desires(Tabular):
             "episode": list(self.paths.episodes),
             "log_likelihood": self.log_likelihoods.tolist(),
             "goal": [names[k] for k in last.argmax(axis=1)],
-            "posterior": last.max(axis=1).tolist(),
+            "posterior": [None] * len(last) if self._doubted else last.max(axis=1).tolist(),
         }
         return {
             "goals": as_columns(self._header(), self._rows()),

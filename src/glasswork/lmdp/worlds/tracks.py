@@ -13,6 +13,7 @@ from glasswork.lmdp.worlds.grids import Cells
 from glasswork.lmdp.worlds.paths import Paths
 from glasswork.lmdp.worlds.world import World
 
+BESIDE = 1.5  # Cells.
 _STICKY = 0.75  # A walker keeps its cell until it is this many cells from the centre.
 _LONG_GAP = 10  # Times the usual interval.
 
@@ -53,7 +54,7 @@ def arrive(paths: Paths, goals: Iterable[Ints]) -> Paths:
                 break
         else:
             gaps = np.abs(place[ends] - place[path[-1]])
-            if len(path) > 2 and gaps.min() < 1.5 and ends[gaps.argmin()] not in path:
+            if len(path) > 2 and gaps.min() < BESIDE and ends[gaps.argmin()] not in path:
                 found[name] += grid.straight(path[-1], ends[gaps.argmin()]) or []
     return _as_paths(paths.world, found)
 
