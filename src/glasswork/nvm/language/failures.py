@@ -26,7 +26,8 @@ _INSTEAD = {
 
 def unknown(line: int, what: str, name: str, known: Sequence[str]) -> Refusal:
     """An error for a name that means nothing."""
-    hint = "".join(f"; did you mean {close}?" for close in get_close_matches(name, known, 1))
+    close = get_close_matches(name.rpartition(".")[2], known, 1, cutoff=0.7)
+    hint = "".join(f"; did you mean {each}?" for each in close)
     hint = f"; {_INSTEAD[name]}" if name in _INSTEAD else hint
     return Refusal(line, f"there is no {what} {name} in the language or the program{hint}")
 

@@ -102,7 +102,7 @@ def _imported(node: ast.AST, members: Members) -> Iterator[tuple[str, str]]:
             known = _members(module := "." * level + (module or ""), members, node.lineno)
             for each in names:
                 if each.name not in (*known, "*"):
-                    raise unknown(node.lineno, "name", f"{module}.{each.name}", [])
+                    raise unknown(node.lineno, "name", f"{module}.{each.name}", known)
                 for name in known if each.name == "*" else [each.name]:
                     yield each.asname or name, f"{module}.{name}"
 
@@ -153,8 +153,7 @@ class _Resolver(ast.NodeTransformer):
         if not free or (module := self.meanings.get(owner.id, "")) not in MODULES:
             return self.generic_visit(node)
         if node.attr not in (known := self.members(module)):
-            names = [f"{module}.{name}" for name in known]
-            raise unknown(node.lineno, "name", f"{module}.{node.attr}", names)
+            raise unknown(node.lineno, "name", f"{module}.{node.attr}", known)
         return self._meaning(f"{module}.{node.attr}", node)
 
     def _meaning(self, name: str, node: ast.Name | ast.Attribute) -> ast.AST:

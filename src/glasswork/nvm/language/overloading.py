@@ -74,6 +74,7 @@ _TAKES: dict[str, Callable[[Type], bool]] = {
         not isinstance(kind, types.SetType | types.UnionType | types.OptionalType)
     ),
     "Countable": lambda kind: kind in (None, *types.NUMBERS) or isinstance(kind, types.SetType),
+    "Watched": lambda kind: _is_record("deque", kind) or _is_record("dict_values", kind),
     "Generator": lambda kind: isinstance(kind, types.GeneratorType),
     "Function": lambda kind: isinstance(kind, Function),
     "Classes": lambda kind: isinstance(kind, Classes),

@@ -1,7 +1,6 @@
 """A program in the language: its text, once it has been checked and typed."""
 
 import ast
-import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence, Sized
 from contextlib import contextmanager, suppress
@@ -24,7 +23,7 @@ from glasswork.nvm.language.scopes import walk
 from glasswork.nvm.language.scripts import ENTRY
 from glasswork.nvm.language.sources import Parsed, parse, with_copies, with_library
 from glasswork.nvm.language.symbol_constants import as_symbols, symbol_words
-from glasswork.nvm.language.syntax import MAX_DIGITS, Definition, Refusal, leaves
+from glasswork.nvm.language.syntax import MAX_DIGITS, Definition, Refusal, leaves, lines_of
 from glasswork.nvm.language.types import ListType, Type
 from glasswork.nvm.machine.gates import OutOfTicks, RunError
 
@@ -90,7 +89,7 @@ class PythonProgram:
     @cached_property
     def lines(self) -> Sequence[str]:
         """The lines of `source`, as Python counts them."""
-        return re.split(r"\r\n|\r|\n", self.source)
+        return lines_of(self.source)
 
     @cached_property
     def own(self) -> Mapping[str, Definition]:

@@ -25,7 +25,7 @@ from glasswork.nvm.language.types import TABLES
 _HERE = Path(__file__).parent
 _ALSO = {"items": "for", "unordered items": "unordered"}
 """Operations that are another, but for the functions that they have themselves."""
-_SPECIAL = (*TABLES, "deque", "dict_items", "dict_values", "Generator", "Floats", "Sets")
+_SPECIAL = (*TABLES, "deque", "dict_items", "Watched", "Generator", "Floats", "Sets")
 _FIRST = {"Optional": -2} | dict.fromkeys(_SPECIAL, -1)
 _LAST = {"Real": 1, "Exact": 2}
 """Functions with these annotations are tried before, or after, the others of an operation."""
@@ -42,7 +42,7 @@ class Parsed(NamedTuple):
 def parse(text: str, fold: Fold, name: str | None) -> Parsed:
     """Check a user's text, and rewrite it in the forms that both engines know."""
     tree = syntax.parsed(text)
-    entry, lines = name or scripts.entry_name(tree), re.split(r"\r\n|\r|\n", text)
+    entry, lines = name or scripts.entry_name(tree), syntax.lines_of(text)
     kept = text
     if unused := {*scripts.left_out(tree, entry)}:
         tree.body = [node for node in tree.body if node not in unused]
@@ -94,7 +94,7 @@ def overloads(operation: str) -> list[ast.FunctionDef]:
 def methods() -> list[str]:
     """The names of all methods."""
     written_out = ["items", "sort", "format", "fromkeys", "from_iterable"]
-    return [*(name[1:] for name in _named() if name[0] == "."), *written_out]
+    return [*(name[1:] for name in _named() if re.fullmatch(r"\.\w+", name)), *written_out]
 
 
 @cache

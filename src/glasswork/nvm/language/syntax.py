@@ -70,6 +70,11 @@ Fold = Callable[[ast.expr, Mapping[str, Definition]], Any]
 """Finds the value of a constant's expression, from the definitions before it."""
 
 
+def lines_of(text: str) -> list[str]:
+    """The lines of a text, as Python counts them."""
+    return re.split(r"\r\n|\r|\n", text)
+
+
 def parsed(text: str) -> ast.Module:
     """The syntax tree of a user's text."""
     check_limit("the length of a program", len(text), MAX_CHARACTERS)
@@ -117,7 +122,7 @@ def names_class(node: ast.AST) -> bool:
 def definitions(tree: ast.Module, text: str, fold: Fold) -> dict[str, Definition]:
     """A module's functions and constants by name. Imports and docstrings are passed over."""
     found: dict[str, Definition] = {}
-    lines = re.split(r"\r\n|\r|\n", text)
+    lines = lines_of(text)
     for node in tree.body:
         written = "\n".join(lines[node.lineno - 1 : node.end_lineno])
         match node:

@@ -29,9 +29,10 @@ Fraction = Any  # A float or a decimal.
 Union = Any  # A value of one of several classes.
 Single = Any  # A value whose class is known.
 Ordered = Any  # Anything but a set.
+Watched = Any  # A deque or the view of a dict's values, which must keep its size during a loop.
 Countable = Any  # A whole number or a set.
 Decimal = Generator = Function = Classes = comparer = ordered = Any
-Counter = defaultdict = OrderedDict = deque = dict_keys = dict_values = dict_items = Any
+Counter = defaultdict = OrderedDict = deque = dict_keys = dict_items = Any
 
 
 def operation(*names: str) -> Callable[[F], F]:

@@ -195,17 +195,6 @@ def _copy_deque(queue: deque) -> deque:
     return _deque(_inner(queue))
 
 
-@operation("size")
-def _deque_size(queue: deque) -> int:
-    return len(queue)
-
-
-@operation("same size")
-def _check_deque(queue: deque, size: int) -> None:
-    if len(queue) != size:
-        raise RuntimeError
-
-
 @operation("keys")
 def _copy_of_items(queue: deque) -> int:
     return _copied(_address(queue))

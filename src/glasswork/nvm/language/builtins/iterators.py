@@ -4,10 +4,10 @@ from typing import Any
 
 from glasswork.nvm.language.builtins import (
     Generator,
+    Watched,
     _do,
     dict_items,
     dict_keys,
-    dict_values,
     operation,
 )
 from glasswork.nvm.language.builtins.machine import (
@@ -72,12 +72,6 @@ def _enumerate(whole: Any, start: int = 0) -> Generator:
 
 
 @operation("zip")
-def _zip_one(a: Any) -> Generator:
-    for items in zip(a):
-        yield items
-
-
-@operation("zip")
 def _zip_two(a: Any, b: Any) -> Generator:
     for items in zip(a, b):
         yield items
@@ -123,13 +117,13 @@ def _values_view(table: dict) -> Any:
 
 
 @operation("size", "keys")
-def _count_values(view: dict_values) -> int:
-    return len(view)
+def _watched_size(whole: Watched) -> int:
+    return len(whole)
 
 
 @operation("same size", "same keys")
-def _check_values(view: dict_values, size: int) -> None:
-    if len(view) != size:
+def _check_watched(whole: Watched, size: int) -> None:
+    if len(whole) != size:
         raise RuntimeError
 
 

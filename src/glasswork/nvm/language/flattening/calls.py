@@ -138,7 +138,7 @@ class Calls(Loops):
             return self.apply(f"{kind} view", self.value(node.func.value))
         if kind in VIEWS or any((kind, k.arg) != ("enumerate", "start") for k in node.keywords):
             raise self.refusal(f"{kind} cannot take these arguments")
-        if kind == "zip" and (has_star(given) or len(given) > 3):
+        if kind == "zip" and (has_star(given) or len(given) not in (2, 3)):
             return self.apply("zip all", self._packed(given))
         return self.apply(kind, *map(self.value, given))
 

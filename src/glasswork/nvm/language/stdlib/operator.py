@@ -16,7 +16,7 @@ ge = lambda a, b: a >= b
 and_ = lambda a, b: a & b
 or_ = lambda a, b: a | b
 xor = lambda a, b: a ^ b
-concat = lambda a, b: a + b
+concat = lambda a, b: a[:] + b  # Numbers have no slices.
 contains = lambda a, b: b in a
 getitem = lambda a, b: a[b]
 neg = lambda a: -a
