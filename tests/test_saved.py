@@ -95,4 +95,5 @@ def test_it_opens_shows_and_reports(kind, cli, tmp_path):
         "nvm.program-function": "length",
     }
     assert drawn.get(kind, "data:image/png") in page
+    assert re.findall("Trust: (.*?)<", page) in ([], [result.fields().get("trust")])
     assert not re.search(r'(src|href)="(?!data:|#)', page)

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from glasswork.report.canvas import canvas, literal, png
 from glasswork.report.embedding import images
 
@@ -17,6 +19,16 @@ def test_only_what_is_cut_off_says_that_it_slides(visit):
     assert "more columns" in table.inner_text()
     page.locator("#trials summary").click()
     page.locator("#trials .cue").wait_for()
+
+
+@pytest.mark.parametrize("kind", ["lmdp.recovery", "lmdp.roles"])
+def test_a_number_stays_on_one_line(visit, kind):
+    broken = """cells => cells.filter((cell) => {
+        const range = document.createRange();
+        range.selectNodeContents(cell);
+        return /^[-\\d.e%]+$/.test(cell.textContent) && range.getClientRects().length > 1;
+    }).map((cell) => cell.textContent)"""
+    assert visit(SAVED / kind, phone=True).locator("td").evaluate_all(broken) == []
 
 
 def test_the_alt_text_says_what_a_plot_shows():

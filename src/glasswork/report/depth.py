@@ -87,7 +87,7 @@ def loadings(modes: Modes) -> Figure:
             axes.set_xticks(range(count), range(1, count + 1))
             some = f": the {len(rows)} of {len(names):,} that load most" * (len(rows) < len(names))
             axes.set(title=f"{side.title()}s{some}", xlabel="mode", ylabel=side)
-        figure.colorbar(image, ax=panels, label="loading, as a share of the largest", shrink=0.8)
+        figure.colorbar(image, ax=panels, label="relative loading", shrink=0.8)
     return figure
 
 
@@ -176,7 +176,8 @@ def _spread(spread: Spread) -> Figure:
         reach = intervals[:, 1] - means
         axes.errorbar(numbers, means, reach, fmt="o", ms=4, label="mean, with its 95% interval")
         axes.set(xlabel="mode", ylabel="half-time (steps)", title=f"{len(times)} seeds")
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.set_xlim(0.5, len(numbers) + 0.5)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         axes.legend()
     return figure
 

@@ -7,6 +7,7 @@ import attrs
 
 from glasswork.core.errors import quote
 from glasswork.core.results import Listing, Summary
+from glasswork.nvm.results.evidence import Verdict
 
 _SAMPLE, _LISTED, _WIDTH = 5, 20, 60
 _OUT_OF_REACH = (
@@ -79,10 +80,7 @@ class Report:
         failure = f"{self.failed:,} cell{' was' if self.failed == 1 else 's were'} left empty"
         return Summary(
             title + f" in {self.file}" * bool(self.file),
-            {
-                "column": self.column,
-                "trust": self.trust + f": {self.weakness}" * bool(self.weakness),
-            },
+            {"column": self.column, "trust": Verdict(self.trust, [*filter(None, [self.weakness])])},
             self.source,
             [listing for listing in listings if listing.rows],
             self._notes(),

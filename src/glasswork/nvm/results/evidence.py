@@ -33,7 +33,7 @@ class Verdict:
         return self.trust == "low" and self.bits >= self.listing_bits
 
     def __str__(self) -> str:
-        return f"{self.trust}: {'; '.join(self.reasons)}"
+        return f"{self.trust}: {'; '.join(self.reasons)}" if self.reasons else self.trust
 
 
 @attrs.frozen
