@@ -10,10 +10,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from operator import or_
 
-from glasswork.nvm.compiler.graph import EMPTY, GLOBALS, Node, Range, reachable
+from glasswork.nvm.compiler.graph import EMPTY, GLOBALS, Node, Range, Word, predecessors, reachable
 
 
-def accumulator_bounds(nodes: Sequence[Node], given: Mapping[str, Range]) -> dict[Node, Range]:
+def accumulator_bounds(nodes: Sequence[Node], given: Mapping[Word, Range]) -> dict[Node, Range]:
     """The range of each addition to a variable that intervals alone let overflow.
 
     Args:
@@ -60,11 +60,7 @@ def _rounds(node: Node, among: set[Node]) -> int | None:
     ahead = reachable(node, lambda each: among.intersection(each.then))
     if node not in ahead:
         return 1
-    before = defaultdict[Node, list[Node]](list)
-    for each in ahead:
-        for following in each.then:
-            before[following].append(each)
-    loop, counters = reachable(node, before.__getitem__), []
+    loop, counters = reachable(node, predecessors(ahead).__getitem__), []
     for name, assignments in _by_target(loop).items():
         steps = [*map(_step, assignments)]
         if all(s and s.low > 0 for s in steps) or all(s and s.high < 0 for s in steps):

@@ -24,7 +24,7 @@ def allocate(procedures: Sequence[Procedure]) -> dict[str, Place]:
     """A place for each variable that is read."""
     nodes = {procedure: procedure.nodes() for procedure in procedures}
     written = {procedure: {node.target for node in nodes[procedure]} for procedure in procedures}
-    reached, widths = reach(procedures), defaultdict[str, int](int)
+    reached, widths = reach(nodes), defaultdict[str, int](int)
     rivals, partners = defaultdict[str, set[str]](set), defaultdict[str, list[str]](list)
     for procedure in procedures:
         live = Liveness(nodes[procedure])

@@ -25,7 +25,8 @@ from glasswork.nvm.language.failures import Status
 def lower_calls(analysis: Analysis, addresses: Range) -> dict[Procedure, list[Node]]:
     """Rewrite each call and return. Gives each procedure's calls, in order of their numbers."""
     procedures, calls = analysis.procedures, defaultdict[Procedure, list[Node]](list)
-    reached, nodes = reach(procedures), {each: each.nodes() for each in procedures}
+    nodes = {each: each.nodes() for each in procedures}
+    reached = reach(nodes)
     own = {each: (f"result of {k}", f"caller of {k}") for k, each in enumerate(procedures)}
     sites = [(p, node) for p in procedures for node in nodes[p] if node.action == "call"]
     counts = {each: sum(node.detail is each for _, node in sites) for each in procedures}

@@ -18,6 +18,7 @@ from glasswork.nvm.compiler.digits import (
     TRUE,
     Box,
     Condition,
+    Digit,
     Layer,
     Sensor,
     Table,
@@ -128,24 +129,26 @@ class Circuit:
         return self._known[key]
 
     def _holds(self, layer: Layer, digit: int) -> int:
-        box: Box = frozenset([(layer, 1 << digit)])
-        return self._condition(f"{layer[0]}[{layer[1]}] is {digit}", {box: 1})
+        if (key := (layer, digit)) not in self._known:
+            box: Box = frozenset([(layer, 1 << digit)])
+            self._known[key] = self._condition(f"{layer[0]}[{layer[1]}] is {digit}", {box: 1})
+        return self._known[key]
 
     def _gate(self, name: str, pathways: Iterator[Pathway]) -> int:
-        opened = tuple(p for p in pathways if p.target != p.source or p.table != SAME)
-        if opened not in self._known:
-            self._known[opened], self.pathways[len(self.gates)] = len(self.gates), opened
+        opened = tuple(pathways)
+        if (gate := self._known.setdefault(opened, len(self.gates))) == len(self.gates):
+            self.pathways[gate] = opened
             self.gates.append(Gate(name))
-        return self._known[opened]
+        return gate
 
     def _gates(self, branch: Branch) -> Iterator[int]:
         for pair in branch.moves.items():
-            if pair not in self._known:
-                self._known[pair] = self._gate(_describe(*pair), self._moving(*pair))
-            yield self._known[pair]
+            if (gate := self._known.get(pair)) is None:
+                gate = self._known[pair] = self._gate(_describe(*pair), self._moving(*pair))
+            yield gate
         for op in branch.ops:
-            if op.kind != "add":
-                yield _FIXED_GATES[op.kind]
+            if op.action != "add":
+                yield _FIXED_GATES[op.action]
                 continue
             sign, width = op.detail
             for place in range(width):
@@ -155,24 +158,10 @@ class Circuit:
                 yield self._known[key]
 
     def _moving(self, register: str, move: Move) -> Iterator[Pathway]:
-        source, width, amount, shift = move
-        digits = [*map(source.digit, range(width + (shift == "divide")))]
-        digits = {
-            "multiply": [constant(0), *digits],
-            "divide": digits[1:],
-            "remainder": [digits[0], *[constant(0)] * width],
-        }.get(shift, digits)
-        if not amount:
-            yield from (Pathway((register, place), *digits[place]) for place in range(width))
-            return
-        for place, added in enumerate(spell(amount, width)):
-            unit = BASE**place
-            carries = between(tuple(digits[:place]), unit - amount % unit, unit - 1)
-            for carry, condition in enumerate([negated(carries), carries]):
-                layer, table = plus(digits[place], added + carry)
-                if condition and (layer, table) != ((register, place), SAME):
-                    name = f"{'no ' * (not carry)}carry into digit {place} of {source} {amount:+}"
-                    yield Pathway((register, place), layer, table, self._condition(name, condition))
+        for place, (layer, table), name, condition in _sources(move):
+            if (layer, table) != ((register, place), SAME):
+                gate = self._condition(name, condition) if name else net.ALWAYS
+                yield Pathway((register, place), layer, table, gate)
 
     def _adding(self, sign: int, place: int) -> Iterator[Pathway]:
         """A pathway has one source. So the digit in `data` picks the pathway that adds as much."""
@@ -182,10 +171,41 @@ class Circuit:
         else:  # The digit below writes its carry here.
             total_below = ("address", place - 1)
             for digit in DIGITS:
-                table = Table(abs((each + sign * digit) // BASE) for each in DIGITS)
-                yield Pathway(operand, total_below, table, self._holds(("data", place - 1), digit))
-        for digit in DIGITS[1:]:
+                carries = _carries(sign * digit)
+                yield Pathway(
+                    operand, total_below, carries, self._holds(("data", place - 1), digit)
+                )
+        for digit in DIGITS:  # With one for 0, the engine need not try the other nine.
             yield Pathway(total, *plus((total, SAME), sign * digit), self._holds(operand, digit))
+
+
+@lru_cache(maxsize=2**14)
+def _sources(move: Move) -> list[tuple[int, Digit, str, Condition]]:
+    """For each place, the digits that a move may write there. A condition of one has a name."""
+    source, width, amount, shift = move
+    digits = [*map(source.digit, range(width + (shift == "divide")))]
+    digits = {
+        "multiply": [constant(0), *digits],
+        "divide": digits[1:],
+        "remainder": [digits[0], *[constant(0)] * width],
+    }.get(shift, digits)
+    if not amount:
+        return [(place, digits[place], "", TRUE) for place in range(width)]
+    found = []
+    for place, added in enumerate(spell(amount, width)):
+        unit = BASE**place
+        carries = between(tuple(digits[:place]), unit - amount % unit, unit - 1)
+        for carry, condition in enumerate([negated(carries), carries]):
+            name = f"{'no ' * (not carry)}carry into digit {place} of {source} {amount:+}"
+            found += [(place, plus(digits[place], added + carry), name, condition)] * bool(
+                condition
+            )
+    return found
+
+
+@cache
+def _carries(amount: int) -> Table:
+    return Table(abs((digit + amount) // BASE) for digit in DIGITS)
 
 
 @lru_cache(maxsize=2**14)

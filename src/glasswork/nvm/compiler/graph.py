@@ -1,7 +1,7 @@
 """The compiler's intermediate form: each procedure as a control-flow graph of simple operations."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from math import inf
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -28,11 +28,19 @@ class Range(NamedTuple):
     none: bool = False
 
     def __or__(self, other: "Range") -> "Range":
+        if other.is_within(self):
+            return self
         return Range(min(self.low, other.low), max(self.high, other.high), self.none or other.none)
 
     def __and__(self, other: "Range") -> "Range":
+        if self.is_within(other):
+            return self
         low, high = max(self.low, other.low), min(self.high, other.high)
         return Range(*((low, high) if low <= high else EMPTY[:2]), self.none and other.none)
+
+    def is_within(self, other: "Range") -> bool:
+        """Whether the other has all that this one has."""
+        return other.low <= self.low and self.high <= other.high and self.none <= other.none
 
 
 EMPTY, ONLY_NONE, NUMBERS = Range(inf, -inf), Range(inf, -inf, True), Range(-inf, inf)
@@ -101,13 +109,20 @@ class Procedure:
 
 
 def _successors(node: Node) -> Iterator[Node]:
-    for k, following in enumerate(node.then):
-        passed = set()
-        while following.action == "pass" and following not in passed:  # A loop may be empty.
-            passed.add(following)
-            following = following.then[0]
-        node.then[k] = following
+    for following in node.then:
+        if following.action == "pass":
+            node.then = [*map(working, node.then)]
+            break
     return iter(node.then)
+
+
+def working(step: Any) -> Any:
+    """The first step from this one on that does something."""
+    passed = set()
+    while step.action == "pass" and step not in passed:  # A loop may be empty.
+        passed.add(step)
+        step = step.then[0]
+    return step
 
 
 def joins(nodes: Iterable[Any]) -> set[Any]:
@@ -116,35 +131,38 @@ def joins(nodes: Iterable[Any]) -> set[Any]:
     return {node for node, count in entries.items() if count > 1}
 
 
+def predecessors(nodes: Iterable[Node]) -> dict[Node, list[Node]]:
+    """For any node, those of these that lead to it."""
+    before = defaultdict[Node, list[Node]](list)
+    for node in nodes:
+        for following in node.then:
+            before[following].append(node)
+    return before
+
+
 class Liveness(dict[Node, frozenset[str]]):
     """Before each node, the variables whose values may still matter."""
 
     def __init__(self, nodes: Sequence[Node], drops_dead: bool = False) -> None:
         """With `drops_dead`, an operation whose result is never used keeps nothing alive."""
         super().__init__(dict.fromkeys(nodes, frozenset()))
-        places = {node: k for k, node in enumerate(nodes)}
-        stale = [True] * len(nodes)
-        before: list[list[int]] = [[] for _ in nodes]
-        for k, node in enumerate(nodes):
-            for following in node.then:
-                before[places[following]].append(k)
-        while any(stale):
-            for k in reversed(range(len(nodes))):
-                if stale[k]:
-                    stale[k], node = False, nodes[k]
-                    live = self.after(node)
-                    if not (drops_dead and self.is_dead(node)):
-                        live = live.difference([node.target]).union(node.reads)
-                    if live != self[node]:
-                        self[node] = live
-                        for earlier in before[k]:
-                            stale[earlier] = True
+        before, stale, reads = predecessors(nodes), {*nodes}, {n: n.reads for n in nodes}
+        while stale:
+            for node in filter(stale.__contains__, reversed(nodes)):
+                stale.remove(node)
+                live = self.after(node)
+                if node.target in live or not (drops_dead and self.is_dead(node)):
+                    live = live - {node.target} if node.target in live else live
+                    live = live if live.issuperset(reads[node]) else live.union(reads[node])
+                if len(live) > len(self[node]):
+                    self[node] = live
+                    stale.update(before[node])
 
     def after(self, node: Node) -> frozenset[str]:
         """The variables that are alive once a node has run."""
         if len(node.then) == 1:
             return self[node.then[0]]
-        return frozenset().union(*(self[following] for following in node.then))
+        return frozenset().union(*map(self.__getitem__, node.then))
 
     def is_dead(self, node: Node) -> bool:
         """Whether a node can be left out."""
@@ -152,10 +170,10 @@ class Liveness(dict[Node, frozenset[str]]):
         return not needed and node.target not in self.after(node)
 
 
-def reach(procedures: Sequence[Procedure]) -> dict[Procedure, set[Procedure]]:
+def reach(nodes: Mapping[Procedure, Iterable[Node]]) -> dict[Procedure, set[Procedure]]:
     """For each procedure, all that may run before it returns."""
-    callees = {p: {n.detail for n in p.nodes() if n.action == "call"} for p in procedures}
-    return {procedure: reachable(procedure, callees.__getitem__) for procedure in procedures}
+    callees = {p: {node.detail for node in nodes[p] if node.action == "call"} for p in nodes}
+    return {procedure: reachable(procedure, callees.__getitem__) for procedure in nodes}
 
 
 def reachable(start: T, following: Callable[[T], Iterable[T]]) -> set[T]:

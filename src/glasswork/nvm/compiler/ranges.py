@@ -33,7 +33,7 @@ from glasswork.nvm.compiler.sizing import Sizes
 from glasswork.nvm.language import types
 from glasswork.nvm.language.failures import Status
 
-_Held = dict[str, Range]
+_Held = dict[Word, Range]
 _ZERO = Range(0, 0)
 _OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _EXACT_CHANGES = 3  # How often a procedure's parameters or result may grow before they are widened.
@@ -53,7 +53,8 @@ def analyse(procedures: Sequence[Procedure], cells: Sequence[int], sizes: Sizes)
 
     None then gets the least word that is above all those that it must be told from.
     """
-    analyser = _Analyser(procedures, cells, sizes, {})
+    analyser = _Analyser(procedures, cells, sizes)
+    analyser.settle({})
     bounds = {
         node: rounded
         for procedure, nodes in analyser.nodes.items()
@@ -62,7 +63,8 @@ def analyse(procedures: Sequence[Procedure], cells: Sequence[int], sizes: Sizes)
         ).items()
         if (rounded := _whole_digits(bound, sizes.limit)).high < sizes.limit - 1
     }
-    analyser = _Analyser(procedures, cells, sizes, bounds) if bounds else analyser
+    if bounds:
+        analyser.settle(bounds)
     left = [procedure for procedure in procedures if procedure.start in analyser.entries]
     nodes = [node for procedure in left for node in analyser.nodes[procedure]]
     for node in nodes:
@@ -92,22 +94,24 @@ def analyse(procedures: Sequence[Procedure], cells: Sequence[int], sizes: Sizes)
 
 
 class _Analyser:
-    def __init__(
-        self,
-        procedures: Sequence[Procedure],
-        cells: Sequence[int],
-        sizes: Sizes,
-        bounds: dict[Node, Range],
-    ) -> None:
-        self.bounds, self.limits = bounds, Range(-sizes.limit, sizes.limit - 1)
+    def __init__(self, procedures: Sequence[Procedure], cells: Sequence[int], sizes: Sizes) -> None:
+        self.limits = Range(-sizes.limit, sizes.limit - 1)
         self.sizes, self.nodes = sizes, {procedure: procedure.nodes() for procedure in procedures}
         self.order = [node for nodes in self.nodes.values() for node in nodes]
         self.places = {node: k for k, node in enumerate(self.order)}
         self.joins, self.live = joins(self.order), Liveness(self.order)
-        reached = reach(procedures)
+        reached = reach(self.nodes)
         calls = ((p, node) for p in procedures for node in self.nodes[p] if node.action == "call")
         self.recursive = {node for caller, node in calls if caller in reached[node.detail]}
-        self.entries: dict[Node, _Held] = {procedures[0].start: {}}
+        self.cells = {0, len(self.order) * bool(self.recursive), *cells}
+        words = self.cells.union(*(node.operands for node in self.order))
+        self.fixed: dict[Word, Range] = {w: Range(w, w) for w in words if isinstance(w, int)}
+        self.fixed |= {sizes.none: ONLY_NONE} | dict.fromkeys(GLOBALS, sizes.addresses)
+
+    def settle(self, bounds: dict[Node, Range]) -> None:
+        """Follow every path until no range grows. The results of some nodes have `bounds`."""
+        self.bounds, cells = bounds, self.sizes.cells
+        self.entries: dict[Node, _Held] = {self.order[0]: {}}
         self.waiting, self.queued = [0], {0}
         self.at_calls: dict[Node, _Held] = {}
         self.taken: dict[Node, list[bool]] = {}
@@ -115,14 +119,11 @@ class _Analyser:
         self.shared: dict[object, Range] = defaultdict(lambda: EMPTY)
         self.readers: dict[object, set[Node]] = defaultdict(set)
         self.changes: dict[object, int] = defaultdict(int)
-        for word in {0, len(self.order) * bool(self.recursive), *cells}:
-            self.shared["memory"] |= self._range(word, {})
-        power = 10 ** len(str(sizes.cells))
+        for word in self.cells:
+            self.shared["memory"] |= self.fixed[word]
+        power = 10 ** len(str(cells))
         highs = (each.high for each in (self.limits, *bounds.values()))
-        self.thresholds = sorted({1, 9, sizes.cells, power - 1, 10 * power - 1, *highs})
-        self._settle()
-
-    def _settle(self) -> None:
+        self.thresholds = sorted({1, 9, cells, power - 1, 10 * power - 1, *highs})
         while self.waiting:
             self.queued.remove(place := heapq.heappop(self.waiting))
             entry = self.order[place]
@@ -184,15 +185,11 @@ class _Analyser:
                 self._queue(entry)
 
     def _range(self, word: Word, held: _Held) -> Range:
-        if isinstance(word, int):
-            return ONLY_NONE if word == self.sizes.none else Range(word, word)
-        return self.sizes.addresses if word in GLOBALS else held.get(word, _ZERO)
+        return self.fixed.get(word) or held.get(word, _ZERO)
 
     def _narrow(self, word: Word, bounds: Range, held: _Held) -> Range:
         """Note that a word lies within some bounds."""
-        narrowed = self._range(word, held) & bounds
-        if isinstance(word, str):
-            held[word] = narrowed
+        held[word] = narrowed = self._range(word, held) & bounds
         return narrowed
 
     def _step(self, node: Node, held: _Held, entry: Node) -> list[_Held | None]:
@@ -229,10 +226,10 @@ class _Analyser:
             result = sizes.inputs._replace(none=True)
         elif action == "mark":
             for k, kind in enumerate(node.detail.variables.values()):
-                ranges[k] = held[str(words[k])] = self._patchable(ranges[k], kind)
+                ranges[k] = held[words[k]] = self._patchable(ranges[k], kind)
         elif action == "call":
             callee = node.detail
-            given = dict(zip(callee.parameters, ranges, strict=True))
+            given: _Held = dict(zip(callee.parameters, ranges, strict=True))
             self._enter(callee.start, given, self.changes[callee.start] > _EXACT_CHANGES)
             self.readers[callee].add(entry)
             if node in self.recursive:  # The live variables will wait in memory.

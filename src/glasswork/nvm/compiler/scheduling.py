@@ -106,7 +106,7 @@ class _Path:
 
     def take(self, op: Op) -> None:
         """Do an operation in this tick, or else put it off."""
-        if self.is_held_up(op) or not (self._move(op) if op.kind == "move" else self._other(op)):
+        if self.is_held_up(op) or not (self._move(op) if op.action == "move" else self._other(op)):
             self.waiting += (op,)
 
     def _move(self, op: Op) -> bool:
@@ -130,10 +130,10 @@ class _Path:
         return True
 
     def _other(self, op: Op) -> bool:
-        changed = self.busy if op.kind == "emit" else self.busy.union(self.moves)
+        changed = self.busy if op.action == "emit" else self.busy.union(self.moves)
         if changed & op.reads or self.busy & op.writes:
             return False
-        if op.kind == "recall":
+        if op.action == "recall":
             self.moves.pop("data", None)
         self.busy, self.ops = self.busy | op.writes, (*self.ops, op)
         return True
@@ -158,18 +158,18 @@ class _Scheduler:
         path = _Path(TRUE)
         for op in start.waiting:
             path.take(op)
-        mark = start.op.detail if start.op.kind == "mark" and not start.waiting else None
+        mark = start.op.detail if start.op.action == "mark" and not start.waiting else None
         return State(start.op.line, mark, [*self._follow(start, path, start.op)])
 
     def _follow(self, start: _Start, path: _Path, op: Op) -> Iterator[Branch]:
         while not self._stops(start, path, op):
             first, path.passed = not path.passed, (*path.passed, op)
-            if op.kind == "halt":
+            if op.action == "halt":
                 status = Move(Value.constant(int(op.detail)), 1)
                 moves = {name: move for name, move in path.moves.items() if name in _OUTSIDE}
                 yield Branch(path.condition, moves | {"status": status}, (*path.ops, op), None)
                 return
-            if op.kind in ("within", "compare", "switch"):
+            if op.action in ("within", "compare", "switch"):
                 sensed = start.sensed if first else ()
                 if not (ways := self._ways(path, op, sensed)):
                     break
@@ -184,7 +184,7 @@ class _Scheduler:
                 path.take(op)
             op = op.then[0]
         sensed = ()
-        if op.kind == "compare" and not path.is_held_up(op):
+        if op.action == "compare" and not path.is_held_up(op):
             sensed = self._plain(path, op.detail[:2])
         then = _Start(path.waiting, op, sensed)
         if then not in self.numbers:
@@ -194,14 +194,14 @@ class _Scheduler:
 
     def _stops(self, start: _Start, path: _Path, op: Op) -> bool:
         """A line starts with a tick, and so does a failure that must be blamed on another line."""
-        if op.kind == "mark":
+        if op.action == "mark":
             return bool(path.passed or start.waiting)
-        fails = op.kind == "call" or (op.kind == "halt" and op.detail != Status.HALTED)
+        fails = op.action == "call" or (op.action == "halt" and op.detail != Status.HALTED)
         if fails and op.line not in (0, start.op.line):
             return True
         if start.sensed and not path.passed:
             return False
-        if path.waiting and (op in self.joins or op.kind in ("halt", "switch")):
+        if path.waiting and (op in self.joins or op.action in ("halt", "switch")):
             return True
         return (
             op in path.passed or len(path.waiting) >= _MOST_WAITING or len(path.passed) > _MOST_OPS
@@ -216,10 +216,10 @@ class _Scheduler:
         """Each outcome of a test with its whole condition, or none if the test must wait."""
         if sensed:
             outcomes = [holds := compared(*sensed, op.detail[2]), negated(holds)]
-        elif path.is_held_up(op) or op.kind == "compare":
+        elif path.is_held_up(op) or op.action == "compare":
             return []
         else:
-            value, *bounds = op.detail if op.kind == "within" else (op.detail,)
+            value, *bounds = op.detail if op.action == "within" else (op.detail,)
             if (move := path.read(value)) is None or move.shift:
                 return []
             spans: Any = [bounds] if bounds else [(k, k) for k in range(len(op.then))]

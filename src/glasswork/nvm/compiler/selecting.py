@@ -13,7 +13,7 @@ import attrs
 
 from glasswork.nvm.compiler.allocating import Place
 from glasswork.nvm.compiler.digits import Value, size
-from glasswork.nvm.compiler.graph import Node, Procedure, Range, Word
+from glasswork.nvm.compiler.graph import Node, Procedure, Range, Word, working
 from glasswork.nvm.compiler.ranges import Analysis
 from glasswork.nvm.compiler.sizing import Sizes
 from glasswork.nvm.language.failures import Status
@@ -37,7 +37,7 @@ class Move(NamedTuple):
 class Op:
     """One operation of the machine, which `reads` and `writes` some registers.
 
-    | Kind | Detail |
+    | Action | Detail |
     |---|---|
     | move | A `Move` into the one register that it writes |
     | recall, learn, advance, emit | |
@@ -50,7 +50,7 @@ class Op:
     """
 
     line: int = 0
-    kind: Literal[
+    action: Literal[
         "pass", "call", "move", "recall", "learn", "advance", "emit", "add",
         "within", "compare", "switch", "mark", "halt",
     ] = "pass"  # fmt: skip
@@ -88,18 +88,10 @@ def select(
         selector.translate(node)
     ops, seen = [selector.firsts[nodes[0]]], set[Op]()
     for op in ops:
-        op.then = [*map(_working, op.then)]
+        op.then = [*map(working, op.then)]
         ops += (fresh := [each for each in dict.fromkeys(op.then) if each not in seen])
         seen.update(fresh)
     return Code(ops, widths)
-
-
-def _working(op: Op) -> Op:
-    passed = set()
-    while op.kind == "pass" and op not in passed:
-        passed.add(op)
-        op = op.then[0]
-    return op
 
 
 @attrs.define
@@ -162,11 +154,11 @@ class _Selector:
         return Value(register, known.low, known.high, width)
 
     def _write(
-        self, kind: Any, detail: Any = None, reads: Sequence[str] = (), writes: Sequence[str] = ()
+        self, action: Any, detail: Any = None, reads: Sequence[str] = (), writes: Sequence[str] = ()
     ) -> Op:
         self.last = op = self.tail
         self.tail = Op()
-        op.line, op.kind, op.detail, op.then = self.line, kind, detail, [self.tail]
+        op.line, op.action, op.detail, op.then = self.line, action, detail, [self.tail]
         op.reads, op.writes = frozenset(reads) - {""}, frozenset(writes)
         return op
 

@@ -82,9 +82,10 @@ def _may_write(node: Node, address: tuple[Word, ...]) -> bool:
 
 def drop_dead_code(procedures: Sequence[Procedure]) -> None:
     """Leave out the operations and the parameters whose values are never used."""
-    reached, used = reach(procedures), dict[Procedure, list[bool]]()
+    graphs = {procedure: procedure.nodes() for procedure in procedures}
+    reached, used = reach(graphs), dict[Procedure, list[bool]]()
     for procedure in sorted(procedures, key=lambda each: len(reached[each] | {each})):
-        nodes = procedure.nodes()
+        nodes = graphs[procedure]
         for node in nodes:
             if node.action == "call" and node.detail in used:
                 kept = [k for k, is_used in enumerate(used[node.detail]) if is_used]

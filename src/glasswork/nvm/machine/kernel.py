@@ -60,5 +60,5 @@ def _copy(sources: Any, source: Any, targets: Any, target: Any) -> None:
 
 
 _helpers = {"scalars": _scalars, "dot": _dot, "recall": _recall, "learn": _learn, "copy": _copy}
-_names = vars(ticks) | _helpers | {"level": _inlined(ticks.level)}
+_names = vars(ticks) | _helpers | {"rows": _scalars, "level": _inlined(ticks.level)}
 run_ticks = _compiled(FunctionType(ticks.run_ticks.__code__, _names))

@@ -71,12 +71,17 @@ class State(NamedTuple):
     counts: NDArray[np.int64]
 
 
-# `kernel.py` has loops for Numba in place of these five.
+# `kernel.py` has loops for Numba in place of these six.
 
 
 def scalars(array: NDArray[Any]) -> Any:
     """The same memory, in the form whose single numbers are quickest to read and write."""
     return array.data
+
+
+def rows(array: NDArray[Any]) -> Any:
+    """The same memory, in the form whose rows are quickest to reach."""
+    return [*array]
 
 
 def dot(vectors: Floats, k: Any, activity: Floats, layer: Any) -> Any:
@@ -101,7 +106,7 @@ def learn(activity: Floats, source: Any, target: Any, weights: NDArray[np.int8],
 
 def copy(sources: Floats, source: Any, targets: Floats, target: Any) -> None:
     """One layer's pattern."""
-    targets[target] = sources[source]
+    targets[target][:] = sources[source]
 
 
 def level(drive: Any) -> Any:
@@ -113,13 +118,13 @@ def run_ticks(
     layout: Layout, state: State, words: NDArray[np.int8], outputs: Floats, until: int
 ) -> None:
     """Take ticks until the halt, the tick `until`, or until `outputs` is full."""
-    activity, memory, counts = state.activity, state.memory, scalars(state.counts)
+    activity, memory, counts = rows(state.activity), state.memory, scalars(state.counts)
     excitation, excited = scalars(state.excitation), scalars(state.excited)
     active, opened = scalars(state.active), scalars(state.opened)
     bias, readout_bias = scalars(layout.bias), scalars(layout.readout_bias)
 
-    def entries(rows: Rows) -> Any:
-        return scalars(rows.starts), scalars(rows.columns), scalars(rows.values)
+    def entries(matrix: Rows) -> Any:
+        return scalars(matrix.starts), scalars(matrix.columns), scalars(matrix.values)
 
     (observe_starts, observed, _), vectors = entries(layout.observe), layout.observe.values
     excite_starts, followers, excite_weights = entries(layout.excites)
@@ -129,12 +134,13 @@ def run_ticks(
     pathway_starts, pathways = scalars(layout.pathway_starts), scalars(layout.pathways)
     selectors, notes = scalars(layout.selectors), scalars(layout.notes)
     source, source_width, sink, sink_width, address, _, data, data_width = scalars(layout.ports)
-    matrices, codes, units = layout.matrices, layout.codes, len(bias)
+    matrices, codes, units = rows(layout.matrices), layout.codes, len(bias)
 
     levels, sensed = scalars(np.empty(units, np.float32)), scalars(np.empty(units, np.float32))
     sensed_at = scalars(np.zeros(units, np.int64))
     logits = scalars(np.zeros(len(readout_bias), np.float32))
-    recalled, targets = np.empty_like(activity), scalars(np.empty(len(activity), np.uint32))
+    recalled = rows(np.empty_like(state.activity))
+    targets = scalars(np.empty(len(activity), np.uint32))
     guesses = scalars(np.zeros(len(selectors), np.int64))  # The last bank's digits, tried first.
     weights = memory.reshape(-1, NEURONS, NEURONS)
 
