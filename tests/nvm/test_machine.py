@@ -51,7 +51,7 @@ def test_a_size_that_cannot_be_orthogonal_is_refused_with_the_nearest_that_can(s
 
 
 @pytest.mark.parametrize("rule", ["paper", "linear"])
-def test_the_twins_agree_under_random_gates_with_unequal_layers(rule):
+def test_the_engines_agree_under_random_gates_with_unequal_layers(rule):
     machine, rng = registers([12, 32, 20], rule=rule), Random(1)
     neural, symbolic = engine_for(machine), SymbolicEngine(machine, Scope(0, SYMBOLS))
     for _ in range(2000):

@@ -1,4 +1,4 @@
-"""Slow, literal twins of lmdp's chance states, beliefs, fits, hierarchies and recursion."""
+"""Slow, literal oracles for lmdp's chance states, beliefs, fits, hierarchies and recursion."""
 
 import math
 from collections import Counter

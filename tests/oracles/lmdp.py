@@ -1,4 +1,4 @@
-"""Slow, literal twins of glasswork.lmdp's fast paths, and seeded worlds to try them on."""
+"""Slow, literal oracles for glasswork.lmdp's fast paths, and seeded worlds to try them on."""
 
 import itertools
 import math

@@ -1,4 +1,4 @@
-"""State merging against a literal twin, and what users get of an automaton."""
+"""State merging against a literal oracle, and what users get of an automaton."""
 
 from array import array
 from itertools import product

@@ -11,10 +11,15 @@ from glasswork import nvm
 from glasswork.nvm.synthesis.enumeration.bank import Bank, Space
 from glasswork.nvm.synthesis.enumeration.blocks import Meter
 from glasswork.nvm.synthesis.enumeration.cells import Store
-from glasswork.nvm.synthesis.enumeration.signatures import guarded, signatures, universe
+from glasswork.nvm.synthesis.enumeration.signatures import (
+    _is_arithmetic,
+    guarded,
+    signatures,
+    universe,
+)
 from glasswork.nvm.terms.evaluation import FAILED, as_function
 from glasswork.nvm.terms.library import Library
-from glasswork.nvm.terms.primitive import FAILURES, namespace
+from glasswork.nvm.terms.primitive import FAILURES, Primitive, namespace
 from glasswork.nvm.terms.printing import source
 from glasswork.nvm.terms.task import Task
 from glasswork.nvm.terms.term import Constant, Variable, subterms
@@ -114,6 +119,15 @@ def test_the_bank_has_all_that_plain_enumeration_finds():
     }
     assert len(found) > 300
     assert [each for each in found if (each[1], repr(each[2])) not in kept] == []
+
+
+@pytest.mark.parametrize(
+    ("result", "code", "on_arrays"),
+    [("int", "3 * a + 1", True), ("int", "a ^ (a >> 3)", False), ("bool", "0 < a < 10", False)],
+)
+def test_a_new_operation_is_its_own_kernel_only_if_numpy_can_run_it(result, code, on_arrays):
+    primitive = Primitive(f"a: int -> {result}", code, 10)
+    assert _is_arithmetic(primitive) == on_arrays
 
 
 def test_every_kernel_agrees_with_its_definition():

@@ -17,7 +17,11 @@ BITS_PER_LEVEL = 2
 _MOST_BUILT = 400
 _T, _U, _A, _S = map(Type, "TUAS")
 _NUMBERS = {INT, BOOL}
-_ARITHMETIC = (ast.BinOp, ast.UnaryOp, ast.Compare, ast.Name, ast.Constant)
+_ARITHMETIC = (
+    *(ast.BinOp, ast.UnaryOp, ast.Compare, ast.Name, ast.Load, ast.Constant),
+    *(ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod, ast.Pow, ast.USub),
+    *(ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE),
+)
 
 
 class Signature(NamedTuple):
@@ -166,9 +170,9 @@ def _kernel(primitive: Primitive, parameters: Sequence[Type], result: Type) -> A
 
 @cache
 def _is_arithmetic(primitive: Primitive) -> bool:
-    """Whether its definition, as it stands, also works on arrays."""
-    nodes = ast.walk(ast.parse(primitive.code.replace("abs(", "(")))
-    plain = all(isinstance(n, _ARITHMETIC) for n in nodes if isinstance(n, ast.expr))
+    """Whether its definition, as it stands, also works on arrays of floats."""
+    nodes = ast.walk(ast.parse(primitive.code.replace("abs(", "("), mode="eval").body)
+    plain = all(isinstance(n, _ARITHMETIC) and len(getattr(n, "ops", ())) < 2 for n in nodes)
     return plain and not (primitive.where or primitive.size or primitive.runner)
 
 
