@@ -14,7 +14,7 @@ from glasswork.nvm.examples.style import Style
 from glasswork.nvm.results.evidence import Question
 from glasswork.nvm.synthesis.found import Found
 from glasswork.nvm.synthesis.learner import GaveUp, Work
-from glasswork.nvm.synthesis.portfolio import Entrant
+from glasswork.nvm.synthesis.portfolio import LearnerSpec
 
 SPLIT = """def program(k: int, b: list[int]) -> tuple[list[int], dict[int, str]]:
     return b[:k], {v: str(v) for v in b[k:]}"""
@@ -41,7 +41,7 @@ def proposing(monkeypatch):
 
         monkeypatch.setattr(learning, "proposer", learner, raising=False)
         monkeypatch.setattr(
-            learning, "LEARNERS", {"given": Entrant(f"{learning.__name__}:proposer")}
+            learning, "LEARNERS", {"given": LearnerSpec(f"{learning.__name__}:proposer")}
         )
         return requests
 

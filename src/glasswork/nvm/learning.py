@@ -26,23 +26,25 @@ from glasswork.nvm.results.model import Model
 from glasswork.nvm.results.program_model import ProgramModel
 from glasswork.nvm.synthesis.conclusion import conclude
 from glasswork.nvm.synthesis.learner import Request
-from glasswork.nvm.synthesis.portfolio import Entrant, Portfolio
+from glasswork.nvm.synthesis.portfolio import LearnerSpec, Portfolio
 
 if TYPE_CHECKING:
     from glasswork.nvm.reinforce.trials.model import TrainedModel
 
 _FOLDER = "glasswork.nvm.synthesis"
 LEARNERS = {
-    "enumeration": Entrant(f"{_FOLDER}.enumeration.learner:learn"),
-    "text": Entrant(f"{_FOLDER}.text.entrant:learn"),
-    "merging": Entrant(
+    "enumeration": LearnerSpec(f"{_FOLDER}.enumeration.learner:learn"),
+    "text": LearnerSpec(f"{_FOLDER}.text.adapter:learn"),
+    "merging": LearnerSpec(
         f"{_FOLDER}.automata.learner:learn", joins=0.25, least_bits=30, examples=120
     ),
-    "grammar": Entrant(f"{_FOLDER}.grammar.learner:learn", joins=0.25, least_bits=30, examples=120),
-    "arithmetic": Entrant(
+    "grammar": LearnerSpec(
+        f"{_FOLDER}.grammar.learner:learn", joins=0.25, least_bits=30, examples=120
+    ),
+    "arithmetic": LearnerSpec(
         f"{_FOLDER}.arithmetic.learner:learn", joins=0.25, least_bits=30, examples=120
     ),
-    "search": Entrant(f"{_FOLDER}.annealing.learner:learn"),
+    "search": LearnerSpec(f"{_FOLDER}.annealing.learner:learn"),
 }
 """The portfolio. A new learner needs only a line here."""
 

@@ -72,7 +72,7 @@ def _much_simpler(found: list[Found], fit: Found | None, request: Request) -> Fo
 
 def _nothing(portfolio: Portfolio) -> Candidate:
     """A program with no result, in the name of the learner that was asked for."""
-    request, names = portfolio.requests[0], list(portfolio.entrants)
+    request, names = portfolio.requests[0], list(portfolio.specs)
     style, annotation = request.style, ": str" * request.style.text
     arguments = (name + annotation for name in style.names(len(request.pairs[0][0])))
     parameters = "x: list" if style.symbols else ", ".join(arguments)

@@ -24,12 +24,12 @@ _SHORT_ROUND = 0.3  # Seconds of announced work that are always worth waiting fo
 _READING_BITS = 0.5
 
 
-class Entrant(NamedTuple):
-    """A `Learner` as "module:name", which is imported when its first turn comes.
+class LearnerSpec(NamedTuple):
+    """A `Learner` as "module:name", which is imported when it is first scheduled.
 
     It `joins` once the others have each worked so many seconds, and leaves once another has a fit
     of under `least_bits`, which is shorter than any of its own would be. With fewer `examples` than
-    it usually needs, it gets that much fewer turns after its first try.
+    it usually needs, it gets that much less time after its first try.
     """
 
     path: str
@@ -60,18 +60,18 @@ class Portfolio:
 
     def __init__(
         self,
-        entrants: Mapping[str, Entrant],
+        specs: Mapping[str, LearnerSpec],
         request: Request,
         seconds: float,
         alternatives: Sequence[Request] = (),
     ) -> None:
-        self.entrants, self.requests, self.seconds = entrants, [request, *alternatives], seconds
+        self.specs, self.requests, self.seconds = specs, [request, *alternatives], seconds
         self.candidates: list[Candidate] = []
         self.given_up: dict[str, str] = {}
         self.out_of_time = False
         hurry = min(seconds / _UNHURRIED, 1)
-        self._worked = {name: entrant.joins * hurry for name, entrant in entrants.items()}
-        self._readings = {name: dict.fromkeys(range(len(self.requests)), 0.0) for name in entrants}
+        self._worked = {name: spec.joins * hurry for name, spec in specs.items()}
+        self._readings = {name: dict.fromkeys(range(len(self.requests)), 0.0) for name in specs}
         self._running: dict[tuple[str, int], Iterator[Found | Work]] = {}
         self._listings: dict[int, float] = {}
         self._total, self._stop_at, self._deadline = 0.0, inf, request.deadline
@@ -111,18 +111,18 @@ class Portfolio:
     def _dismiss_the_beaten(self) -> None:
         for best in self.fits[:1]:
             for name in [*self._worked]:
-                if name != best.learner and best.cost < self.entrants[name].least_bits:
+                if name != best.learner and best.cost < self.specs[name].least_bits:
                     del self._worked[name]
 
     def _share(self, name: str) -> float:
         count = len(self.requests[0].pairs)
         first_try = self._worked[name] < _FIRST_TRY * min(count / _DOZEN, 1) ** 3
-        return 1 if first_try else min(count / self.entrants[name].examples, 1)
+        return 1 if first_try else min(count / self.specs[name].examples, 1)
 
     def _turn(self, name: str, reading: int) -> None:
         try:
             if (name, reading) not in self._running:
-                learner: Learner = resolve_name(self.entrants[name].path)
+                learner: Learner = resolve_name(self.specs[name].path)
                 self._running[name, reading] = learner(self.requests[reading])
             for report in self._running[name, reading]:
                 if isinstance(report, Work):

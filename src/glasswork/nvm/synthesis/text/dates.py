@@ -40,9 +40,13 @@ def date_sources(regions: Sequence[Piece], outputs: Sequence[str]) -> list[Piece
                 pairs = zip(dates, region.values, strict=True)
                 if all(date[0] > 0 and str(date[0]) not in text for date, text in pairs if date):
                     short_years.add(dates)
-    cheapest = sorted(sources.values(), key=lambda twins: twins[0].bits - _known(twins[0].values))
-    found = [source for twins in cheapest[:_MAX_SOURCES] for source in twins[:6]]
-    short = (twins[0] for twins in cheapest[:_MAX_ROUNDED] if twins[0].values in short_years)
+    cheapest = sorted(sources.values(), key=lambda each: each[0].bits - _known(each[0].values))
+    found = [source for equivalents in cheapest[:_MAX_SOURCES] for source in equivalents[:6]]
+    short = (
+        equivalents[0]
+        for equivalents in cheapest[:_MAX_ROUNDED]
+        if equivalents[0].values in short_years
+    )
     return found + [each for source in short for each in _in_centuries(source, outputs)]
 
 

@@ -81,7 +81,7 @@ class Fitting:
         right = [k for k in range(len(self._problem.outputs)) if k not in missed]
         sample = self._problem.select(right[:: 1 + len(right) // _MAX_CHECKED])
         alike = [each for each in fits if self.misses(each.term) == missed]
-        ranked = rank(alike, search.twins, sample)
+        ranked = rank(alike, search.equivalents, sample)
         return [each for each in ranked if self.misses(each.term) == missed] or alike[:1]
 
     def _excepting(self, fit: Fit, rival_bits: float) -> list[Fit]:

@@ -48,8 +48,8 @@ def number_sources(regions: Sequence[Piece]) -> list[Piece]:
         for source in map(region.then, _readers(by_position)[: 1 + commas]):
             if _most(number is not None for number in source.values):
                 sources.setdefault(source.values, []).append(source)
-    cheapest = sorted(sources.values(), key=lambda twins: twins[0].bits)[:_MAX_SOURCES]
-    return [source for twins in cheapest for source in twins[:4]]
+    cheapest = sorted(sources.values(), key=lambda each: each[0].bits)[:_MAX_SOURCES]
+    return [source for equivalents in cheapest for source in equivalents[:4]]
 
 
 def other_numerals(regions: Sequence[Piece], outputs: Sequence[str]) -> Iterator[Piece]:

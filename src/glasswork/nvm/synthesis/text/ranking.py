@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from heapq import nsmallest
 from math import log2
 
 from glasswork.nvm.synthesis.text.calculations import is_one_number
@@ -24,7 +25,7 @@ from glasswork.nvm.terms.primitive import Primitive
 from glasswork.nvm.terms.rows import Rows
 from glasswork.nvm.terms.term import Call, Constant, Term, Variable, is_call, substituted, subterms
 
-Twins = Callable[[Term], list[Fit]]
+Equivalents = Callable[[Term], list[Fit]]
 _MAX_RIVALS, _RIVAL_BITS, _MAX_VARIANTS, _MAX_MOVES, _MAX_WRITTEN = 8, 6.0, 60, 4, 8
 _FORMAT_BITS, _ROUNDING_BITS = 2.5, 5  # For each further way to write, or to round, in one text.
 _SIZE = re.compile(r"(?<![\d.,:])-?(?:[1-9]\d*|0(?!\d))")
@@ -32,7 +33,7 @@ _CLOSE_BITS, _WEEK_BITS = 3.0, 6.5
 _EVIDENCE_BITS = 3.0  # For each doubling of the rows that go wrong.
 
 
-def rank(fits: Sequence[Fit], twins: Twins, problem: Problem) -> list[Fit]:
+def rank(fits: Sequence[Fit], equivalents: Equivalents, problem: Problem) -> list[Fit]:
     """The best fit or variant of one, and then its close rivals.
 
     Terms that mean the same pool their weight. A rival's bits exceed the winner's by as much as its
@@ -71,7 +72,7 @@ def rank(fits: Sequence[Fit], twins: Twins, problem: Problem) -> list[Fit]:
     mended = fitting(each for fit in fits if _discord(fit.term) for each in _alike_variants(fit))
     best = min([*fits, *mended], key=score)
     for _ in range(_MAX_MOVES):
-        variants = sorted(_variants(best, twins, problem), key=lambda f: f.bits)[:_MAX_VARIANTS]
+        variants = nsmallest(_MAX_VARIANTS, _variants(best, equivalents, problem), lambda f: f.bits)
         best, before = min([best, *fitting([*variants, *_alike_variants(best)])], key=score), best
         if best is before:
             break
@@ -136,16 +137,17 @@ def _price(term: Term) -> float:
     return LIBRARY.bits(term) - (SHARED_BITS - REUSE_BITS) * _repeats(term)
 
 
-def _variants(fit: Fit, twins: Twins, problem: Problem) -> Iterator[Fit]:
-    """The fit with one of its subterms replaced, wherever it occurs, by one of its twins."""
+def _variants(fit: Fit, equivalents: Equivalents, problem: Problem) -> Iterator[Fit]:
+    """The fit with one of its subterms replaced, wherever it occurs, by one of its equivalents."""
     shares, price = _repeats(fit.term), _price(fit.term)
     for part in dict.fromkeys(_parts(fit.term, problem)):
-        others, listed = twins(part), LIBRARY.bits(part)
-        own = next((twin.bits for twin in others if twin.term == part), None)
-        for twin in (each for each in others if each.term != part):
-            term, alone = substituted(fit.term, {part: twin.term}), LIBRARY.bits(twin.term) - listed
-            wraps = part in subterms(twin.term)
-            dearer = alone if own is None or wraps else twin.bits - own
+        others, listed = equivalents(part), LIBRARY.bits(part)
+        own = next((other.bits for other in others if other.term == part), None)
+        for other in (each for each in others if each.term != part):
+            term = substituted(fit.term, {part: other.term})
+            alone = LIBRARY.bits(other.term) - listed
+            wraps = part in subterms(other.term)
+            dearer = alone if own is None or wraps else other.bits - own
             unshared = max(_price(term) - price - alone, 0) if shares else 0
             yield Fit(term, fit.bits + dearer + unshared)
 

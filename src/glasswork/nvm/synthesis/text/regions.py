@@ -18,7 +18,7 @@ from glasswork.nvm.terms.operations.editing import ONLY, UNACCENTED
 _ROUNDS = ((30, 25), (0, 30), (0, 10))  # How many cheap and how many promising regions are cut.
 _CHEAP_BITS, _STEP_BITS = 15.0, 11.0
 _IDLE_BITS = 2  # For a cut that no example shows any need for.
-_MAX_TWINS, _MAX_WORK = 10, 1_000_000
+_MAX_EQUIVALENTS, _MAX_WORK = 10, 1_000_000
 _CHARACTERS = 100  # So many count as much work as one more text.
 _DIGITS = step(ONLY, "digits")
 
@@ -26,12 +26,12 @@ _DIGITS = step(ONLY, "digits")
 class Regions:
     """The regions of the examples.
 
-    `twins` lists the cheapest pieces for each region's values. `work` counts the cuts made.
+    `equivalents` has the cheapest observationally equivalent pieces. `work` counts the cuts made.
     Without `cutting`, the columns are the only regions.
     """
 
     def __init__(self, columns: Sequence[Piece], outputs: Sequence[str], cutting: bool) -> None:
-        self.twins: dict[Values, list[Piece]] = defaultdict(list)
+        self.equivalents: dict[Values, list[Piece]] = defaultdict(list)
         self.work = 0
         self._outputs = [output.casefold() for output in outputs]
         self._overlap = cache(self._longest_overlap)
@@ -39,7 +39,7 @@ class Regions:
         self.cuts = Cuts([column.values for column in columns])
         roots = [*columns, *(clean for column in columns for clean in _cleaned(column, outputs))]
         for root in roots:
-            self.twins[root.values].append(root)
+            self.equivalents[root.values].append(root)
         if cutting:
             self._explore(roots)
 
@@ -48,7 +48,9 @@ class Regions:
         for root in roots:
             self._cut(root, float("inf"))
         for cheap, promising in _ROUNDS:
-            waiting = [twins[0] for v, twins in self.twins.items() if v not in self._done]
+            waiting = [
+                equivalents[0] for v, equivalents in self.equivalents.items() if v not in self._done
+            ]
             for region in nlargest(promising, waiting, key=self._promise):
                 self._cut(region, _STEP_BITS)
             for region in nsmallest(cheap, waiting, key=attrgetter("bits")):
@@ -56,7 +58,9 @@ class Regions:
 
     def cheapest_first(self) -> list[Piece]:
         """The cheapest term of each region."""
-        return sorted((twins[0] for twins in self.twins.values()), key=attrgetter("bits"))
+        return sorted(
+            (equivalents[0] for equivalents in self.equivalents.values()), key=attrgetter("bits")
+        )
 
     def _cut(self, region: Piece, most_bits: float) -> None:
         if region.values in self._done or (self.work > _MAX_WORK and len(region.chain) > 1):
@@ -69,11 +73,11 @@ class Regions:
                 continue
             if values == region.values:
                 cut = cut.dearer(_IDLE_BITS)
-            twins, bits = self.twins[values], region.bits + cut.bits
-            if len(twins) < _MAX_TWINS or bits < twins[-1].bits:
-                twins.append(Piece((*region.chain, cut), bits, values))
-                twins.sort(key=attrgetter("bits"))
-                del twins[_MAX_TWINS:]
+            equivalents, bits = self.equivalents[values], region.bits + cut.bits
+            if len(equivalents) < _MAX_EQUIVALENTS or bits < equivalents[-1].bits:
+                equivalents.append(Piece((*region.chain, cut), bits, values))
+                equivalents.sort(key=attrgetter("bits"))
+                del equivalents[_MAX_EQUIVALENTS:]
 
     def _promise(self, region: Piece) -> float:
         """About the bits that a further cut could save over literals."""

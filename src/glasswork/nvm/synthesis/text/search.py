@@ -21,7 +21,7 @@ from glasswork.nvm.terms.operations.forms import IF
 from glasswork.nvm.terms.term import Term, Variable, call
 
 Subset = tuple[int, ...]
-_MAX_BRANCHES, _MAX_RESULTS, _MAX_TWINS = 5, 12, 24
+_MAX_BRANCHES, _MAX_RESULTS, _MAX_EQUIVALENTS = 5, 12, 24
 _MAX_WORK = 500_000  # Edges tried, after which no further subset is spelt.
 _MAX_JOINED, _MAX_PAIRED = 6, 6
 
@@ -34,7 +34,7 @@ class Search:
         self._calculations = calculations = Calculations(problem)
         self._columns, cells = calculations.as_texts(), problem.pieces("cell")
         self._regions = Regions(self._columns, outputs, cutting=not calculations.are_settled)
-        self._twins: dict[Values, list[Piece]] = defaultdict(list, self._regions.twins)
+        self._equivalents: dict[Values, list[Piece]] = defaultdict(list, self._regions.equivalents)
         regions, delimiters = self._regions.cheapest_first(), self._regions.cuts.delimiters
         self._numbers = self._distinct(number_sources(regions))
         self._dates = self._distinct(date_sources(self._joined_columns() + regions, outputs))
@@ -68,15 +68,18 @@ class Search:
         subsets = (each for size in (2, 3) for each in combinations(examples, size))
         return [found for subset in subsets if (found := self._spelt(subset))]
 
-    def twins(self, term: Term) -> list[Fit]:
+    def equivalents(self, term: Term) -> list[Fit]:
         """The cheapest terms with the same values on the examples as this one."""
         values = tuple(self._problem.examples.values(term))
         if any(isinstance(value, list | dict) for value in values):
             return []
         kind = next((type(value) for value in values if value is not None), None)
-        twins = (each for each in self._twins[values] if any(type(v) is kind for v in each.values))
+        equivalents = (
+            each for each in self._equivalents[values] if any(type(v) is kind for v in each.values)
+        )
         return [
-            Fit(each.term, each.bits) for each in sorted(twins, key=attrgetter("bits"))[:_MAX_TWINS]
+            Fit(each.term, each.bits)
+            for each in sorted(equivalents, key=attrgetter("bits"))[:_MAX_EQUIVALENTS]
         ]
 
     @property
@@ -88,12 +91,12 @@ class Search:
         return self._concatenations.cheapest(self._everything, _MAX_RESULTS)
 
     def _distinct(self, pieces: Iterable[Piece]) -> list[Piece]:
-        """The cheapest piece for each list of values. The others are kept as its twins."""
+        """The cheapest piece for each list of values. The others are kept as its equivalents."""
         cheapest: dict[Values, Piece] = {}
         for piece in pieces:
-            twins = self._twins[piece.values]
-            if not twins or twins[0] is not piece:
-                twins.append(piece)
+            equivalents = self._equivalents[piece.values]
+            if not equivalents or equivalents[0] is not piece:
+                equivalents.append(piece)
             if piece.bits < cheapest.setdefault(piece.values, piece).bits:
                 cheapest[piece.values] = piece
         return list(cheapest.values())
