@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy import sparse
 
 from glasswork import InputError, lmdp
+from glasswork.lmdp.routes import levels
 from oracles import behaviour as oracle
 
 GRID = lmdp.maze("....\n....\n....")
@@ -50,6 +52,21 @@ def test_it_is_the_maximum_of_the_literal_likelihood():
     a, b, both = (2 * top - up - down) / 1e-6
     covariance = np.linalg.inv([[a, (both - a - b) / 2], [(both - a - b) / 2, b]])
     assert_allclose([*found.fields()["standard_errors"].values()], np.diag(covariance) ** 0.5, 1e-2)
+
+
+@pytest.mark.parametrize("columns", [3, 70])
+@pytest.mark.parametrize("seed", range(4))
+def test_substituting_by_levels_is_multiplying_by_the_inverse(seed, columns):
+    random = np.random.default_rng(seed)
+    moves = random.random((60, 60)) * (random.random((60, 60)) < 0.02 * (1 + seed))
+    turns, starts = levels.arrange(sparse.csr_array(moves))
+    moves = moves[np.ix_(*[np.argsort(turns)] * 2)] / abs(np.linalg.eigvals(moves)).max()
+    assert levels.Factors(sparse.csc_array(1.01 * moves), starts).diverges >= 0
+    factors, x = levels.Factors(sparse.csc_array(0.9 * moves), starts), random.random((60, columns))
+    inverse = np.linalg.inv(np.eye(60) - 0.9 * moves)
+    assert factors.diverges == -1
+    assert_allclose(factors.times(x.copy()), inverse @ x)
+    assert_allclose(factors.times(x.copy(), transposed=True), inverse.T @ x)
 
 
 def test_planted_rewards_and_their_flows_are_recovered():

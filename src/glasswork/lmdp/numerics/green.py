@@ -15,7 +15,8 @@ from glasswork.lmdp.numerics.arrays import Floats, Ints
 from glasswork.lmdp.numerics.ordering import Pattern, analyse
 
 SMALLEST = 1e-280  # A z below this is about to lose its digits.
-_LEAST_PIVOT = 1e-10
+LEAST_PIVOT = 1e-10
+TOO_DENSE = "this world is too densely connected to be fitted"
 
 
 class Green(NamedTuple):
@@ -33,7 +34,7 @@ def pattern_of(indptr: Ints, targets: Ints) -> Pattern:
     size = len(indptr) - 1
     layout = (np.ones(len(targets)), targets.astype(np.int32), indptr.astype(np.int32))
     if (pattern := analyse(sparse.csr_array(layout, (size, size)))) is None:
-        raise InputError("this world is too densely connected to be fitted")
+        raise InputError(TOO_DENSE)
     return pattern
 
 
@@ -53,7 +54,7 @@ def factor(pattern: Pattern, indptr: Ints, targets: Ints, weights: Floats) -> Gr
             if via:
                 for onward in range(upper_start[k], upper_start[k + 1]):
                     work[upper[onward]] += via * right[onward]
-        if not 1.0 - work[i] > _LEAST_PIVOT:
+        if not 1.0 - work[i] > LEAST_PIVOT:
             return Green(pattern, left, right, inverse_pivot, np.int64(state))  # type: ignore[arg-type]
         inverse_pivot[i], work[i] = 1.0 / (1.0 - work[i]), 0.0
         for entry in range(upper_start[i], upper_start[i + 1]):

@@ -28,16 +28,21 @@ class Pattern(NamedTuple):
     upper: Ints
 
 
+def linked(moves: sparse.csr_array) -> sparse.csr_array:
+    """Which states are the same, or have a move between them in either direction."""
+    present = sparse.csr_array((np.ones(moves.nnz, bool), moves.indices, moves.indptr), moves.shape)
+    return present + present.T + sparse.eye_array(moves.shape[0], dtype=bool, format="csr")
+
+
 def analyse(moves: sparse.csr_array) -> Pattern | None:
     """Choose an order that keeps the factors sparse, and lay them out; None past `MAX_FILL`."""
-    present = sparse.csr_array((np.ones(moves.nnz, bool), moves.indices, moves.indptr), moves.shape)
-    links = present + present.T + sparse.eye_array(moves.shape[0], dtype=bool, format="csr")
+    links = linked(moves)
     order = _peel(links.indptr, links.indices)
     if len(order) < moves.shape[0]:
-        order = _minimum_degree(links).astype(np.uint32)
+        order = minimum_degree(links).astype(np.uint32)
     turn = np.empty_like(order)
     turn[order] = np.arange(len(order))
-    parent, lower_start = _tree(links.indptr, links.indices, order, turn)
+    parent, lower_start = tree(links.indptr, links.indices, order, turn)
     if lower_start[-1] > MAX_FILL:
         return None
     columns = _row_entries(links.indptr, links.indices, order, turn, parent, lower_start)
@@ -104,7 +109,7 @@ def _bypass(near: Ints, degree: Ints, state: int) -> bool:
     return True
 
 
-def _minimum_degree(links: sparse.csr_array) -> Ints:
+def minimum_degree(links: sparse.csr_array) -> Ints:
     """Liu's multiple minimum degree order. Hubs would make it quadratic, and simply go last."""
     is_hub = np.diff(links.indptr) > max(64, 4 * np.sqrt(links.shape[0]))
     hubs, others = np.flatnonzero(is_hub), np.flatnonzero(~is_hub)
@@ -131,7 +136,7 @@ def _minimum_degree(links: sparse.csr_array) -> Ints:
 
 
 @jit()
-def _tree(indptr: Ints, indices: Ints, order: Ints, turn: Ints) -> tuple[Ints, Ints]:
+def tree(indptr: Ints, indices: Ints, order: Ints, turn: Ints) -> tuple[Ints, Ints]:
     """The elimination tree, and where each row of the lower factor starts.
 
     Row i has an entry for every row on the way up the tree from an earlier neighbour of i.
@@ -160,7 +165,7 @@ def _tree(indptr: Ints, indices: Ints, order: Ints, turn: Ints) -> tuple[Ints, I
 def _row_entries(
     indptr: Ints, indices: Ints, order: Ints, turn: Ints, parent: Ints, start: Ints
 ) -> Ints:
-    """The columns of the entries that `_tree` counted."""
+    """The columns of the entries that `tree` counted."""
     columns = np.empty(start[-1], np.int32)
     seen = np.full(len(order), -1, np.int32)
     total = 0

@@ -120,7 +120,7 @@ class RouteChoice(Tabular):
         index = self._network.index
         pairs = np.array([(index(a), index(b)) for a, b in demand], int).reshape(-1, 2)
         ends = Trips(pairs[:, 0], pairs[:, 1], np.empty((len(pairs), 0)))
-        return Logit(self._network, self._features, ends).flows(self._beta, ends)
+        return Logit(self._network, self._features, ends).flows(self._beta, ends)[0]
 
     def fields(self) -> dict[str, Any]:
         errors = {row["feature"]: row["standard_error"] for row in self.estimates}
@@ -237,7 +237,7 @@ def fit_routes(
         "random_walk": float(np.log(network.passive.data[moves]).mean()),
         "cross_validated": None if left_out is None else left_out / len(moves),
     }
-    flows = np.array([np.bincount(moves, minlength=len(columns)), logit.flows(beta, seen)])
+    flows = np.array([np.bincount(moves, minlength=len(columns)), slopes.flows])
     rows = _estimates(features, beta, slopes, units)
     found = RouteChoice(network, columns, rows, flows, facts | scores)
     if unseen is None:

@@ -11,15 +11,18 @@ from copy import copy
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from glasswork.core.errors import InputError, quote
-from glasswork.core.jit import jit
 from glasswork.lmdp.numerics import green
 from glasswork.lmdp.numerics.arrays import Floats, Ints
+from glasswork.lmdp.routes.levels import Factors, arrange
 from glasswork.lmdp.worlds.paths import Paths
 from glasswork.lmdp.worlds.world import World, reaching
 
-_BLOCK = 64  # The destinations that are solved together.
+_BLOCK = 256  # The destinations that are solved together.
+_EDGES = 256  # Those whose rows are gathered together, which then stay in the cache.
+Ends = tuple[Ints, Ints]  # Where z has each trip's origin and destination: two rows, and a column.
 
 
 class Trips(NamedTuple):
@@ -35,11 +38,12 @@ class Trips(NamedTuple):
 
 
 class Slopes(NamedTuple):
-    """Each trip's log-likelihood and its gradient, and minus the Hessian of their sum."""
+    """Each trip's log-likelihood and its gradient, minus the Hessian of their sum, and flows."""
 
     scores: Floats
     gradients: Floats
     curvature: Floats
+    flows: Floats
 
 
 def summed(paths: Paths, features: Floats) -> Trips:
@@ -63,8 +67,8 @@ class Logit:
 
     def __init__(self, world: World, features: Floats, trips: Trips) -> None:
         self.world, self.features = world, features
-        self._pattern = green.pattern_of(world.passive.indptr, world.targets)
-        self._layout = world.passive.indptr.astype(np.int64), world.targets.astype(np.int64)
+        self._turns, self._levels = arrange(world.passive)  # Matrices have the states in turn.
+        self._ends = self._turns[world.sources], self._turns[world.targets]
         before = reaching(world.passive, np.unique(trips.destinations))
         after = reaching(world.passive.T.tocsr(), np.unique(trips.origins))
         self._usable = after[world.sources] & before[world.targets]
@@ -79,71 +83,85 @@ class Logit:
         """The weight of each edge."""
         return np.exp((self.features @ beta).clip(max=200)) * self._usable
 
-    def factors(self, beta: Floats) -> green.Green:
-        """The factors of I − M."""
-        return green.factor(self._pattern, *self._layout, self.weights(beta))
+    def paying(self, beta: Floats) -> int:
+        """A state on a cycle that pays, or −1."""
+        return self._factors(beta)[1]
 
     def scores(self, beta: Floats, trips: Trips) -> Floats:
         """Each trip's log-likelihood."""
         scores = trips.features @ beta
-        for own, column, z in self._blocks(self.factors(beta), trips):
-            scores[own] -= np.log(
-                z[trips.origins[own], column] / z[trips.destinations[own], column]
-            )
+        for _, own, ends, z in self._blocks(beta, trips):
+            scores[own] -= np.subtract(*np.log(z[ends]))
         return scores
 
-    def flows(self, beta: Floats, trips: Trips) -> Floats:
-        """How often trips between these ends are expected to use each edge."""
-        factors, flows = self.factors(beta), np.zeros(len(self.features))
-        for own, column, z in self._blocks(factors, trips):
-            pull = _adjoint(factors, trips.subset(own), column, z)
-            _add_flows(*self._layout, pull, z, flows)
-        return (flows * self.weights(beta)).clip(0)
+    def flows(self, beta: Floats, trips: Trips) -> tuple[Floats, float]:
+        """How often trips between these ends are expected to use each edge; and their Σ log z."""
+        flows, total = np.zeros(len(self.features)), 0.0
+        for factors, _, ends, z in self._blocks(beta, trips):
+            flows += self._along(_adjoint(factors, ends, z), z)
+            total += np.subtract(*np.log(z[ends])).sum()
+        return (flows * self.weights(beta)).clip(0), total
+
+    def ascent(self, beta: Floats, trips: Trips) -> tuple[float, Floats]:
+        """The log-likelihood of all the trips, and its gradient."""
+        (flows, total), seen = self.flows(beta, trips), trips.features.sum(axis=0)
+        return float(seen @ beta - total), seen - flows @ self.features
 
     def slopes(self, beta: Floats, trips: Trips) -> Slopes:
         """The likelihood with its exact derivatives, from two solves and one for each feature."""
-        factors, weights, count = self.factors(beta), self.weights(beta), len(beta)
-        by_beta = [self.world.matrix(weights * column) for column in self.features.T]
-        for matrix in by_beta:
-            matrix.eliminate_zeros()
+        weights, count = self.weights(beta), len(beta)
+        by_beta = [self._matrix(weights * column).tocsr() for column in self.features.T]
         scores, gradients = trips.features @ beta, trips.features.copy()
-        curvature, flows = np.zeros((count, count)), np.zeros((count + 1, len(weights)))
-        for own, column, z in self._blocks(factors, trips):
-            pull = _adjoint(factors, trips.subset(own), column, z)
-            ends = np.array([trips.origins[own], trips.destinations[own]]), column
-            _add_flows(*self._layout, pull, z, flows[-1])
+        curvature, across, flows = *np.zeros((2, count, count)), np.zeros(len(weights))
+        for factors, own, ends, z in self._blocks(beta, trips):
+            pull = _adjoint(factors, ends, z)
+            flows += weights * self._along(pull, z)
+            pulls = [matrix.T @ pull for matrix in by_beta]
             expected = np.empty((2, len(own), count))  # The features' sums, from each of the ends.
             for k, matrix in enumerate(by_beta):
-                green.multiply(factors, change := matrix @ z)
-                _add_flows(*self._layout, pull, change, flows[k])
+                change = factors.times(matrix @ z)
+                across[k] += [np.vdot(each, change) for each in pulls]
                 expected[..., k] = change[ends] / z[ends]
             scores[own] -= np.subtract(*np.log(z[ends]))
             gradients[own] -= expected[0] - expected[1]
             curvature -= expected[0].T @ expected[0] - expected[1].T @ expected[1]
-        across = (flows[:-1] * weights) @ self.features
-        curvature += across + across.T + (self.features.T * (flows[-1] * weights)) @ self.features
-        return Slopes(scores, gradients, curvature)
+        curvature += across + across.T + (self.features.T * flows) @ self.features
+        return Slopes(scores, gradients, curvature, flows.clip(0))
 
-    def _blocks(self, factors: green.Green, trips: Trips) -> Iterator[tuple[Ints, Ints, Floats]]:
-        """For a few destinations at a time: their trips, each trip's column, and G's columns."""
-        if factors.diverges >= 0:
-            raise diverging(self.world, factors.diverges, "under these coefficients")
-        ends, numbers = np.unique(trips.destinations, return_inverse=True)
-        for first in range(0, len(ends), _BLOCK):
-            block, own = (
-                ends[first : first + _BLOCK],
-                np.flatnonzero(numbers // _BLOCK == first // _BLOCK),
-            )
+    def _matrix(self, values: Floats) -> sparse.csc_array:
+        kept = values != 0
+        entries = values[kept], (self._ends[0][kept], self._ends[1][kept])
+        return sparse.csc_array(entries, self.world.passive.shape)
+
+    def _factors(self, beta: Floats) -> tuple[Factors, int]:
+        factors = Factors(self._matrix(self.weights(beta)), self._levels)
+        return factors, int(np.append(np.argsort(self._turns), -1)[factors.diverges])
+
+    def _along(self, pull: Floats, z: Floats) -> Floats:
+        """For each edge, the product of its source's row of `pull` and its target's row of z."""
+        parts = (np.array_split(ends, len(ends) // _EDGES + 1) for ends in self._ends)
+        return np.concatenate([np.vecdot(pull[a], z[b]) for a, b in zip(*parts, strict=True)])
+
+    def _blocks(self, beta: Floats, trips: Trips) -> Iterator[tuple[Factors, Ints, Ends, Floats]]:
+        """For some destinations at a time: their trips, those ones' ends, and G's columns."""
+        factors, paying = self._factors(beta)
+        if paying >= 0:
+            raise diverging(self.world, paying, "under these coefficients")
+        goals, numbers = np.unique(trips.destinations, return_inverse=True)
+        for block in np.array_split(np.arange(len(goals)), len(goals) // _BLOCK + 1):
+            own = np.flatnonzero(np.isin(numbers, block))
+            rows = self._turns[np.array([trips.origins[own], trips.destinations[own]])]
+            ends = rows, np.searchsorted(block, numbers[own])
             z = np.zeros((len(self.world), len(block)))
-            z[block, np.arange(len(block))] = 1.0
-            green.multiply(factors, z)
-            for trip in own[~(z[trips.origins[own], numbers[own] - first] > green.SMALLEST)][:1]:
+            z[rows[1], ends[1]] = 1.0
+            z = factors.times(z)
+            for trip in own[~(z[ends][0] > green.SMALLEST)][:1]:
                 names = (self.world.states.name(each[trip]) for each in trips[:2])
                 raise OutOfRange(
                     "there is no route from {} to {}, or none whose reward is above −640, the "
                     "limit of float64".format(*map(quote, names))
                 )
-            yield own, numbers[own] - first, z
+            yield factors, own, ends, z
 
 
 class OutOfRange(InputError):
@@ -159,21 +177,8 @@ def diverging(world: World, state: int, when: str) -> OutOfRange:
     )
 
 
-def _adjoint(factors: green.Green, trips: Trips, column: Ints, z: Floats) -> Floats:
+def _adjoint(factors: Factors, ends: Ends, z: Floats) -> Floats:
     """Gᵀ times the derivative of Σ log z by G's columns."""
     pull = np.zeros_like(z)
-    for ends, sign in ((trips.origins, 1), (trips.destinations, -1)):
-        np.add.at(pull, (ends, column), sign / z[ends, column])
-    green.multiply_transposed(factors, pull)
-    return pull
-
-
-@jit(fastmath=True)
-def _add_flows(indptr: Ints, targets: Ints, pull: Floats, z: Floats, flows: Floats) -> None:
-    """For each edge, add the product of its source's row of `pull` and its target's row of z."""
-    for source in range(len(indptr) - 1):
-        for edge in range(indptr[source], indptr[source + 1]):
-            total = 0.0
-            for column in range(z.shape[1]):
-                total += pull[source, column] * z[targets[edge], column]
-            flows[edge] += total
+    np.add.at(pull, ends, [[1], [-1]] / z[ends])
+    return factors.times(pull, transposed=True)

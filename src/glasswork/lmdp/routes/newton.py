@@ -9,21 +9,24 @@ from glasswork.lmdp.numerics.arrays import Floats, Ints
 from glasswork.lmdp.routes.logit import Logit, OutOfRange, Slopes, Trips, diverging
 
 RIDGE = 1e-5  # It keeps coefficients finite where trips do not, and is too weak to move others.
-MAX_ROUNDS = 100
-_SAMPLED = 64  # The destinations that the rough first fit uses.
+MAX_ROUNDS, _CHEAP_ROUNDS = 100, 10
+_SAMPLED = 16  # The rough first fit uses the destinations that have most trips.
+_TOLERANCE = 1e-5
 
 
 def maximise(
     logit: Logit, trips: Trips, lengths: Ints, progress: Progress
 ) -> tuple[Floats, Slopes, bool]:
     """The most likely coefficients, the slopes there, and whether the search converged."""
-    ends = np.unique(trips.destinations)
-    some = np.isin(trips.destinations, ends[:: -(-len(ends) // _SAMPLED)])
+    some = np.isin(trips.destinations, np.argsort(-np.bincount(trips.destinations))[:_SAMPLED])
     progress(0.0, "finding coefficients under which the values converge")
     beta = _start(logit, trips.subset(some), lengths[some])
-    beta = _climb(logit, trips.subset(some), beta, len(beta), 1.0, ridge=0.1)[0]
+    beta, slopes, _ = _climb(logit, trips.subset(some), beta, len(beta), 1.0, ridge=0.1)
     progress(0.3, "fitting all the trips")
-    return _climb(logit, trips, beta, len(beta), 1e-5)
+    with suppress(OutOfRange):
+        near = _approach(logit, trips, beta, precision(slopes, ridge=0.1) / some.mean())
+        return _climb(logit, trips, near, len(beta), _TOLERANCE)
+    return _climb(logit, trips, beta, len(beta), _TOLERANCE)
 
 
 def precision(slopes: Slopes, free: int | None = None, ridge: float = RIDGE) -> Floats:
@@ -38,7 +41,7 @@ def _start(logit: Logit, trips: Trips, lengths: Ints) -> Floats:
     A toll on every edge makes 0 such a point. It is then lowered, while the coefficients follow.
     """
     count = trips.features.shape[1]
-    if (paying := logit.factors(np.zeros(count)).diverges) < 0:
+    if (paying := logit.paying(np.zeros(count))) < 0:
         return np.zeros(count)
     tolled = logit.with_features(np.column_stack([logit.features, -np.ones(len(logit.features))]))
     trips = trips._replace(features=np.column_stack([trips.features, -lengths]))
@@ -47,7 +50,7 @@ def _start(logit: Logit, trips: Trips, lengths: Ints) -> Floats:
         beta, slopes, _ = _climb(tolled, trips, beta, count, 1.0, ridge=0.1)
         follow = np.linalg.solve(precision(slopes, count, 0.1), slopes.curvature[:count, count])
         step, share = beta[count] * np.append(follow, -1.0), 1.0
-        while share > 1e-4 and (state := tolled.factors(beta + 1.1 * share * step).diverges) >= 0:
+        while share > 1e-4 and (state := tolled.paying(beta + 1.1 * share * step)) >= 0:
             paying, share = state, share / 2
         if share <= 1e-4:
             break
@@ -55,6 +58,21 @@ def _start(logit: Logit, trips: Trips, lengths: Ints) -> Floats:
         if share == 1:
             return beta[:count]
     raise diverging(logit.world, paying, "whatever the coefficients,")
+
+
+def _approach(logit: Logit, trips: Trips, beta: Floats, curvature: Floats) -> Floats:
+    """BFGS from a rough curvature, for as long as it gains. Its steps cost a third of Newton's."""
+    height, gradient = logit.ascent(beta, trips)
+    for _ in range(_CHEAP_ROUNDS):
+        if gradient @ (step := np.linalg.solve(curvature, gradient)) < 10 * _TOLERANCE:
+            return beta + step
+        higher, later = logit.ascent(beta + step, trips)
+        if not (higher > height and step @ (fall := gradient - later) > 0):
+            break
+        curvature = curvature + np.outer(fall, fall / (step @ fall))
+        curvature -= np.outer(gradient, gradient / (step @ gradient))
+        beta, height, gradient = beta + step, higher, later
+    return beta
 
 
 def _climb(
