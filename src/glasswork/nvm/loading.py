@@ -14,7 +14,7 @@ from glasswork.nvm.language.failures import Refusal
 from glasswork.nvm.language.functions import source_of
 from glasswork.nvm.language.program import DIGITS, PythonProgram
 from glasswork.nvm.machine.description import Machine
-from glasswork.nvm.reinforce.finite.model import FiniteModel
+from glasswork.nvm.reinforce.finite.model import FiniteModel, with_saved_controller
 from glasswork.nvm.results.program_model import KIND, ProgramModel, read_program
 
 
@@ -79,5 +79,5 @@ def load(
             return saved.FilledModel.from_folder(run, path)
         if run.kind in (KIND, FiniteModel.KIND):
             model = ProgramModel.from_folder(run, path)
-            return model if run.kind == KIND or model.edited else FiniteModel.restore(model, run)
+            return model if run.kind == KIND or model.edited else with_saved_controller(model, run)
     return restore(run, path)

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from glasswork.core.results import Result
 from glasswork.nvm import TrainedModel, Training
-from glasswork.nvm.reinforce.trials.extraction import relevance_on
+from glasswork.nvm.reinforce.trials.extraction import relevance_on, telling_inputs
 from glasswork.nvm.rules.text import move_text
 from glasswork.nvm.training import LengthTest
 from glasswork.report.canvas import COLOURS, canvas, literal
@@ -35,7 +35,7 @@ def figures(result: Result) -> dict[str, Figure]:
         result = result.best.model
     if not isinstance(result, TrainedModel):
         return found
-    shown = [given for (given, _), _ in result.showcase()]
+    shown = telling_inputs(result)
     return found | ({"gates": gates(result, shown[0])} if shown else {})
 
 
@@ -77,7 +77,7 @@ def curves(training: Training) -> Figure:
 def gates(model: TrainedModel, symbols: Sequence[object]) -> Figure:
     """The gates that the greedy controller opens on one input, under the input and the output."""
     given, machine, task_spec = [*map(str, symbols)], model.machine, model.task_spec
-    ticks = model.trace(given, model.native_engine).ticks
+    ticks = model.trace(given).ticks
     held = task_spec.read(given)
     run, fed, scored = (
         relevance_on(model, held),

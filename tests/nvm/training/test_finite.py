@@ -17,7 +17,7 @@ from glasswork.nvm.reinforce.dense import kernel as dense
 from glasswork.nvm.reinforce.finite import design as d
 from glasswork.nvm.reinforce.finite import kernel, network
 from glasswork.nvm.reinforce.finite.attempts import Outcome, Trainer
-from glasswork.nvm.reinforce.finite.model import FiniteModel
+from glasswork.nvm.reinforce.finite.model import with_controller
 from glasswork.nvm.reinforce.finite.policy import Policy
 from glasswork.nvm.reinforce.finite.printing import needs_text, python
 from glasswork.nvm.reinforce.trials import interface
@@ -55,7 +55,7 @@ def random_model(rung, named, seed):
     policy = Policy(design, logits, np.arange(len(logits)).reshape(3, -1)).generalised(possible)
     policy = policy.renumbered()
     model = nvm.ProgramModel(PythonProgram(python(policy, as_text="007" in named)), max_ticks=200)
-    return FiniteModel.of(model, policy=policy, episodes=0, first_fit=None)
+    return with_controller(model, policy=policy, episodes=0, first_fit=None)
 
 
 MACHINES = [rung for rung in (*d.LADDER, EVERYTHING) if not rung.backwards]
@@ -101,7 +101,8 @@ def test_a_machine_that_works_backwards_is_the_mirror_image_of_the_other(seed):
     model = attrs.evolve(model, max_ticks=None)
     for given, whole in pairs:
         said = dense.run(model._assembly(given, len(given), None), given)
-        assert said == whole[: len(given) + 1] == model.run(given) == model.run(given, "symbolic")
+        assert said == whole[: len(given) + 1]
+        assert said == model.output(given, "neural") == model.output(given, "symbolic")
     trainer = Trainer([*pairs, ("ab", "ab")], 0)
     right, _ = kernel.greedy_run(trainer.game(model.policy.design), model.policy.table)
     assert right[:-1].tolist() == [len(whole) <= len(given) + 1 for given, whole in pairs]

@@ -174,8 +174,8 @@ def test_batched_trials_match_single_ones_on_the_cpu(device):
     with jax.default_device(chosen):
         batched = nvm.train("swap", batch=3, **options)
     for one, other in zip(single.trials, batched.trials, strict=True):
-        for name, array in one.model.arrays().items():
-            np.testing.assert_allclose(other.model.arrays()[name], array, atol=1e-5)
+        for name, array in one.model._arrays().items():
+            np.testing.assert_allclose(other.model._arrays()[name], array, atol=1e-5)
     assert (
         abs(single.trials[0].model.controller.bias - single.trials[1].model.controller.bias).max()
         > 0.1

@@ -22,7 +22,7 @@ _RANDOM_UNITS_PER_VALUE = 32  # Random codes interfere, so they need many more n
 def make_codes(wiring: Wiring, rng: np.random.Generator) -> list[NDArray[np.float32]]:
     """For each layer, a (values, neurons) array."""
     machine = wiring.machine
-    draw = orthogonal_signs if machine.codes == "hadamard" else _random_signs
+    draw = _orthogonal_signs if machine.codes == "hadamard" else _random_signs
     return [
         np.float32(machine.rho) * draw(len(values), check_size(machine, layer, len(values)), rng)
         for layer, values in zip(machine.layers, wiring.values, strict=True)
@@ -47,7 +47,7 @@ def check_size(machine: Machine, layer: Layer, patterns: int) -> int:
     return size
 
 
-def orthogonal_signs(patterns: int, size: int, rng: np.random.Generator) -> Signs:
+def _orthogonal_signs(patterns: int, size: int, rng: np.random.Generator) -> Signs:
     """Random rows of a Hadamard matrix whose columns are shuffled and flipped at random."""
     order = _order_within(size, patterns)
     rows = _hadamard(order)[rng.permutation(order)[:patterns]]

@@ -14,7 +14,7 @@ from glasswork.nvm.language import types
 from glasswork.nvm.language.program import PythonProgram
 from glasswork.nvm.reinforce.finite import network
 from glasswork.nvm.reinforce.finite.model import FiniteModel
-from glasswork.nvm.reinforce.trials.extraction import alongside
+from glasswork.nvm.reinforce.trials.extraction import alongside, telling_inputs
 from glasswork.nvm.results.calling import signature_style
 from glasswork.nvm.results.program_model import ProgramModel
 from glasswork.nvm.rules.program import Program
@@ -77,7 +77,7 @@ def _chosen(model: Model) -> list[Side]:
         return abs(len(items) - _USUAL_LENGTH - 2 * style.plain), -len(set(items))
 
     if isinstance(model, TrainedModel):
-        return [given for (given, _), _ in model.showcase()]
+        return [*telling_inputs(model)]
     assert isinstance(model, ProgramModel)
     if model.examples is None:
         return [_made_up(model)]

@@ -9,7 +9,7 @@ from glasswork.core.errors import InputError
 from glasswork.core.progress import Progress
 from glasswork.nvm.examples.pairs import Examples
 from glasswork.nvm.language.program import PythonProgram
-from glasswork.nvm.reinforce.finite.model import MAX_SYMBOLS, FiniteModel
+from glasswork.nvm.reinforce.finite.model import MAX_SYMBOLS, FiniteModel, with_controller
 from glasswork.nvm.reinforce.finite.policy import Policy
 from glasswork.nvm.reinforce.finite.printing import needs_text, python
 from glasswork.nvm.reinforce.finite.restarts import Restarts
@@ -66,7 +66,7 @@ def _conclude(restarts: Restarts, examples: Examples, settings: Mapping[str, Any
     limit = _TICKS_A_STEP * steps
     program = conclude(portfolio, examples, settings, on_neurons=False, max_ticks=limit)
     counts = {"episodes": restarts.trainer.episodes, "first_fit": restarts.first_fit}
-    model = FiniteModel.of(program, policy=policies[program.python().source], **counts)
+    model = with_controller(program, policy=policies[program.python().source], **counts)
     missed = {miss.place for miss in program.misses}
     known = [k for k, place in enumerate(examples.places) if place in missed]
     bounded = attrs.evolve(model, max_ticks=limit)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 import attrs
 import numpy as np
@@ -26,6 +26,7 @@ from glasswork.nvm.machine.wiring import wire
 from glasswork.nvm.reinforce.dense.assembly import MAX_INPUT, USUAL_LENGTH, Assembly, endless
 from glasswork.nvm.reinforce.dense.exports import Exports
 from glasswork.nvm.reinforce.finite import network, printing
+from glasswork.nvm.reinforce.finite.design import Design
 from glasswork.nvm.reinforce.finite.policy import Policy
 from glasswork.nvm.reinforce.trials.extraction import Extraction
 from glasswork.nvm.results.program_model import ProgramModel
@@ -60,19 +61,6 @@ class FiniteModel(Exports, ProgramModel):
     policy: Policy = attrs.field(kw_only=True)
     episodes: int = attrs.field(kw_only=True)
     first_fit: int | None = attrs.field(kw_only=True)
-
-    @classmethod
-    def of(cls, model: ProgramModel, **own: Any) -> Self:
-        """The model of a program, with the controller that it was read from."""
-        fields = attrs.fields(ProgramModel)
-        return cls(**{str(field.alias): getattr(model, field.name) for field in fields}, **own)
-
-    @classmethod
-    def restore(cls, model: ProgramModel, run: Run) -> Self:
-        """The inverse of `to_run`, given the program's part of it."""
-        policy = Policy.restore(run.data["design"], run.arrays)
-        counts = {name: run.data[name] for name in ("episodes", "first_fit")}
-        return cls.of(model, policy=policy, **counts)
 
     def output(self, symbols: Sequence[Any], engine: str) -> list[Any]:
         check_choice("engine", engine, ENGINES)
@@ -167,7 +155,20 @@ class FiniteModel(Exports, ProgramModel):
             raise InputError("this controller ranks numbers, or words, but not the two together")
 
     def _weights(self) -> dict[str, Any]:
-        return self.policy.arrays()
+        return {"logits": self.policy.logits, "rows": self.policy.rows}
+
+
+def with_controller(model: ProgramModel, **own: Any) -> FiniteModel:
+    """The model of a program, with the controller that it was read from."""
+    fields = attrs.fields(ProgramModel)
+    return FiniteModel(**{str(field.alias): getattr(model, field.name) for field in fields}, **own)
+
+
+def with_saved_controller(model: ProgramModel, run: Run) -> FiniteModel:
+    """The inverse of `to_run`, given the program's part of it."""
+    policy = Policy(Design(**run.data["design"]), run.arrays["logits"], run.arrays["rows"])
+    counts = {name: run.data[name] for name in ("episodes", "first_fit")}
+    return with_controller(model, policy=policy, **counts)
 
 
 def _run(

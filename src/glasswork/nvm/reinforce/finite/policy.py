@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import attrs
 import numpy as np
@@ -211,15 +211,6 @@ class Policy:
             [before, going[:, order], after],
         )
         return type(self)(design, np.hstack(logits), self.rows[order])
-
-    def arrays(self) -> dict[str, np.ndarray]:
-        """The weights by name."""
-        return {"logits": self.logits, "rows": self.rows}
-
-    @classmethod
-    def restore(cls, design: Mapping[str, Any], arrays: Mapping[str, Any]) -> Self:
-        """The inverse of `arrays`, with the design as plain data."""
-        return cls(Design(**design), arrays["logits"], arrays["rows"])
 
     @cached_property
     def _behaviours(self) -> Ints:

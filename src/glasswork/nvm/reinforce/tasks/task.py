@@ -112,7 +112,7 @@ def as_examples(pairs: Iterable[Any]) -> tuple[Example, ...]:
     return tuple(found)
 
 
-def tape_machine(symbols: int) -> Machine:
+def _tape_machine(symbols: int) -> Machine:
     """The default machine of a task: one register, and a tape that it can be written to."""
     size = max(32, 1 << (symbols - 1).bit_length())
     return Machine(
@@ -177,7 +177,7 @@ class Task:
     reward: str | Reward = attrs.field(default="exact", kw_only=True)
     blank: str = attrs.field(default=BLANK, converter=str, kw_only=True)
     machine: Machine = attrs.field(
-        default=attrs.Factory(lambda task: tape_machine(len(task.alphabet)), takes_self=True),
+        default=attrs.Factory(lambda task: _tape_machine(len(task.alphabet)), takes_self=True),
         validator=instance_of(Machine),
         kw_only=True,
     )

@@ -54,7 +54,7 @@ def _identity(experiment: Experiment) -> dict[str, object]:
         task.ordered,
     ]
     digest = hashlib.sha256(json.dumps(plain(parts)).encode() + experiment.rows.tobytes())
-    for array in experiment.start.arrays().values() if experiment.start else ():
+    for array in experiment.start._arrays().values() if experiment.start else ():
         digest.update(array.tobytes())
     return attrs.asdict(experiment.settings) | {
         "seed": experiment.seed,

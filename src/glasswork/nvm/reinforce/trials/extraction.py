@@ -8,7 +8,7 @@ program with the most agreement wins. Agreement is never inferred: both are run,
 import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import combinations
+from itertools import combinations, zip_longest
 from pathlib import Path
 from typing import Protocol
 
@@ -22,9 +22,8 @@ from glasswork.nvm.compiler.running import Runner
 from glasswork.nvm.compiler.translation import Timetable, translate
 from glasswork.nvm.language.program import PythonProgram
 from glasswork.nvm.machine.description import Machine
-from glasswork.nvm.machine.maps import Scope
 from glasswork.nvm.machine.symbols import BLANK, Value, order_of
-from glasswork.nvm.reinforce.tasks import Clock
+from glasswork.nvm.reinforce.tasks.task import Clock, Example
 from glasswork.nvm.reinforce.trials.relevance import Relevance, gate_relevance
 from glasswork.nvm.reinforce.trials.task_spec import TaskSpec
 from glasswork.nvm.rules.program import SIGNS, Program, Rule, State, Test
@@ -33,7 +32,7 @@ from glasswork.nvm.rules.trace import Trace
 from glasswork.nvm.synthesis.found import Episode
 
 Inputs = Sequence[Sequence[str]]
-_STUDIED, _MOST_STATES, _LONGEST_LOOP = 200, 16, 2
+_STUDIED, _MOST_STATES, _LONGEST_LOOP, _USUAL_LENGTH = 200, 16, 2, 5
 _WORTH_A_TEST = 0.02  # The share of a state's ticks that its test must put right.
 
 
@@ -44,9 +43,6 @@ class ClockedModel(Protocol):
     def task_spec(self) -> TaskSpec: ...
     @property
     def machine(self) -> Machine: ...
-    @property
-    def native_engine(self) -> str: ...
-    def scope(self, length: int) -> Scope: ...
     def output(self, symbols: Sequence[str], engine: str) -> list[str]: ...
     def trace(self, symbols: Sequence[str], engine: str) -> Trace: ...
 
@@ -133,11 +129,25 @@ def _passes(test: Test | None, held: Mapping[str, Value | None], program: Progra
 
 def relevance_on(model: ClockedModel, symbols: Sequence[str]) -> Relevance:
     """What the controller does on one input, and which of it matters."""
-    clock, ticks = model.task_spec.clock, model.trace(symbols, model.native_engine).ticks
-    first = clock.window(len(symbols)).start
-    return gate_relevance(
-        model.machine, model.scope(len(symbols)), clock.feed(symbols), ticks, first
-    )
+    spec, ticks = model.task_spec, model.trace(symbols, _engine(model)).ticks
+    fed, first = spec.clock.feed(symbols), spec.clock.window(len(symbols)).start
+    return gate_relevance(model.machine, spec.scope(len(symbols)), fed, ticks, first)
+
+
+def telling_inputs(model: ClockedModel) -> list[tuple[str, ...]]:
+    """A typical input that the controller gets right, and the shortest that it misses."""
+    spec, right, missed = model.task_spec, list[Example](), list[tuple[str, ...]]()
+    for given, said, wanted in zip_longest(spec.probes, _answers(model, spec.probes), spec.answers):
+        if said is not None and (wanted is None or [*wanted] == said):
+            right.append((tuple(given), tuple(said)))
+        elif said is not None:
+            missed.append(tuple(given))
+
+    def plainness(example: Example) -> tuple[bool, int, int]:
+        given, said = example
+        return said in ((), given), abs(len(given) - _USUAL_LENGTH), -len({*given})
+
+    return [given for given, _ in sorted(right, key=plainness)[:1]] + sorted(missed, key=len)[:1]
 
 
 def extract(model: ClockedModel, inputs: Inputs) -> Extraction:
@@ -175,10 +185,15 @@ def clocked(clock: Clock, symbols: Sequence[str], output: Sequence[str]) -> Epis
     return Episode(clock.feed(symbols), tuple(output), ticks=window.stop, first_scored=window.start)
 
 
+def _engine(model: ClockedModel) -> str:
+    """The faster engine, where it is exact."""
+    return "symbolic" if model.machine.codes == "hadamard" else "neural"
+
+
 def _answers(model: ClockedModel, inputs: Inputs) -> list[list[str] | None]:
     def answer(symbols: Sequence[str]) -> list[str] | None:
         try:
-            return model.output(symbols, model.native_engine)
+            return model.output(symbols, _engine(model))
         except GlassworkError:  # Noisy codes gave a pattern that stands for no symbol.
             return None
 
@@ -192,9 +207,8 @@ def _misses(
     for symbols, answer in zip(inputs, answers, strict=True):
         if misses >= enough:
             break
-        window = clock.window(len(symbols))
-        emitted = runner.stream(clock.feed(symbols), "symbolic", ticks=window.stop)
-        misses += [symbol for symbol in emitted[window.start :] if symbol] != answer
+        emitted = runner.stream(clock.feed(symbols), "symbolic", clock.window(len(symbols)).stop)
+        misses += model.task_spec.scored(emitted, len(symbols)) != answer
     return misses
 
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import islice, zip_longest
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import attrs
 import numpy as np
 
-from glasswork.core.errors import GlassworkError, InputError, check_limit
+from glasswork.core.errors import InputError, check_limit
 from glasswork.core.results import Summary
 from glasswork.core.runs import Run
 from glasswork.core.settings import check_choice
@@ -22,13 +22,11 @@ from glasswork.nvm.machine.controller import Controller, GateLayout
 from glasswork.nvm.machine.description import Machine
 from glasswork.nvm.machine.episode import Policy, play, record
 from glasswork.nvm.machine.gates import Engine, Gates
-from glasswork.nvm.machine.maps import Scope
 from glasswork.nvm.machine.neural import NeuralEngine
 from glasswork.nvm.machine.symbolic import SymbolicEngine
 from glasswork.nvm.machine.wiring import Wiring, wire
 from glasswork.nvm.reinforce.dense.assembly import MAX_INPUT, USUAL_LENGTH, Assembly
 from glasswork.nvm.reinforce.dense.exports import Exports
-from glasswork.nvm.reinforce.tasks.task import Example
 from glasswork.nvm.reinforce.trials.extraction import (
     Extraction,
     compare,
@@ -45,7 +43,6 @@ if TYPE_CHECKING:
     from jaxtyping import Float
 
 T = TypeVar("T")
-_USUAL_LENGTH = 5
 
 
 @attrs.frozen(eq=False, slots=False, repr=False)
@@ -110,11 +107,6 @@ class TrainedModel(Exports):
             "`nvm extract --to FILE.py` write a program with its agreement"
         )
 
-    @property
-    def native_engine(self) -> str:
-        """The faster engine, where it is exact."""
-        return "symbolic" if self.machine.codes == "hadamard" else "neural"
-
     def extract(
         self, inputs: Sequence[Sequence[object]] | None = None, *, search: float | None = None
     ) -> Extraction:
@@ -137,36 +129,11 @@ class TrainedModel(Exports):
 
     def output(self, symbols: Sequence[str], engine: str) -> list[str]:
         held = self.task_spec.read(symbols)
-        scored = self._run_by_clock(play, held, engine)[
-            self.task_spec.clock.window(len(held)).start :
-        ]
-        return [symbol for symbol in scored if symbol]
+        return self.task_spec.scored(self._run_by_clock(play, held, engine), len(held))
 
     def trace(self, symbols: Sequence[str], engine: str = "neural") -> Trace:
         held = self.task_spec.read([*map(str, symbols)])
         return Trace(self.machine, self._run_by_clock(record, held, engine))
-
-    def showcase(self) -> list[tuple[Example, bool]]:
-        """A telling example and the shortest that it misses, each with whether it is right."""
-        spec, right, missed = self.task_spec, list[Example](), list[Example]()
-        for given, wanted in zip_longest(map(tuple, spec.probes), map(tuple, spec.answers)):
-            try:
-                said = tuple(self.output(given, self.native_engine))
-            except GlassworkError:  # Noisy codes ended the run, so there is none to show.
-                continue
-            wanted = said if wanted is None else wanted
-            (right if wanted == said else missed).append((given, wanted))
-
-        def plainness(example: Example) -> tuple[bool, int, int]:
-            given, wanted = example
-            return wanted in ((), given), abs(len(given) - _USUAL_LENGTH), -len({*given})
-
-        shown = [(min(right, key=plainness), True)] if right else []
-        return shown + ([(min(missed, key=lambda pair: len(pair[0])), False)] if missed else [])
-
-    def scope(self, length: int) -> Scope:
-        """A tape is as long as in training, or as the input if that is longer."""
-        return Scope(max(length, self.task_spec.longest), self.task_spec.alphabet)
 
     def summary(self) -> Summary:
         facts = {
@@ -193,23 +160,23 @@ class TrainedModel(Exports):
             self.KIND,
             settings={"learner": self.learner},
             metrics={"fits": self.fits, "agreement": self.extraction.agreement} | scores,
-            data={"habitat": self.task_spec.to_table(), "model": self.to_table() | {"test": test}},
-            arrays=self.arrays(),
+            data={"habitat": self.task_spec.to_table(), "model": self._to_table() | {"test": test}},
+            arrays=self._arrays(),
             attachments={"extracted.txt": f"{self.program}\n".encode()},
         )
 
     @classmethod
     def from_run(cls, run: Run) -> Self:
         """The inverse of `to_run`."""
-        return cls.restore(TaskSpec.from_table(run.data["habitat"]), run.data["model"], run.arrays)
+        return cls._restore(TaskSpec.from_table(run.data["habitat"]), run.data["model"], run.arrays)
 
-    def arrays(self) -> dict[str, np.ndarray]:
+    def _arrays(self) -> dict[str, np.ndarray]:
         """The paper's weight matrices and each layer's codes, by name."""
         named = zip(self.machine.layers, self.codes, strict=True)
         codes = {f"codes[{layer.name}]": rows for layer, rows in named}
         return self.controller.arrays(self.machine) | codes
 
-    def to_table(self) -> dict[str, Any]:
+    def _to_table(self) -> dict[str, Any]:
         """All that is neither an array nor part of `task_spec`."""
         return {
             "machine": self.machine.to_table(),
@@ -220,10 +187,10 @@ class TrainedModel(Exports):
         }
 
     @classmethod
-    def restore(
+    def _restore(
         cls, task_spec: TaskSpec, table: Mapping[str, Any], arrays: Mapping[str, Any]
     ) -> Self:
-        """The inverse of `to_table` and `arrays`."""
+        """The inverse of `_to_table` and `_arrays`."""
         machine = Machine.from_table(table["machine"])
         names = [f"layer {layer.name}" for layer in machine.layers]
         order = np.argsort([p for rows in GateLayout(machine).choices for p in rows])
@@ -268,7 +235,7 @@ class TrainedModel(Exports):
 
     def _wired(self, length: int) -> tuple[Wiring, list[np.ndarray]]:
         """The machine for an input. A head gets new codes if its own are too few."""
-        scope, codes = self.scope(length), list(self.codes)
+        scope, codes = self.task_spec.scope(length), list(self.codes)
         wiring = wire(self.machine, scope.alphabet, scope)
         if any(len(rows) < len(held) for rows, held in zip(codes, wiring.values, strict=True)):
             longer = make_codes(wiring, np.random.default_rng(0))
@@ -285,12 +252,12 @@ class TrainedModel(Exports):
         return list(islice(ticks, self.task_spec.clock.window(len(held)).stop))
 
     def _start(self, length: int, engine: str) -> tuple[Engine, Policy]:
-        scope, codes = self.scope(length), list(self.codes)
+        scope = self.task_spec.scope(length)
         observed = [q for q, layer in enumerate(self.machine.layers) if layer.holds == "symbols"]
         running: NeuralEngine | SymbolicEngine
         if engine == "neural":
             running = NeuralEngine(*self._wired(length))
-        elif self.native_engine == engine:
+        elif self.machine.codes == "hadamard":
             running = SymbolicEngine(self.machine, scope)
         else:
             raise InputError("these codes are not orthogonal, so only the neural engine is exact")
@@ -303,7 +270,7 @@ class TrainedModel(Exports):
         def pattern(q: int) -> np.ndarray:
             if isinstance(running, NeuralEngine):
                 return running.activity[q]
-            return codes[q][scope.alphabet.index(running.registers[q])]
+            return self.codes[q][scope.alphabet.index(running.registers[q])]
 
         def decide() -> Gates:
             nonlocal hidden

@@ -167,7 +167,9 @@ class Training(Exports):
         listing = self._listing()
         for number, trial in enumerate(self.trials, 1):
             curves = {f"curve {name}": curve for name, curve in trial.curves.items()}
-            arrays |= {f"{number}/{name}": a for name, a in (trial.model.arrays() | curves).items()}
+            arrays |= {
+                f"{number}/{name}": a for name, a in (trial.model._arrays() | curves).items()
+            }
         return Run(
             self.KIND,
             settings=self.settings,
@@ -180,7 +182,7 @@ class Training(Exports):
             data={
                 "habitat": self.best.model.task_spec.to_table(),
                 "trials": self.records(),
-                "models": [trial.model.to_table() for trial in self.trials],
+                "models": [trial.model._to_table() for trial in self.trials],
             },
             arrays=arrays,
             attachments={
@@ -195,7 +197,7 @@ class Training(Exports):
         task_spec, trials = TaskSpec.from_table(run.data["habitat"]), []
         for record, table in zip(run.data["trials"], run.data["models"], strict=True):
             arrays = _under(f"{record['trial']}/", run.arrays)
-            model = TrainedModel.restore(task_spec, table, arrays)
+            model = TrainedModel._restore(task_spec, table, arrays)
             scores = {name: record[name] for name in _SCORES}
             trials.append(Trial(**scores, model=model, curves=_under("curve ", arrays)))
         return cls(run.settings, run.seed or 0, trials)

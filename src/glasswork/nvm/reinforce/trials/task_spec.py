@@ -9,6 +9,7 @@ import numpy as np
 from glasswork.core.errors import InputError, check_limit, quote
 from glasswork.nvm.examples.style import Style
 from glasswork.nvm.machine.description import Machine
+from glasswork.nvm.machine.maps import Scope
 from glasswork.nvm.machine.symbols import BLANK
 from glasswork.nvm.reinforce.dense.assembly import MAX_INPUT
 from glasswork.nvm.reinforce.tasks import Clock, Task
@@ -64,6 +65,14 @@ class TaskSpec:
                 f"this controller has no code for {quote(symbol)}; it knows {quote(known)}"
             )
         return BLANK if symbol == self.blank else symbol
+
+    def scope(self, length: int) -> Scope:
+        """A tape is as long as in training, or as the input if that is longer."""
+        return Scope(max(length, self.longest), self.alphabet)
+
+    def scored(self, emitted: Sequence[str], length: int) -> list[str]:
+        """The output, from what the output layer held after each tick."""
+        return [symbol for symbol in emitted[self.clock.window(length).start :] if symbol]
 
     def to_table(self) -> dict[str, Any]:
         """As plain data."""
