@@ -90,3 +90,18 @@ def test_two_walkers_under_one_name_are_refused():
         lmdp.read_tracks(frame((1, 0, 0, 0), (1, 0, 5, 5)), 1)
     with pytest.raises(InputError, match="no column named 'episode'"):
         lmdp.read_tracks(walkers(2).rename(columns={"episode": "ant"}), 1)
+
+
+@pytest.mark.parametrize(
+    ("title", "times"),
+    [("time", ["0.5", "1.5"]), ("frame", ["9", "10"]), ("timestamp", ["2024-05-17", "2024-05-18"])],
+)
+def test_paths_with_the_newest_row_first_are_refused(title, times):
+    line = lmdp.maze("A.B")
+    rows = pd.DataFrame({"episode": 1, title: times, "state": ["1,0", "B"]})
+    assert [*lmdp.read_paths(rows, line)] == [["1,0", "2,0"]]
+    with pytest.raises(InputError, match="go backwards"):
+        lmdp.read_paths(rows[::-1], line)
+    rounds = rows.rename(columns={"state": "actor"}).assign(partner="0,0")
+    with pytest.raises(InputError, match="go backwards"):
+        lmdp.infer_roles(lmdp.Pair(line, ["B"]), rounds[::-1])

@@ -20,6 +20,7 @@ from glasswork.lmdp.social.pairs import ROLES, Pair
 from glasswork.lmdp.worlds import columns
 from glasswork.lmdp.worlds.results import Columns, Tabular, beside, in_words, listing
 from glasswork.lmdp.worlds.states import State
+from glasswork.lmdp.worlds.times import check_order
 
 if TYPE_CHECKING:
     from jaxtyping import Float
@@ -158,5 +159,6 @@ def _named(episodes: Episodes | Source) -> dict[str, Iterable[Sequence[State]]]:
     used = {role: table.column(role) for role in roles}
     actor, partner = table.texts(used["actor"]), table.texts(used["partner"])
     groups = columns.groups(table, used["episode"])
+    check_order(table, groups.values())
     table.report(used)
     return {name: [(actor[row], partner[row]) for row in rows] for name, rows in groups.items()}

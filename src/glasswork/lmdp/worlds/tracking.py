@@ -1,28 +1,24 @@
 """Tables from trackers, with a row for each position of each walker."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import UTC, datetime
 from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 
 from glasswork.core.errors import InputError, quote
-from glasswork.core.numbers import is_number
 from glasswork.core.reading import TableOptions
-from glasswork.core.table import Table
 from glasswork.core.tables import Source
-from glasswork.lmdp.numerics.arrays import Floats
 from glasswork.lmdp.worlds.columns import groups, spare_columns, split
 from glasswork.lmdp.worlds.floors import Floor, floor, position
 from glasswork.lmdp.worlds.paths import Paths, checked
 from glasswork.lmdp.worlds.tasks import Goals, as_tasks
+from glasswork.lmdp.worlds.times import TIME, times_in
 from glasswork.lmdp.worlds.tracks import Samples, arrive, trace
 from glasswork.lmdp.worlds.visits import read_rows
 from glasswork.lmdp.worlds.world import World
 
 _TRACK = ("episode", "track", "track id", "id")
-_TIME = ("time", "step", "t", "frame", "timestamp")
 
 
 class Tracking(NamedTuple):
@@ -44,7 +40,7 @@ class Tracking(NamedTuple):
         *outer, episode = self.episode.split(",") if isinstance(self.episode, str) else self.episode
         table, filters = read_rows(source, [["x"], ["y"]], options, {"episode": episode}, self.only)
         places, sets = [table.column("x"), table.column("y")], [*map(table.named, by)]
-        track, time = table.find(*_TRACK), table.find(*_TIME)
+        track, time = table.find(*_TRACK), table.find(*TIME)
         if track is None and len({*places, *sets, *filters, *table.ignored, time} - {None}) < len(
             table.header
         ):
@@ -57,7 +53,7 @@ class Tracking(NamedTuple):
                     f"{table.source}: there is no column time, but {name} may hold times; use it "
                     f"with --columns time={name}, or pass --ignore {name} if the rows are in order"
                 )
-        points, times = table.numbers(places, missing=True), _times(table, time)
+        points, times = table.numbers(places, missing=True), times_in(table, time)
         if not len(known := points[np.isfinite(points).all(axis=1)]):
             raise InputError(f"{table.source}: no row has a position")
         if world is None:
@@ -92,22 +88,3 @@ def _positions(goals: object) -> Iterator[tuple[float, float]]:
         yield place
     elif isinstance(goals, tuple):
         yield from _positions([*goals])
-
-
-def _times(table: Table, column: int | None) -> Floats:
-    """A column of numbers, or of ISO 8601 dates and times. Without one, the rows' order."""
-    if column is None:
-        return np.arange(len(table.rows), dtype=float)
-    if is_number(table.rows[0][column]):
-        return table.numbers([column])[:, 0]
-    times = np.empty(len(table.rows))
-    for row, text in enumerate(table.texts(column)):
-        try:
-            time = datetime.fromisoformat(text if text[2:3] != ":" else f"2000-01-01 {text}")
-        except ValueError:
-            raise InputError(
-                f"{table.where(row, column)}: {quote(text)} is neither a number nor a time such as "
-                "2024-05-17 13:45:02"
-            ) from None
-        times[row] = time.replace(tzinfo=time.tzinfo or UTC).timestamp()
-    return times

@@ -14,7 +14,10 @@ from glasswork.core.tables import Source, Table, read_table
 from glasswork.lmdp.numerics.arrays import Ints
 from glasswork.lmdp.worlds.columns import groups, spare_columns, split
 from glasswork.lmdp.worlds.grids import Cells
+from glasswork.lmdp.worlds.times import check_order
 from glasswork.lmdp.worlds.world import World
+
+_TELL_APART = "name every column that tells paths apart with --episode-column A,B, "
 
 
 class Visits(NamedTuple):
@@ -49,7 +52,7 @@ def read_visits(
     for name, rows in split(table, sets).items():
         part = table.select(rows)
         found[name] = Visits(part, states[rows], groups(part, *names))
-        _check_order(found[name])
+        check_order(part, found[name].episodes.values(), _TELL_APART)
         for column in spare_columns(table, [*names, *places, *sets, *filters]):
             _check_unmixed(
                 found[name], world, column, [*outer, table.title(names[-1])] if names else []
@@ -101,20 +104,6 @@ def states_in(table: Table, world: World, columns: Sequence[int]) -> Ints:
                 hint = ". For positions in metres or pixels, give --cell-size" * (len(columns) > 1)
                 raise InputError(f"{table.where(row)}: {error}{hint}") from None
     return np.array([positions[name] for name in names], np.int32)
-
-
-def _check_order(visits: Visits) -> None:
-    """Refuse an episode whose numbered steps go backwards."""
-    table, column = visits.table, visits.table.find("step", "time")
-    if column is not None and all(row[column].isdecimal() for row in table.rows):
-        steps = table.numbers([column])[:, 0].tolist()
-        for before, row in chain.from_iterable(map(pairwise, visits.episodes.values())):
-            if steps[row] < steps[before]:
-                raise InputError(
-                    f"{table.where(row, column)}: the steps of an episode go backwards; sort the "
-                    "rows, name every column that tells paths apart with --episode-column A,B, "
-                    f"or pass --ignore {quote(table.title(column))}"
-                )
 
 
 def _check_unmixed(visits: Visits, world: World, column: int, names: Sequence[str]) -> None:

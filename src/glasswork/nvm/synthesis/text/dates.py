@@ -42,11 +42,7 @@ def date_sources(regions: Sequence[Piece], outputs: Sequence[str]) -> list[Piece
                     short_years.add(dates)
     cheapest = sorted(sources.values(), key=lambda each: each[0].bits - _known(each[0].values))
     found = [source for equivalents in cheapest[:_MAX_SOURCES] for source in equivalents[:6]]
-    short = (
-        equivalents[0]
-        for equivalents in cheapest[:_MAX_ROUNDED]
-        if equivalents[0].values in short_years
-    )
+    short = (each[0] for each in cheapest[:_MAX_ROUNDED] if each[0].values in short_years)
     return found + [each for source in short for each in _in_centuries(source, outputs)]
 
 

@@ -48,9 +48,7 @@ class Regions:
         for root in roots:
             self._cut(root, float("inf"))
         for cheap, promising in _ROUNDS:
-            waiting = [
-                equivalents[0] for v, equivalents in self.equivalents.items() if v not in self._done
-            ]
+            waiting = [each[0] for v, each in self.equivalents.items() if v not in self._done]
             for region in nlargest(promising, waiting, key=self._promise):
                 self._cut(region, _STEP_BITS)
             for region in nsmallest(cheap, waiting, key=attrgetter("bits")):
@@ -58,9 +56,7 @@ class Regions:
 
     def cheapest_first(self) -> list[Piece]:
         """The cheapest term of each region."""
-        return sorted(
-            (equivalents[0] for equivalents in self.equivalents.values()), key=attrgetter("bits")
-        )
+        return sorted((each[0] for each in self.equivalents.values()), key=attrgetter("bits"))
 
     def _cut(self, region: Piece, most_bits: float) -> None:
         if region.values in self._done or (self.work > _MAX_WORK and len(region.chain) > 1):
