@@ -26,7 +26,7 @@ plugins:
           paths: [src]
           options:
             docstring_section_style: list
-            extensions: [docs/attrs_signatures.py]
+            extensions: [docs/attrs_signatures.py, docs/unlisted.py]
             filters: public
             heading_level: 1
             inherited_members: true
