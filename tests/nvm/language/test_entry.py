@@ -220,6 +220,8 @@ def test_equal_numbers_in_a_plain_list_are_equal(engine):
         "t, n = set(), 0\n u = t\n for v in s:\n  t.add(v + 1)\n  n += v in u\n return n",
         "t, n = set(), 0\n u = [t]\n for v in s:\n  t |= {v + 1}\n  n += v in u[0]\n return n",
         "for v in s: OUT.append(v)",
+        "n = 0\n g = [lambda: n][0]\n for v in s: n += v * g() + 1\n return n",
+        "n = ''\n g = [lambda: n][0]\n for v in s: n += str(v)\n return g()",
         "out = []\n g = [out.append][0]\n len([g(v) for v in s])\n return out",
         "try: return any(6 // v for v in s)\n except ZeroDivisionError: return False",
         "n = 0\n try:\n  for v in s: n += 6 // v\n except ZeroDivisionError: pass\n return n",

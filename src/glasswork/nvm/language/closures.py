@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from glasswork.nvm.language.failures import Refusal
-from glasswork.nvm.language.names import built_in, load
+from glasswork.nvm.language.names import Cell, built_in, load
 from glasswork.nvm.language.scopes import local_names, nodes_in, own_nodes, walk
 
 _SHARED = "value"  # The key of a nonlocal variable in its dict.
@@ -115,7 +115,7 @@ class _Lifting(ast.NodeTransformer):
             return ast.copy_location(value, node)
         if node.id not in self.shared - self.hidden[node]:
             return node
-        entry = ast.Subscript(load(node.id), ast.Constant(_SHARED), node.ctx)
+        entry = Cell(load(node.id), ast.Constant(_SHARED), node.ctx)
         return ast.copy_location(entry, node)
 
     def visit_Call(self, node: ast.Call) -> ast.AST:

@@ -78,6 +78,10 @@ class Formatted(ast.JoinedStr):
     """`format` or `%` as an f-string, all of whose values are evaluated before any is shown."""
 
 
+class Cell(ast.Subscript):
+    """A variable that functions share, as the one entry of a dict."""
+
+
 RESOLVE: ContextVar[Callable[[str], Callable[..., Any]]] = ContextVar("RESOLVE")
 """During a run on the symbolic engine, finds a function by its name."""
 

@@ -4,8 +4,8 @@ import ast
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from glasswork.nvm.language.effects import matters
-from glasswork.nvm.language.names import callee_name
+from glasswork.nvm.language.effects import matters, may_change
+from glasswork.nvm.language.names import Cell, callee_name
 from glasswork.nvm.language.scopes import local_names, names_in
 from glasswork.nvm.language.syntax import Definition
 
@@ -66,11 +66,17 @@ class Orders:
             and len(ways) == len(expected)
             and all(mentions[name] == count for name, count in expected.items())
             and "?" not in changed
+            and not (any(way == "shared +" for _, way in ways) and self._may_share(loop))
             and all(self._is_unshared(node.id, loop) for node in inside if self._is_filled(node))
             and not ("return" in expected and (changed or "break" in expected))
             and not ("break" in expected and any(way[0] != "=" for _, way in ways))
             and not ("break" in expected and len(ways) > 2)
         )
+
+    def _may_share(self, loop: ast.For) -> bool:
+        """Whether a call in a loop may read a variable that functions share."""
+        calls = (n for part in loop.body for n in ast.walk(part) if isinstance(n, ast.Call))
+        return any(may_change(each, self._module, lambda n: isinstance(n, Cell)) for each in calls)
 
     def _is_filled(self, name: ast.Name) -> bool:
         """Whether a use of a name changes a list or a set in place."""
@@ -85,8 +91,12 @@ class Orders:
         """Whether a loop cannot see a list or a set by another name, or be over that very one."""
         if name not in local_names(self._function) or getattr(loop.iter, "id", "") == name:
             return False
-        end = next(node.end_lineno for node in self._function.body if self._is_inside(loop, node))
-        for node in (n for n in self._names if n.id == name and n.lineno <= (end or 0)):
+        block = self._block_of(loop)
+        earlier = (node for node in block[: block.index(loop)] if isinstance(node, ast.Assign))
+        start = max((node.lineno for node in earlier if name in local_names(node)), default=0)
+        whole = loop if start else next(n for n in self._function.body if self._is_inside(loop, n))
+        lines = range(start, (whole.end_lineno or 0) + 1)  # Since it was last given a value.
+        for node in (n for n in self._names if n.id == name and n.lineno in lines):
             match parent := self._parents[node]:
                 case ast.Assign(targets=[target], value=value) if target is node:
                     shares = not _is_copy(value)
@@ -111,10 +121,14 @@ class Orders:
         assignment = self._parents[first]
         if not isinstance(assignment, ast.Assign) or first not in assignment.targets:
             return False
-        owner = self._parents[assignment]
-        block = next(b for _, b in ast.iter_fields(owner) if type(b) is list and assignment in b)
+        block = self._block_of(assignment)
         later = block[block.index(assignment) + 1 :]
         return all(n is first or any(self._is_inside(n, s) for s in later) for n in mentions)
+
+    def _block_of(self, node: ast.stmt) -> list[ast.stmt]:
+        """The statements that one stands among."""
+        fields = ast.iter_fields(self._parents[node])
+        return next(block for _, block in fields if type(block) is list and node in block)
 
     def _updates(self, block: Sequence[ast.stmt], own: set[str]) -> Iterator[tuple[str, str, int]]:
         """Each outer name that is updated, how, and how often that takes mentioning it."""
@@ -144,6 +158,9 @@ class Orders:
                     pass
                 case ast.AugAssign(target=ast.Name(id=name), op=sign):
                     yield name, _UPDATES.get(type(sign), "?"), 1
+                case ast.AugAssign(target=Cell(value=ast.Name(id=name)), op=ast.Add()):
+                    yield name, "shared +", 1
+                    parts = [node.value]
                 case ast.Assign(targets=[ast.Name(id=name)], value=ast.Constant(value=value)):
                     yield name, f"={value!r}", 1
                 case ast.Assign(

@@ -230,13 +230,13 @@ class Statements(Calls):
         match node.target:
             case ast.Name(id=name):
                 result = updated(self.value(node.target), self.variables[name])
-                for source in self._over_sets:
-                    self.commuting(source, result)
             case ast.Subscript(value=owner, slice=place):
                 whole, index = self.value(owner), self.value(place)
-                self.apply("[]=", whole, index, updated(self.apply("[]", whole, index)))
+                self.apply("[]=", whole, index, result := updated(self.apply("[]", whole, index)))
             case _:
                 raise self.refusal("only a name or one item can be assigned")
+        for source in self._over_sets:
+            self.commuting(source, result)
 
     def _may_remove(self, loop: ast.For) -> bool:
         """Anything may happen while a generator is paused."""
