@@ -164,10 +164,10 @@ def test_the_moments_of_many_items_are_the_plain_ones(centre):
     data = Dataset.of_items(y, centre=centre, scale=2)
     x = data.rows()[0]
     assert_allclose(data.moments.inputs, x.T @ x / 210, atol=1e-15)
-    for moments in (data.moments, data.moments.with_constant(x.mean(0), y.mean(0))):
+    for moments in (data.moments, data.moments._with_constant(x.mean(0), y.mean(0))):
         variances, axes = moments.spectrum
         assert_allclose(axes * variances @ axes.T, moments.inputs, atol=1e-14)
-        assert_allclose(moments.times_inputs(axes), axes @ moments.inputs, atol=1e-14)
+        assert_allclose(moments._times_inputs(axes), axes @ moments.inputs, atol=1e-14)
         expected = moments.cross @ np.linalg.pinv(moments.inputs, 1e-10)
         assert_allclose(moments.solution(), expected, atol=1e-10)
     assert depth.simulate(data, steps=5, biases=True).gap < 1e-12

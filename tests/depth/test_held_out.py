@@ -124,7 +124,7 @@ def test_hidden_votes_of_judges(data, centre):
     plain = oracle.train(*train.rows(), forecast.initial, **options)
     assert_allclose(forecast.loss, plain.loss, rtol=0, atol=1e-9)
     assert_allclose(forecast.test_loss, plain.test_loss, rtol=0, atol=1e-9)
-    best = train.original_targets(plain.outputs[plain.test_loss.argmin()])
+    best = train._original_targets(plain.outputs[plain.test_loss.argmin()])
     assert_allclose(forecast.filled, np.where(np.isnan(train.y), best, train.y), atol=1e-9)
     means = np.nanmean(seen.y, axis=0)
     assert oracle.loss_of(forecast.filled, hidden.y) < oracle.loss_of(means, hidden.y)

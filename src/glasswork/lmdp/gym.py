@@ -64,7 +64,7 @@ class WorldEnv(gymnasium.Env[np.int64, np.ndarray]):
         self.plan: Plan = solve(world, goal, start=start)
         self._ended = np.isin(np.arange(len(world)), self.plan.goals)
         starts = np.flatnonzero(np.isfinite(self.plan.cost_to_go) & ~self._ended)
-        starts = starts[starts < len(world.states.observable)]
+        starts = starts[starts < len(world.states._observable)]
         self._starts = starts if start is None else starts[starts == self.plan.start]
         if not len(self._starts):
             raise InputError("an episode needs a start that is not a goal, and can reach one")

@@ -73,8 +73,6 @@ def fit(
             progress=progress,
         )
     output.deliver(found)
-    if not found.converged:
-        raise typer.Exit(1)
 
 
 @with_groups
@@ -119,5 +117,3 @@ def routes(
             edges, trips, names, held_out=held_out, undirected=undirected, progress=progress
         )
     output.deliver(found)
-    if not found.converged:
-        raise typer.Exit(1)

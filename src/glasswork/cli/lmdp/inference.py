@@ -80,8 +80,6 @@ def goals(
     held_out = found.score(unseen[()]) if unseen else None
     found = attrs.evolve(found, held_out=held_out, **calibrated)
     output.deliver(found)
-    if not found.converged:
-        raise typer.Exit(1)
 
 
 @with_groups
@@ -120,5 +118,3 @@ def physics(
     if unseen:
         found = attrs.evolve(found, held_out=found.score(unseen))
     output.deliver(found)
-    if not found.converged:
-        raise typer.Exit(1)

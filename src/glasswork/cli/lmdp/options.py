@@ -91,8 +91,10 @@ class Output(NamedTuple):
         check_out(self.out, self.overwrite)
 
     def deliver(self, result: "Result") -> None:
-        """Save and print the result."""
+        """Save and print the result. A fit that has not converged is a miss."""
         deliver(result, as_json=self.as_json, out=self.out, overwrite=self.overwrite)
+        if not getattr(result, "converged", True):
+            raise typer.Exit(1)
 
 
 def parse_rewards(world: "World", goals: list[str] | None) -> dict[str, float]:

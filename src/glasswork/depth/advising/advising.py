@@ -172,7 +172,7 @@ def _runner(problem: Problem, rule: Rule) -> Runner:
 
 
 def _whitening_notes(data: Dataset) -> list[str]:
-    variances = data.moments.spectrum[0][data.moments.live]
+    variances = data.moments.spectrum[0][data.moments._live]
     if data.moments.white_variance is not None or not variances.size:
         return []
     return [

@@ -133,11 +133,11 @@ class Dataset(Described):
         """The data's size, and how it is prepared."""
         facts = {"samples": len(self), "inputs": self.x.shape[1], "targets": self.y.shape[1]}
         options = {"missing cells": self.fill, "centred": self.centre, "whitened": self.whiten}
-        title = "Items by features" if self.is_item_table else "Samples"
+        title = "Items by features" if self._is_item_table else "Samples"
         return Summary(title, facts | {k: v for k, v in options.items() if v}, notes=self.notes)
 
     @cached_property
-    def is_item_table(self) -> bool:
+    def _is_item_table(self) -> bool:
         """Whether each row has an input unit of its own, as in `of_items`."""
         rows, inputs = self.x.shape
         return rows == inputs == np.count_nonzero(self.x) and bool((np.diag(self.x) == 1).all())
@@ -147,7 +147,7 @@ class Dataset(Described):
         """Whether some targets are missing, and left out of the loss."""
         if self.fill != "mask" and self.like is None:
             return False
-        return any(np.isnan(self.y[chunk]).any() for chunk in self.chunks())
+        return any(np.isnan(self.y[chunk]).any() for chunk in self._chunks())
 
     def rows(
         self, rows: Rows = slice(None)
@@ -163,7 +163,7 @@ class Dataset(Described):
         x, y = self._unwhitened(rows)
         return (x if self._whitener is None else x @ self._whitener), y
 
-    def chunks(self) -> Iterator[slice]:
+    def _chunks(self) -> Iterator[slice]:
         """Runs of rows that cover the data, each small enough to hold as float64."""
         size = min(_CHUNK_ROWS, max(256, _CHUNK_CELLS // (self.x.shape[1] + self.y.shape[1])))
         return (slice(start, start + size) for start in range(0, len(self), size))
@@ -176,7 +176,7 @@ class Dataset(Described):
         return self._accumulate(self._whitener)
 
     @cached_property
-    def covariances(self) -> Moments:
+    def _covariances(self) -> Moments:
         """The moments about the means, which are what a network with biases has to learn."""
         if self.centre and self.like is None:
             return self.moments
@@ -192,7 +192,7 @@ class Dataset(Described):
         """
         return find_modes(self.moments, self.input_names, self.target_names)
 
-    def original_targets(
+    def _original_targets(
         self, outputs: Float[np.ndarray, "rows targets"]
     ) -> Float[np.ndarray, "rows targets"]:
         """A network's `outputs` in the units of `y`: with the means put back after `centre`."""
@@ -212,12 +212,12 @@ class Dataset(Described):
     def _accumulate(self, transform: Float[np.ndarray, "inputs inputs"] | None = None) -> Moments:
         width = self.x.shape[1]
         inputs, cross, energy = np.zeros((width, width)), np.zeros((self.y.shape[1], width)), 0.0
-        known = self.is_item_table and transform is None and self.like is None
+        known = self._is_item_table and transform is None and self.like is None
         if known:  # xᵀx needs no products: x is the identity, less its mean.
             np.fill_diagonal(inputs, self.scale**2)
             inputs -= self.centre * self.scale**2 / width
         with np.errstate(over="ignore", invalid="ignore"):
-            for chunk in self.chunks():
+            for chunk in self._chunks():
                 x, y = self._unwhitened(chunk)
                 x = x if transform is None else x @ transform
                 y = np.nan_to_num(y) if self.masked else y
@@ -234,14 +234,14 @@ class Dataset(Described):
         """The whitening matrix, and the moments after it. A second round mends the first's
         rounding errors, which grow with the spread of the variances.
         """
-        first = self._accumulate().whitener()
+        first = self._accumulate()._whitener()
         rough = self._accumulate(first)
-        second = rough.whitener(floor=1e-3)
+        second = rough._whitener(floor=1e-3)
         return first @ second, rough.within(second)
 
     @cached_property
     def _columns(self) -> tuple[Columns, Columns]:
-        chunks = list(self.chunks())
+        chunks = list(self._chunks())
         if self.like is not None:
             x, y = self.like._columns
             check_columns("the test x", self.x, chunks, missing=x.filler is not None)
@@ -254,7 +254,7 @@ class Dataset(Described):
         return x, prepare_columns("y", self.y, self.target_names, chunks, **options)
 
     def _check_maskable(self) -> None:
-        for chunk in self.chunks():
+        for chunk in self._chunks():
             if (missing := np.isnan(self.x[chunk])).any():
                 row, column = np.argwhere(missing)[0]
                 name = quote(self.input_names[column]) if len(self.input_names) else column
@@ -264,7 +264,7 @@ class Dataset(Described):
                 )
             if (empty := np.isnan(self.y[chunk]).all(axis=1)).any():
                 row = chunk.start + int(empty.argmax())
-                named = self.is_item_table and len(self.input_names)
+                named = self._is_item_table and len(self.input_names)
                 which = f"item {quote(self.input_names[row])}" if named else f"row {row} of y"
                 raise InputError(
                     f"{which} has no known cell, so nothing can be learned from it; leave the row "

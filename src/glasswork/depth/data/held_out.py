@@ -40,7 +40,7 @@ def split(data: Dataset, share: float, *, seed: int = 0) -> tuple[Dataset, Datas
     if not (isinstance(share, numbers.Real) and 0 < share < 1):
         raise InputError(f"the share to hold out must lie between 0 and 1, not {share}")
     check_count("the seed", seed, 2**64, least=0)
-    divide = _split_cells if data.is_item_table else _split_rows
+    divide = _split_cells if data._is_item_table else _split_rows
     train, test = divide(data, share, np.random.default_rng(seed))
     return train, attrs.evolve(test, like=train)
 
@@ -59,7 +59,7 @@ def with_held_out(data: Dataset, test: HeldOut) -> tuple[Dataset, Dataset | None
     if not isinstance(test, Dataset):
         raise InputError("test must be a pair (x, y), a Dataset, or a share such as 0.2")
     x = _matched(
-        "item" if data.is_item_table else "input",
+        "item" if data._is_item_table else "input",
         test.x,
         test.input_names,
         data.x,
@@ -67,7 +67,7 @@ def with_held_out(data: Dataset, test: HeldOut) -> tuple[Dataset, Dataset | None
     )
     y = _matched("target", test.y, test.target_names, data.y, data.target_names)
     matched = attrs.evolve(data, x=x, y=y, scale=test.scale, notes=test.notes, like=data)
-    if all(np.isnan(y[chunk]).all() for chunk in matched.chunks()):
+    if all(np.isnan(y[chunk]).all() for chunk in matched._chunks()):
         raise InputError("the test set has no known target")
     return data, matched
 

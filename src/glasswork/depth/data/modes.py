@@ -94,12 +94,12 @@ class Modes(Described):
         """The features, or target columns, at each end of a `mode`, counting from 0."""
         return _contrast(self.u[:, mode], self.target_names)
 
-    def ties(self) -> list[range]:
+    def _ties(self) -> list[range]:
         """The groups of modes that share one singular value."""
         gaps = np.flatnonzero(-np.diff(self.s) > _TIE * self.s.max(initial=0)) + 1
         return [range(a, b) for a, b in pairwise([0, *gaps, len(self)]) if b - a > 1]
 
-    def along(self, matrix: Float[np.ndarray, "targets inputs"]) -> Float[np.ndarray, " modes"]:
+    def _along(self, matrix: Float[np.ndarray, "targets inputs"]) -> Float[np.ndarray, " modes"]:
         """uᵢᵀ · matrix · vᵢ for every mode."""
         return column_dots(self.u, matrix @ self.v)
 
@@ -115,7 +115,7 @@ def find_modes(moments: Moments, input_names: Sequence[str], target_names: Seque
     input_names = [*map(str, input_names)] or [f"x{i}" for i in range(vt.shape[1])]
     target_names = [*map(str, target_names)] or [f"y{i}" for i in range(len(u))]
     modes = Modes(s[:rank], u[:, :rank].copy(), vt[:rank].T.copy(), input_names, target_names)
-    for tie in modes.ties():
+    for tie in modes._ties():
         turn = _sparse_axes(modes.v[:, tie])
         modes.u[:, tie], modes.v[:, tie] = modes.u[:, tie] @ turn, modes.v[:, tie] @ turn
     signs = np.sign(modes.v[np.abs(modes.v).round(9).argmax(axis=0), np.arange(rank)])

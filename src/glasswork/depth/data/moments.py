@@ -90,7 +90,7 @@ class Moments(Described):
         extra, turn = np.linalg.eigh(span.T @ self.inputs @ span - level * np.eye(3))
         return level, span @ turn, extra
 
-    def times_inputs(self, matrix: Float[np.ndarray, "rows inputs"]) -> Array:
+    def _times_inputs(self, matrix: Float[np.ndarray, "rows inputs"]) -> Array:
         """`matrix` · Σx, without the full product where Σx is simple."""
         if self.diagonal is not None:
             return matrix * self.diagonal
@@ -100,7 +100,7 @@ class Moments(Described):
         return level * matrix + (matrix @ few * extra) @ few.T
 
     @property
-    def live(self) -> Bool[np.ndarray, " inputs"]:
+    def _live(self) -> Bool[np.ndarray, " inputs"]:
         """Which eigenvectors the inputs vary along by more than rounding."""
         variances = self.spectrum[0]
         return variances > variances.max() * max(len(variances), 16) * EPSILON
@@ -108,20 +108,20 @@ class Moments(Described):
     @property
     def white_variance(self) -> float | None:
         """The inputs' variance, if it is the same in every direction in which they vary."""
-        variances = self.spectrum[0][self.live]
+        variances = self.spectrum[0][self._live]
         if variances.size and np.ptp(variances) <= 1e-8 * variances.max():
             return float(variances.mean())
         return None
 
-    def whitener(self, floor: float = 0.0) -> Float[np.ndarray, "inputs inputs"]:
+    def _whitener(self, floor: float = 0.0) -> Float[np.ndarray, "inputs inputs"]:
         """Σx^(−1/2), on the live directions with more than `floor` of the largest variance."""
         scales, axes = self._scales(floor), self.spectrum[1]
         return (axes * scales) @ axes.T
 
     def _scales(self, floor: float = 0.0) -> Float[np.ndarray, " inputs"]:
-        """The eigenvalues of `whitener`."""
+        """The eigenvalues of `_whitener`."""
         variances = self.spectrum[0]
-        kept = self.live & (variances > floor * variances.max())
+        kept = self._live & (variances > floor * variances.max())
         return kept / np.sqrt(np.where(kept, variances, 1))
 
     @cached_property
@@ -148,10 +148,10 @@ class Moments(Described):
 
     def loss(self, total: Float[np.ndarray, "targets inputs"]) -> float:
         """The loss of the end-to-end map `total`."""
-        gain = np.vdot(total, 2 * self.cross - self.times_inputs(total))
+        gain = np.vdot(total, 2 * self.cross - self._times_inputs(total))
         return max(float(self.energy - gain) / 2, 0.0)
 
-    def with_constant(
+    def _with_constant(
         self, input_means: Float[np.ndarray, " inputs"], target_means: Float[np.ndarray, " targets"]
     ) -> "Moments":
         """The moments with one more input, which is always 1."""

@@ -44,7 +44,7 @@ class ModeMeter:
     @property
     def moments(self) -> Moments:
         """The moments that the weights have to learn."""
-        return self.data.covariances if self.biases else self.data.moments
+        return self.data._covariances if self.biases else self.data.moments
 
     @cached_property
     def modes(self) -> Modes:
@@ -72,7 +72,7 @@ class ModeMeter:
         """
 
         def batches(keep_known: bool) -> Iterator[tuple[Array, Array]]:
-            for chunk in self.data.chunks():
+            for chunk in self.data._chunks():
                 x, y = self.data.rows(chunk)
                 yield x, np.where(keep_known & ~np.isnan(y), y, predictor(x, chunk))
 
@@ -81,14 +81,14 @@ class ModeMeter:
         modes = find_modes(moments, self.data.input_names, self.data.target_names)
         error = np.linalg.norm(cross - held)
         real = modes.s > 2 * error * (error <= _FITTED * np.linalg.norm(cross))
-        real |= modes.along(held) >= modes.s / 2
+        real |= modes._along(held) >= modes.s / 2
         return attrs.evolve(modes, s=modes.s[real], u=modes.u[:, real], v=modes.v[:, real])
 
     def strengths(
         self, cross: Float[np.ndarray, "targets inputs"], mean: Float[np.ndarray, " targets"]
     ) -> Float[np.ndarray, " modes"]:
         """The strengths, given E[ŷxᵀ] and E[ŷ]."""
-        strengths = self.modes.along(cross)
+        strengths = self.modes._along(cross)
         return strengths - mean @ self._mean_loadings if self.biases else strengths
 
     def correlation(
@@ -111,7 +111,7 @@ class ModeMeter:
     def _means(self) -> tuple[Array, Array]:
         data = self.data
         inputs, (targets, counts) = np.zeros(data.x.shape[1]), np.zeros((2, data.y.shape[1]))
-        for x, y in map(data.rows, data.chunks()):
+        for x, y in map(data.rows, data._chunks()):
             inputs += x.sum(axis=0)
             targets += np.nansum(y, axis=0)
             counts += np.count_nonzero(~np.isnan(y), axis=0)

@@ -30,7 +30,7 @@ def check_assumptions(problem: Problem) -> dict[str, bool]:
     held = problem.classical | {
         "white inputs": moments.white_variance is not None,
         "modes aligned with the inputs": mode_variances(moments, modes) is not None,
-        "distinct singular values": not modes.ties(),
+        "distinct singular values": not modes._ties(),
         "room for every mode": min(problem.widths) >= len(modes),
     }
     if len(weights) > 1:
@@ -43,7 +43,7 @@ def check_assumptions(problem: Problem) -> dict[str, bool]:
 
 def tie_notes(modes: Modes) -> list[str]:
     """A note on the modes whose axes are not unique, if there are any."""
-    if not (ties := modes.ties()):
+    if not (ties := modes._ties()):
         return []
     return [
         f"Modes {', '.join(map(mode_numbers, ties))} have equal singular values. Any rotation of "
@@ -60,7 +60,7 @@ def formula_times(problem: Problem) -> tuple[str | None, Float[np.ndarray, " mod
         return None, start
     name = None
     if depth == 1:
-        name, start = "exponential", modes.along(weights[0])
+        name, start = "exponential", modes._along(weights[0])
     elif method := _decoupled(problem):
         squares, start = method.start**2, method.start.prod(axis=0)
         balanced = np.ptp(squares, axis=0) <= 1e-9 * squares.max(axis=0)

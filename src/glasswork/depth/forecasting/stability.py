@@ -127,7 +127,7 @@ def _curvature(problem: Problem) -> float:
     (first, *others), biases = problem.start
     if not biases:
         return _sharpest(problem.data.moments, problem.start.weights)[0]
-    moments = problem.data.moments.with_constant(
+    moments = problem.data.moments._with_constant(
         problem.meter.input_means, problem.meter.target_means
     )
     sharpest, gain = _sharpest(moments, [np.column_stack([first, biases[0]]), *others])
@@ -168,7 +168,7 @@ def _sharpness(moments: Moments, weights: Weights) -> float:
     move = np.random.default_rng(0).standard_normal(moments.cross.shape)
     value = 0.0
     for _ in range(50):
-        error = moments.times_inputs(move)
+        error = moments._times_inputs(move)
         if not (size := np.vdot(move, error)) > 0:
             return 0.0
         signals = list(accumulate(weights[:-1], lambda e, w: e @ w.T, initial=error))

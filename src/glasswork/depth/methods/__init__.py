@@ -49,7 +49,7 @@ def begin(problem: Problem, rate: float) -> tuple[Method, Records]:
         return general, general.record()
     moments, modes, weights = problem.data.moments, problem.data.modes, problem.start.weights
     total = product(weights)
-    first = np.array([moments.loss(total)]), modes.along(total @ moments.inputs)[None]
+    first = np.array([moments.loss(total)]), modes._along(total @ moments.inputs)[None]
     given = (moments, modes, weights, rate)
     if len(weights) == 1:
         return Shallow(*given), first

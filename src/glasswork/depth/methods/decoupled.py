@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 def mode_variances(moments: Moments, modes: Modes) -> Float[np.ndarray, " modes"] | None:
     """The input variance along each mode, if every mode is an eigenvector of Σx."""
-    image = moments.times_inputs(modes.v.T).T
+    image = moments._times_inputs(modes.v.T).T
     variances = column_dots(modes.v, image)
     return variances if negligible(image - modes.v * variances, moments.inputs) else None
 

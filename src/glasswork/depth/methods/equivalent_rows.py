@@ -61,7 +61,7 @@ def equivalent_rows(problem: Problem, data: Dataset) -> EquivalentRows:
         return EquivalentRows(sparse_if_cheaper(x), np.ones((len(y), 1)), y, [], 0.0, len(y), units)
     blocks: list[list[Array]] = []
     unexplained, held, reduced = 0.0, 0, 0
-    for chunk in data.chunks():
+    for chunk in data._chunks():
         x, y = data.rows(chunk)
         gates = problem.gating(x, chunk) if problem.gating else []
         blocks.append([np.column_stack([x, np.ones(len(x))]), y, *gates])

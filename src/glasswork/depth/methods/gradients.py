@@ -120,7 +120,7 @@ class _Quadratic:
         offset: Float[np.ndarray, " targets"] | None,
     ) -> tuple[float, Float[np.ndarray, "targets inputs"], Float[np.ndarray, " targets"]]:
         moments, mean, gain = self._moments, np.zeros(len(total)), 0.0
-        cross = moments.times_inputs(total) - moments.cross
+        cross = moments._times_inputs(total) - moments.cross
         if offset is not None:
             inputs, targets = self._meter.input_means, self._meter.target_means
             cross += np.outer(offset, inputs)

@@ -67,13 +67,13 @@ class Rule:
         """The activity of every layer, from the inputs `x` to the outputs before any softmax."""
         return forward(Parameters(weights, biases), x, activation=self.activation)
 
-    def response(
+    def _response(
         self, outputs: Float[np.ndarray, "rows targets"]
     ) -> Float[np.ndarray, "rows targets"]:
         """What the network answers: its `outputs`, or their softmax."""
         return outputs if self.loss == "squared" else np.exp(_log_softmax(outputs))
 
-    def total_loss(
+    def _total_loss(
         self, outputs: Float[np.ndarray, "rows targets"], y: Float[np.ndarray, "rows targets"]
     ) -> float:
         """The loss of `outputs` against the targets `y`, summed over the rows."""
@@ -81,7 +81,7 @@ class Rule:
             return float(np.sum(errors(outputs, y) ** 2) / 2)
         return float(-np.vdot(y, _log_softmax(outputs)))
 
-    def directions(
+    def _directions(
         self,
         weights: Weights,
         layers: list[Float[np.ndarray, "rows units"]],
@@ -104,7 +104,7 @@ class Rule:
         if self.kind == "generec":
             signals, layers = self._recirculate(weights, biases, layers, y)
         else:
-            answer = self.response(layers[-1])
+            answer = self._response(layers[-1])
             error = _reward_error(answer, y, rng) if self.kind == "agrel" else -errors(answer, y)
             signals = backward(weights, error, slopes(self.activation, layers))
         moves = [signal.T @ below for signal, below in zip(signals, layers[:-1], strict=True)]
@@ -127,7 +127,7 @@ class Rule:
             )
 
         def free(hidden: Array) -> Array:
-            return self.response(_drive(weights, biases, -1, hidden))
+            return self._response(_drive(weights, biases, -1, hidden))
 
         minus = self._settle(weights, biases, layers, free)
         plus = self._settle(weights, biases, minus, lambda h: np.where(np.isnan(y), free(h), y))

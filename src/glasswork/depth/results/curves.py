@@ -86,14 +86,14 @@ class Curves(Packed):
         reached = self.loss <= loss
         return int(self.steps[reached.argmax()]) if reached.any() else None
 
-    def mode_table(self) -> list[dict[str, Any]]:
+    def _mode_table(self) -> list[dict[str, Any]]:
         """One record for each mode, strongest first."""
         records = tables.mode_records(self.modes, self._mode_columns())
         return [r | {"never": bool(never)} for r, never in zip(records, self.never, strict=True)]
 
     def fields(self) -> dict[str, Any]:
         """The result as plain data, which `--json` prints."""
-        fields = {"steps": self.steps[-1], "modes": self.mode_table(), "notes": self.notes}
+        fields = {"steps": self.steps[-1], "modes": self._mode_table(), "notes": self.notes}
         fields |= self._own_fields() | {"loss": self.loss}
         if self.test_loss is not None:
             fields |= self._test_metrics() | {"test_loss": self.test_loss}

@@ -36,7 +36,7 @@ def held_out_scores(
     u, means = meter.modes.u, meter.target_means
     origin = means if meter.biases else np.zeros_like(means)
     baseline, gains = 0.0, np.zeros(len(meter.modes))
-    for chunk in test.chunks():
+    for chunk in test._chunks():
         x, y = test.rows(chunk)
         gains += _gains((predictor(x, chunk) - origin) @ u, y - origin, u)
         baseline += float(np.nansum((y - means) ** 2)) / 2
@@ -46,8 +46,8 @@ def held_out_scores(
 def _filled_targets(data: Dataset, predictor: Predictor) -> Float[np.ndarray, "samples targets"]:
     """The targets in their own units, with the model's predictions in the masked cells."""
     filled = np.array(data.y, float)
-    for chunk in data.chunks():
-        predicted = data.original_targets(predictor(data.rows(chunk)[0], chunk))
+    for chunk in data._chunks():
+        predicted = data._original_targets(predictor(data.rows(chunk)[0], chunk))
         np.copyto(filled[chunk], predicted, where=np.isnan(filled[chunk]))
     return filled
 

@@ -119,7 +119,7 @@ def assumption_facts(assumptions: Mapping[str, bool]) -> dict[str, object]:
 
 def data_settings(data: Dataset) -> dict[str, Any]:
     """The settings of the data, as they are stored."""
-    settings = {"samples": len(data), "item_table": data.is_item_table, "fill": data.fill}
+    settings = {"samples": len(data), "item_table": data._is_item_table, "fill": data.fill}
     return settings | {"centre": data.centre, "whiten": data.whiten}
 
 

@@ -71,7 +71,7 @@ def fixed_points(data: Dataset, *, rank: int | None = None) -> Iterator[FixedPoi
     """
     check_complete(data, "this closed form")
     moments = data.moments
-    gains, whitener = moments.explained, moments.whitener()
+    gains, whitener = moments.explained, moments._whitener()
     if rank is not None:
         check_count("the rank", rank)
     u, s, vt = np.linalg.svd(moments.cross @ whitener, full_matrices=False)

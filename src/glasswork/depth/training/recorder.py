@@ -99,12 +99,12 @@ class Recorder:
         if self._test is not None:
             self._test_outputs = _outputs("test predictions", _copy(test), self._test, step)
             test_loss = _loss(self._test, self._test_outputs)
-        batches = ((self._data.rows(chunk)[0], outputs[chunk]) for chunk in self._data.chunks())
+        batches = ((self._data.rows(chunk)[0], outputs[chunk]) for chunk in self._data._chunks())
         measured = self._meter.correlation(batches)
         if self._data.masked:  # The modes depend on the last record, so they are measured later.
             self._outputs = outputs.copy()
         else:
-            measured = self._meter.modes.along(measured)
+            measured = self._meter.modes._along(measured)
         self._steps.append(int(step))
         self._records.append((_loss(self._data, outputs), measured, test_loss))
 
@@ -129,7 +129,7 @@ class Recorder:
         if (last := self._outputs) is not None:
             options["modes"] = meter.completed(lambda _, rows: last[rows])
             meter = attrs.evolve(meter, given=options["modes"])
-            strengths = np.array([*map(meter.modes.along, strengths)])
+            strengths = np.array([*map(meter.modes._along, strengths)])
         recording = Recording(
             modes=meter.modes,
             steps=np.array(self._steps),
@@ -189,5 +189,5 @@ def _outputs(
 
 
 def _loss(data: Dataset, outputs: Float[np.ndarray, "samples targets"]) -> float:
-    misses = (errors(outputs[chunk], data.rows(chunk)[1]) for chunk in data.chunks())
+    misses = (errors(outputs[chunk], data.rows(chunk)[1]) for chunk in data._chunks())
     return sum(float(np.vdot(miss, miss)) for miss in misses) / (2 * len(data))

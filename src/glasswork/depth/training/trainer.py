@@ -58,7 +58,7 @@ class Trainer:
     def __init__(self, problem: Problem, rule: Rule, batch: int | None, seed: int) -> None:
         self.problem, self.rule, self.batch, self.seed = problem, rule, batch, seed
         self.data = data = problem.data
-        chunks = list(data.chunks())
+        chunks = list(data._chunks())
         held = max(batch or 0, min(chunks[0].stop, len(data))) * sum(problem.widths)
         check_limit("the number of rows in a batch times units", held, MAX_ACTIVITIES)
         if rule.loss != "squared":
@@ -66,7 +66,7 @@ class Trainer:
                 if each is not None:
                     _check_classes(name, each)
         self._small_data = None
-        if len(chunks) == 1 or (data.is_item_table and not (data.centre or data.whiten)):
+        if len(chunks) == 1 or (data._is_item_table and not (data.centre or data.whiten)):
             rows = (self._rows(data, chunk) for chunk in chunks)
             self._small_data = [(sparse_if_cheaper(x), y) for x, y in rows]
         self.stable_rate, self.default_rate = stability.rates(
@@ -138,7 +138,7 @@ class Trainer:
         total: list[Array] = []
         count = 0
         for layers, y in passes:
-            moves = self.rule.directions(now.weights, layers, y, rng, now.biases)
+            moves = self.rule._directions(now.weights, layers, y, rng, now.biases)
             total = [a + b for a, b in zip(total, moves, strict=True)] if total else moves
             count += len(y)
         for index, move in enumerate(total):
@@ -150,26 +150,26 @@ class Trainer:
 
         def batches() -> Iterator[Batch]:
             for layers, y in self._passes(now, self._all_rows()):
-                losses.append(self.rule.total_loss(layers[-1], y))
+                losses.append(self.rule._total_loss(layers[-1], y))
                 if self._small_data:
                     kept.append((layers, y))
-                yield layers[0], self.rule.response(layers[-1])
+                yield layers[0], self.rule._response(layers[-1])
 
         meter = self.problem.meter
-        strengths = meter.modes.along(meter.correlation(batches()))
+        strengths = meter.modes._along(meter.correlation(batches()))
         return sum(losses) / len(self.data), strengths, kept
 
     def _test_loss(self, now: Parameters) -> float:
         if (test := self.problem.test) is None:
             return math.nan
-        passes = self._passes(now, (self._rows(test, chunk) for chunk in test.chunks()))
-        return sum(self.rule.total_loss(layers[-1], y) for layers, y in passes) / len(test)
+        passes = self._passes(now, (self._rows(test, chunk) for chunk in test._chunks()))
+        return sum(self.rule._total_loss(layers[-1], y) for layers, y in passes) / len(test)
 
     def _passes(self, now: Parameters, rows: Iterable[Batch]) -> Iterator[Pass]:
         return ((self.rule.forward(now.weights, x, now.biases), y) for x, y in rows)
 
     def _all_rows(self) -> Iterable[Batch]:
-        return self._small_data or (self._rows(self.data, chunk) for chunk in self.data.chunks())
+        return self._small_data or (self._rows(self.data, chunk) for chunk in self.data._chunks())
 
     def _rows(self, data: Dataset, rows: Rows) -> Batch:
         x, y = data.rows(rows)
@@ -184,7 +184,7 @@ class Trainer:
 
 
 def _check_classes(name: str, data: Dataset) -> None:
-    for chunk in data.chunks():
+    for chunk in data._chunks():
         y = data.y[chunk]
         one_hot = np.isin(y, (0, 1)).all(axis=1) & (y.sum(axis=1) == 1)
         if not one_hot.all() or y.shape[1] < 2:

@@ -264,7 +264,7 @@ class Search:
     def _candidates(self) -> list[Mapping[str, Ints]]:
         """The candidate goals without each fold, and then with all the paths."""
         parts = [*map(np.flatnonzero, self.training), np.arange(len(self.paths))]
-        return [self.goals or _screen(self.arena, self.paths.subset(part)) for part in parts]
+        return [self.goals or _screen(self.arena, self.paths._subset(part)) for part in parts]
 
 
 def _screen(arena: Arena, paths: Paths) -> dict[str, Ints]:

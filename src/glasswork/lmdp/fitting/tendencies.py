@@ -41,7 +41,7 @@ class Memory(NamedTuple):
 
 def survey(world: World) -> tuple[list[str], Ground]:
     """The names of the tendencies that can show in a world, and its ground."""
-    states, degree = world.states.observable, np.diff(world.passive.indptr)
+    states, degree = world.states._observable, np.diff(world.passive.indptr)
     direction, remembered = np.zeros(len(world.cost), complex), [*_ANYWHERE]
     if isinstance(states, Cells):
         place = states.x + 1j * states.y

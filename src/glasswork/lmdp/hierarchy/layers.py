@@ -81,7 +81,7 @@ def until_subgoal(
     if steps is None:
         z = np.stack([split._desirability(*tasks.task(k)) for k in range(len(boundary))], axis=1)
     else:  # The same walk as a flat learner's, which goes on through the subgoals.
-        walk, same = passive_experience(world, seed, goal), split.find_moves(*where)
+        walk, same = passive_experience(world, seed, goal), split._find_moves(*where)
         source = Experience(lambda *stretch: same[walk.moves(*stretch)], np.ones(len(same)))
         z = learn_from(source, split, tasks, steps, rate, progress=progress)[0]
     return -wide.to_cost(z[:size])

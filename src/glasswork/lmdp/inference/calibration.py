@@ -72,13 +72,13 @@ def calibrate_goals(tracks: Paths, goals: Goals | None = None) -> Desires:
     found = scipy.optimize.minimize_scalar(loss, bounds=near, options={"xatol": 0.05}).x
     solved, moved = basis(found), np.flatnonzero(np.diff(tracks.bounds) > 1)
     if goals is None:  # Each half of the tracks is tested on the places that the other suggests.
-        halves = [tracks.subset(moved[k::2]) for k in range(2 * (len(moved) > 1))]
+        halves = [tracks._subset(moved[k::2]) for k in range(2 * (len(moved) > 1))]
         tests = [
             infer_goals(solve_basis(solved.world, _destinations(other, cells), shared=False), own)
             for own, other in zip(halves, halves[::-1], strict=True)
         ]
     else:
-        tests = [infer_goals(solved, tracks.subset(moved))]
+        tests = [infer_goals(solved, tracks._subset(moved))]
     more = {"step_cost": float(np.exp(found)), "p_value": _p_value(tests, cells, tracks.visited)}
     return attrs.evolve(infer_goals(solved, paths), **more)
 

@@ -284,7 +284,7 @@ class Desires(Tabular):
         """Why no task could have taken the first such step, if there is one."""
         for at in np.flatnonzero(np.isneginf(self._followed[1]))[:1]:
             yield (
-                f"no task explains {self.paths.describe_step(at)}: each has ended by then, or "
+                f"no task explains {self.paths._describe_step(at)}: each has ended by then, or "
                 "cannot reach its goal that way. If paths pass through other tasks' goals, do not "
                 "share the boundary; if they go on after their own, let goals change"
             )
@@ -362,7 +362,7 @@ def fit_goals(
     possible = np.flatnonzero(np.isfinite(even.log_likelihoods))
     if not len(possible):
         return attrs.evolve(even, model=model)
-    usable = attrs.evolve(even, paths=even.paths.subset(possible), model=model)
+    usable = attrs.evolve(even, paths=even.paths._subset(possible), model=model)
     if model == "changing":
         prior, switch, converged = evidence.fit_changing(usable._evidence, progress)
         return Desires(basis, even.paths, model, log(prior), switch, True, converged)

@@ -182,8 +182,8 @@ class _Demonstration:
         allowed = self.plan(world)._log_policy > -np.inf
         for at in paths.departures[~allowed[moves]][:1]:
             raise InputError(
-                f"no agent with this goal would take {paths.describe_step(at)}: the task has ended "
-                "by then, or no goal can be reached that way"
+                f"no agent with this goal would take {paths._describe_step(at)}: the task has "
+                "ended by then, or no goal can be reached that way"
             )
         self.counts = np.bincount(moves, minlength=len(world.cost))
         left = np.bincount(world.sources, self.counts, len(world))

@@ -28,7 +28,7 @@ def simulated(world: World, stops: Mask, behaviour: Any, seed: int) -> Experienc
     going = ~stops[world.sources]
     for move in np.flatnonzero(going & (chances == 0))[:1]:
         raise InputError(
-            f"the behaviour never makes {world.describe_move(move)}; it must cover every move"
+            f"the behaviour never makes {world._describe_move(move)}; it must cover every move"
         )
     starts, random = np.unique(world.sources[going]), np.random.default_rng(seed)
     if not len(starts):
@@ -50,7 +50,7 @@ def recorded(paths: Paths, behaviour: Any) -> Experience:
     else:
         chances = _chances(world, behaviour)
     for at in paths.departures[chances[seen] == 0][:1]:
-        raise InputError(f"the behaviour gives no chance to {paths.describe_step(at)}")
+        raise InputError(f"the behaviour gives no chance to {paths._describe_step(at)}")
 
     def moves(first: int, count: int) -> Ints:
         return seen[np.arange(first, first + count) % len(seen)]
@@ -63,7 +63,7 @@ def _chances(world: World, behaviour: Any) -> Floats:
         check_choice("behaviour", behaviour, ["passive"])
         return world.passive.data
     given = transition_matrix("the behaviour", behaviour, world.states).tocoo()
-    moves = world.find_moves(*given.coords)
+    moves = world._find_moves(*given.coords)
     for entry in np.flatnonzero(moves < 0)[:1]:
         source, target = (world.states.name(axis[entry]) for axis in given.coords)
         raise InputError(f"the behaviour moves from {source!r} to {target!r}; the world does not")

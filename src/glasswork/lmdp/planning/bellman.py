@@ -54,7 +54,7 @@ def log_two_moves(world: World, log_policy: Floats) -> Floats:
     way_in[world.targets] = np.arange(len(world.targets))
     outcomes = np.flatnonzero(world.chance[world.sources])
     choices = way_in[world.sources[outcomes]]
-    steps = world._observable.find_moves(world.sources[choices], world.targets[outcomes])
+    steps = world._observable._find_moves(world.sources[choices], world.targets[outcomes])
     order = np.argsort(steps, kind="stable")
     bounds = np.searchsorted(steps[order], np.arange(len(world._observable.cost) + 1))
     return log_sum_rows((log_policy[choices] + log_policy[outcomes])[order], bounds)

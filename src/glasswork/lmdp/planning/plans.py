@@ -130,7 +130,7 @@ class Plan(Tabular):
             >>> plan.path_length("S")
             2.0
         """
-        return self.world.states.length(self._route(self.world.index(start)))
+        return self.world.states._length(self._route(self.world.index(start)))
 
     def end_probability(self, start: State, goal: Goal) -> float:
         """The probability that the policy, followed from `start`, ends in the states of `goal`.
@@ -216,7 +216,7 @@ class Plan(Tabular):
     def report(self) -> dict[str, Any]:
         """The headline numbers, with the path from `start` if there is one."""
         world, (terminals, rewards) = self.world, self._task
-        shown = len(world.states.observable)
+        shown = len(world.states._observable)
         lost = np.isposinf(self.cost_to_go)
         lost[terminals] = False
         fields: dict[str, Any] = {
@@ -236,7 +236,7 @@ class Plan(Tabular):
         if self.start is not None:
             fields["cost_to_go"] = float(self.cost_to_go[self.start])
         if len(self.route):
-            fields["path_length"] = world.states.length(self.route)
+            fields["path_length"] = world.states._length(self.route)
             fields["path"] = [world.states.name(state) for state in self.route]
         return fields
 
@@ -263,7 +263,7 @@ class Plan(Tabular):
         if path := list(map(str, facts.pop("path", []))):
             facts["most probable path"] = arrows(path)
         if self.start is None and facts["states"] <= _SHOWN:
-            rows = zip(self.world.states.observable, self.cost_to_go, strict=False)
+            rows = zip(self.world.states._observable, self.cost_to_go, strict=False)
             listings.append(listing("Cost-to-go", as_columns(["state", "cost-to-go"], rows)))
         if self._endings:
             ends = as_columns(["state", "probability"], self._endings.items())

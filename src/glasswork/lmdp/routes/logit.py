@@ -55,7 +55,7 @@ def summed(paths: Paths, features: Floats) -> Trips:
     )
     for at in paths.departures[paths.visited[paths.departures] == ends[trip]][:1]:
         raise InputError(
-            f"{paths.describe_step(at)}, leaves that trip's destination. A trip ends on its first "
+            f"{paths._describe_step(at)}, leaves that trip's destination. A trip ends on its first "
             "arrival, so split a round trip in two"
         )
     np.add.at(totals, trip, features[paths.moves])

@@ -160,7 +160,7 @@ class Reasoning(Tabular):
         posterior, chances = evidence.follow_fixed(weighed, np.zeros((len(paths), len(self.basis))))
         for at in np.flatnonzero(np.isneginf(chances))[:1]:
             raise InputError(
-                f"no goal explains {paths.describe_step(at)}: each has been reached by then, or "
+                f"no goal explains {paths._describe_step(at)}: each has been reached by then, or "
                 "cannot be reached that way"
             )
         return posterior, chances

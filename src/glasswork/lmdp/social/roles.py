@@ -129,7 +129,7 @@ def infer_roles(pair: Pair, episodes: Episodes | Source) -> Roles:
     log_step = np.zeros((len(visited), len(ROLES) * len(pair.basis)))
     for k, (role, goal) in enumerate(product(ROLES, range(len(pair.basis)))):
         plan = pair._plan(goal, role)
-        steps = plan.world._observable.find_moves(visited[at], visited[at + 1])
+        steps = plan.world._observable._find_moves(visited[at], visited[at + 1])
         log_step[at, k] = np.append(plan._log_steps, -np.inf)[steps]
     weighed = evidence.Evidence(bounds, log_step, np.ones(log_step.shape, bool))
     posterior, chances = evidence.follow_fixed(

@@ -20,7 +20,7 @@ class WithActions(States):
         self._base, self.owner, self.action, self.labels = base, owner, action, list(labels)
 
     @property
-    def observable(self) -> States:
+    def _observable(self) -> States:
         return self._base
 
     def name(self, index: int) -> Name:
@@ -37,14 +37,14 @@ class WithActions(States):
         rows = np.flatnonzero((self.owner == owner) & (self.action == self.labels.index(label)))
         return len(self._base) + int(rows[0]) if len(rows) else None
 
-    def matching(self, phrase: str) -> Mask:
-        return np.pad(self._base.matching(phrase), (0, len(self.owner)))
+    def _matching(self, phrase: str) -> Mask:
+        return np.pad(self._base._matching(phrase), (0, len(self.owner)))
 
-    def length(self, path: Ints) -> float:
-        return self._base.length(path)
+    def _length(self, path: Ints) -> float:
+        return self._base._length(path)
 
-    def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        about, arrays = self._base.stored()
+    def _stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        about, arrays = self._base._stored()
         arrays |= {"action_owner": self.owner, "action_label": self.action}
         return {"kind": "actions", "base": about, "labels": self.labels}, arrays
 
@@ -64,7 +64,7 @@ def action_world(
         discount: The discount for each step.
     """
     check_limit("the number of states and actions", len(states), MAX_STATES)
-    size, owner, results = len(states.observable), states.owner, sparse.coo_array(outcomes)
+    size, owner, results = len(states._observable), states.owner, sparse.coo_array(outcomes)
     shape, chosen = (len(states), len(states)), (owner, size + np.arange(len(owner)))
     where = (np.append(chosen[0], size + results.row), np.append(chosen[1], results.col))
     passive = np.append(1 / np.bincount(owner)[owner], results.data)

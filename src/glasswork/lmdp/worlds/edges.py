@@ -121,7 +121,7 @@ def read_features(
     if undirected:
         back = pairs[:, 0] != pairs[:, 1]
         pairs, rows = np.vstack([pairs, pairs[back, ::-1]]), np.append(rows, rows[back])
-    first = np.unique(world.find_moves(*pairs.T), return_index=True)[1]
+    first = np.unique(world._find_moves(*pairs.T), return_index=True)[1]
     for row in np.delete(rows, first)[:1]:
         raise InputError(
             f"{table.where(row)}: there is another edge from {quote(ends[row][0])} to "

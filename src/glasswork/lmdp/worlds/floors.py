@@ -25,7 +25,7 @@ class Floor(Cells):
         cell = (self.x[index] + self.first[0], self.y[index] + self.first[1])
         return ",".join(f"{k * self.size:.12g}" for k in cell)
 
-    def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    def _stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         return {
             "kind": "floor",
             "shape": self.free.shape,

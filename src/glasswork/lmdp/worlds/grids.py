@@ -56,15 +56,15 @@ class Cells(States):
             return int(self.numbers[cell]) if self.free[cell] else None
         return self._position(state)
 
-    def matching(self, phrase: str) -> Mask:
+    def _matching(self, phrase: str) -> Mask:
         if phrase in self.marks:
             return np.isin(np.arange(len(self)), self.marks[phrase])
-        return super().matching(phrase)
+        return super()._matching(phrase)
 
-    def length(self, path: Ints) -> float:
+    def _length(self, path: Ints) -> float:
         return float(np.hypot(np.diff(self.x[path]), np.diff(self.y[path])).sum())
 
-    def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    def _stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         return {"kind": "cells", "marks": self.marks}, {"free": self.free}
 
     def _label(self, index: int) -> str:

@@ -65,23 +65,11 @@ class Paths:
 
     def __getitem__(self, which: int | slice) -> list[Name] | Paths:
         if isinstance(which, slice):
-            return self.subset(np.arange(len(self))[which])
-        return next(iter(self.subset(np.array([range(len(self))[which]]))))
+            return self._subset(np.arange(len(self))[which])
+        return next(iter(self._subset(np.array([range(len(self))[which]]))))
 
-    def subset(self, chosen: Int[np.ndarray, " chosen"]) -> Paths:
-        """The episodes at these positions.
-
-        Args:
-            chosen: Positions, which may repeat.
-
-        Returns:
-            Those paths, in that order.
-
-        Examples:
-            >>> paths = lmdp.solve(lmdp.maze("SG"), "G").sample("S", 3)
-            >>> paths.subset(np.array([2, 0])).episodes
-            ['2', '0']
-        """
+    def _subset(self, chosen: Int[np.ndarray, " chosen"]) -> Paths:
+        """The episodes at these positions."""
         sizes = np.diff(self.bounds)[chosen]
         bounds = np.append(0, np.cumsum(sizes))
         rows = np.arange(bounds[-1]) + np.repeat(self.bounds[chosen] - bounds[:-1], sizes)
@@ -96,22 +84,10 @@ class Paths:
     def moves(self) -> Int[np.ndarray, " steps"]:
         """Each step, as a position among the world's moves."""
         at = self.departures
-        return self.world.find_moves(self.visited[at], self.visited[at + 1])
+        return self.world._find_moves(self.visited[at], self.visited[at + 1])
 
-    def describe_step(self, at: int) -> str:
-        """The step from a position in `visited`, in words.
-
-        Args:
-            at: The position of the state that the step leaves.
-
-        Returns:
-            A phrase for a message.
-
-        Examples:
-            >>> paths = lmdp.solve(lmdp.maze("SG"), "G").sample("S", 3)
-            >>> paths.describe_step(2)
-            "step 1 of episode '1', from '0,0' to '1,0'"
-        """
+    def _describe_step(self, at: int) -> str:
+        """The step from a position in `visited`, in words."""
         episode = int(np.searchsorted(self.bounds, at, side="right")) - 1
         source, target = (quote(self.world.states.name(s)) for s in self.visited[at : at + 2])
         return (
@@ -181,7 +157,7 @@ def checked(paths: Paths, where: Callable[[int], str] = lambda at: "") -> Paths:
     if len(paths.visited) == len(paths):
         raise InputError(f"{where(0)}there are no steps: a path needs at least two states")
     for at in paths.departures[paths.moves < 0][:1]:
-        raise InputError(f"{where(at + 1)}the world does not allow {paths.describe_step(at)}")
+        raise InputError(f"{where(at + 1)}the world does not allow {paths._describe_step(at)}")
     return paths
 
 

@@ -49,7 +49,7 @@ class Region:
 def select(states: States, query: str) -> Region:
     """The states that satisfy a query. A state's exact name is never read as a query."""
     if states.find(query) is not None:
-        return Region(states, States.matching(states, query), query)
+        return Region(states, States._matching(states, query), query)
     return Region(states, _Parser(states, query).whole(), query)
 
 
@@ -89,7 +89,7 @@ class _Parser:
             return mask
         if not self.tokens or self.tokens[-1].lower() in ("and", "or", ")"):
             raise self.error("a state or a condition is missing")
-        return self.states.matching(self.tokens.pop().strip('"'))
+        return self.states._matching(self.tokens.pop().strip('"'))
 
     def take(self, word: str) -> bool:
         if found := bool(self.tokens) and self.tokens[-1].lower() == word:

@@ -48,7 +48,7 @@ class States:
         return map(self.name, range(len(self)))
 
     @property
-    def observable(self) -> States:
+    def _observable(self) -> States:
         """The states that paths list: all but those that stand for actions, which come last."""
         return self
 
@@ -105,41 +105,17 @@ class States:
             state = int(state)
         return self._position(state)
 
-    def matching(self, phrase: str) -> Bool[np.ndarray, " states"]:
-        """The states that one phrase of a query describes.
-
-        Args:
-            phrase: A name or a condition.
-
-        Returns:
-            Whether each state is among them.
-
-        Examples:
-            >>> states = lmdp.maze("A.B").states
-            >>> states.matching("A")
-            array([ True, False, False])
-        """
+    def _matching(self, phrase: str) -> Bool[np.ndarray, " states"]:
+        """The states that one phrase of a query describes."""
         mask = np.zeros(len(self), bool)
         mask[self.index(phrase)] = True
         return mask
 
-    def length(self, path: Int[np.ndarray, " visited"]) -> float:
-        """How long a path is: its number of moves, unless states have places.
-
-        Args:
-            path: The positions of the path's states.
-
-        Returns:
-            The length.
-
-        Examples:
-            >>> states = lmdp.maze("A.B").states
-            >>> states.length(np.arange(3))
-            2.0
-        """
+    def _length(self, path: Int[np.ndarray, " visited"]) -> float:
+        """How long a path is: its number of moves, unless states have places."""
         return len(path) - 1
 
-    def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    def _stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """JSON and arrays from which `storage` rebuilds this."""
         return {"kind": "numbered", "count": len(self)}, {}
 
@@ -178,7 +154,7 @@ class Named(States):
         whole = name.removesuffix(".0") if self._numeric else name
         return self._index.get(name, self._index.get(whole, position))
 
-    def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    def _stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         return {"kind": "named", "names": self._names}, {}
 
     def _hint(self, state: State) -> str:

@@ -20,7 +20,7 @@ from glasswork.lmdp.worlds.world import World
 
 def with_world(run: Run, world: World) -> Run:
     """Add a whole world to a run, so that the folder needs no other file."""
-    states, arrays = world.states.stored()
+    states, arrays = world.states._stored()
     arrays |= {
         "world_indptr": world.passive.indptr,
         "world_targets": world.targets,

@@ -39,7 +39,7 @@ class Towers(States):
             np.repeat(np.arange(3, dtype=np.int8), 3**disc), 3 ** (self.discs - disc - 1)
         )
 
-    def matching(self, phrase: str) -> Mask:
+    def _matching(self, phrase: str) -> Mask:
         words = " ".join(w for w in re.split(r"[\s-]+", phrase.lower()) if w not in _FILLERS)
         if found := re.fullmatch(r"(\w+) on (?:peg (\w+)|(\w+) peg)", words):
             if (peg := _PEGS.get(found[2] or found[3])) is None:
@@ -52,9 +52,9 @@ class Towers(States):
             for between in range(top + 1, bottom) if found[2] != "above" else ():
                 mask &= self.pegs(between) != self.pegs(top)
             return mask
-        return super().matching(phrase)
+        return super()._matching(phrase)
 
-    def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    def _stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         return {"kind": "towers", "discs": self.discs}, {}
 
     def _disc(self, word: str, phrase: str) -> int:

@@ -83,7 +83,7 @@ class _Grid:
     """Finds cells, and ways between them."""
 
     def __init__(self, world: World) -> None:
-        if not isinstance(cells := world.states.observable, Cells):
+        if not isinstance(cells := world.states._observable, Cells):
             raise InputError("tracks need a grid: give a maze or a map, or no world for open floor")
         self.world, self.cells = world._observable, cells
         steps = (

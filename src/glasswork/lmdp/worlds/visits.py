@@ -87,7 +87,7 @@ def read_rows(
 
 def place_columns(table: Table, world: World) -> list[int]:
     """The column of states, or on a grid perhaps those of x and y."""
-    on_grid = isinstance(world.states.observable, Cells) and table.find("state") is None
+    on_grid = isinstance(world.states._observable, Cells) and table.find("state") is None
     return [*map(table.column, "xy" if on_grid else ["state"])]
 
 
@@ -114,7 +114,7 @@ def _check_unmixed(visits: Visits, world: World, column: int, names: Sequence[st
             pieces.setdefault((episode, table.rows[row][column]), []).append(row)
     if len(pieces) > len(visits.episodes) and min(map(len, pieces.values())) > 1:
         steps = visits.states[[*chain.from_iterable(map(pairwise, pieces.values()))]]
-        if (world._observable.find_moves(*steps.T) >= 0).all():
+        if (world._observable._find_moves(*steps.T) >= 0).all():
             title = table.header[column] or str(column + 1)
             raise InputError(
                 f"{table.source}: {quote(title)} changes within an episode, which may be several "

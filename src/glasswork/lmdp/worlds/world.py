@@ -170,42 +170,17 @@ class World:
         layout = (values, self.targets, self.passive.indptr)
         return sparse.csr_array(layout, self.passive.shape, copy=True)
 
-    def find_moves(
+    def _find_moves(
         self, sources: Int[np.ndarray, " pairs"], targets: Int[np.ndarray, " pairs"]
     ) -> Int[np.ndarray, " pairs"]:
-        """The position of each move in `passive.data`, or -1 where there is no such move.
-
-        Args:
-            sources: The position of the state that each move leaves.
-            targets: That of the state that it enters.
-
-        Returns:
-            A position for each pair.
-
-        Examples:
-            >>> world = lmdp.maze("A.B")
-            >>> world.find_moves(np.array([1, 0]), np.array([2, 2]))
-            array([ 2, -1])
-        """
+        """The position of each move in `passive.data`, or -1 where there is no such move."""
         known = np.append(self.sources.astype(np.int64) * len(self) + self.targets, len(self) ** 2)
         wanted = sources.astype(np.int64) * len(self) + targets
         found = np.searchsorted(known, wanted)
         return np.where(known[found] == wanted, found, -1)
 
-    def describe_move(self, move: int) -> str:
-        """A move in words, for messages.
-
-        Args:
-            move: Its position in `passive.data`.
-
-        Returns:
-            A phrase.
-
-        Examples:
-            >>> world = lmdp.maze("A.B")
-            >>> world.describe_move(0)
-            "the move from '0,0' to '1,0'"
-        """
+    def _describe_move(self, move: int) -> str:
+        """A move in words, for messages."""
         ends = (self.states.name(end[move]) for end in (self.sources, self.targets))
         return "the move from {} to {}".format(*map(quote, ends))
 
@@ -231,7 +206,7 @@ class World:
     @cached_property
     def _observable(self) -> World:
         """The world of the steps that paths record, each of which is an action and its outcome."""
-        if self.states.observable is self.states:
+        if self.states._observable is self.states:
             return self
         steps = sparse.diags_array(1.0 * ~self.chance) @ self.passive @ self.passive
         return World(steps, 0.0, names=self.states) if self.chance.any() else self
@@ -317,7 +292,7 @@ class World:
             raise InputError(f"there are {values.size} step costs for {len(self)} states")
         for move in np.flatnonzero(~(np.abs(cost) <= MAX_MAGNITUDE))[:1]:
             raise InputError(
-                f"{self.describe_move(move)} costs {cost[move]}; a cost must be a finite number "
+                f"{self._describe_move(move)} costs {cost[move]}; a cost must be a finite number "
                 f"within ±{MAX_MAGNITUDE:g}"
             )
         return cost

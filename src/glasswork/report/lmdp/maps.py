@@ -23,12 +23,12 @@ _TAG = {"boxstyle": "round,pad=0.15", "facecolor": "white", "edgecolor": "none",
 
 def has_places(world: lmdp.World) -> bool:
     """Whether a world's states have places of their own."""
-    return isinstance(world.states.observable, Cells | Towers)
+    return isinstance(world.states._observable, Cells | Towers)
 
 
 def places(world: lmdp.World) -> tuple[np.ndarray, np.ndarray]:
     """The x and y of each state. States without places go by their distances, or round a circle."""
-    states = world.states.observable
+    states = world.states._observable
     if isinstance(states, Floor):
         return (states.x + states.first[0]) * states.size, (
             states.y + states.first[1]
@@ -58,7 +58,7 @@ def draw_map(
     axes: Axes, world: lmdp.World, values: np.ndarray | None = None, **colours: Any
 ) -> ScalarMappable:
     """Colour each state by its value. `colours` are Matplotlib's cmap, vmin and vmax."""
-    states, (x, y) = world.states.observable, places(world)
+    states, (x, y) = world.states._observable, places(world)
     shown = np.ma.masked_all(len(x)) if values is None else np.ma.masked_invalid(values[: len(x)])
     if isinstance(states, Cells):
         image = np.ma.masked_all(states.free.shape)
@@ -104,7 +104,7 @@ def draw_route(
     On a grid it is drawn `shift` cells aside, so that paths do not hide each other.
     """
     if len(route):
-        (x, y), aside = places(world), shift * isinstance(world.states.observable, Cells)
+        (x, y), aside = places(world), shift * isinstance(world.states._observable, Cells)
         axes.plot(
             x[route] + aside,
             y[route] + aside,
@@ -117,7 +117,7 @@ def draw_route(
 
 def draw_goal(axes: Axes, world: lmdp.World, states: np.ndarray, share: float, colour: Any) -> None:
     """A star on each of a goal's states, with its share beside the first."""
-    (x, y), shown = places(world), states[states < len(world.states.observable)][:LABELLED]
+    (x, y), shown = places(world), states[states < len(world.states._observable)][:LABELLED]
     axes.plot(
         x[shown], y[shown], "*", color=colour, mec="black", ms=9 + 14 * share**0.5, zorder=2.5
     )

@@ -52,7 +52,7 @@ def draw_plan(axes: Axes, plan: lmdp.Plan) -> None:
 
 def _draw_scale(axes: Axes, plan: lmdp.Plan) -> None:
     """For a world whose states have no places: the states in order of cost-to-go."""
-    costs = plan.cost_to_go[: len(plan.world.states.observable)]
+    costs = plan.cost_to_go[: len(plan.world.states._observable)]
     order = np.argsort(costs, stable=True)
     axes.plot(costs[order], np.arange(len(order)), "o" if len(order) < 500 else "-")
     if len(route := plan.route):

@@ -100,7 +100,7 @@ def _curvatures(data: Dataset, weights: Weights, size: float = 1e-5) -> Array:
     def gradient(shift: Array) -> Array:
         parts = zip(weights, np.split(shift, cuts[:-1]), strict=True)
         moved = [layer + part.reshape(layer.shape) for layer, part in parts]
-        moves = rule.directions(moved, rule.forward(moved, x), y, np.random.default_rng(0))
+        moves = rule._directions(moved, rule.forward(moved, x), y, np.random.default_rng(0))
         return -np.concatenate(moves, axis=None) / len(x)
 
     shifts = size * np.eye(cuts[-1])
@@ -114,4 +114,4 @@ def _line(data: Dataset, activation: str, seed: int) -> Array:
     run = simulate(data, weights=init, rate=0.1, steps=1500, rule=rule)
     ends = list(zip(run.initial, run.weights, strict=True))
     outputs = (rule.forward([a + t * (b - a) for a, b in ends], x)[-1] for t in LINE)
-    return np.array([rule.total_loss(output, y) / len(x) for output in outputs])
+    return np.array([rule._total_loss(output, y) / len(x) for output in outputs])

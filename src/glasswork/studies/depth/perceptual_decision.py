@@ -98,7 +98,9 @@ def _distance_from_gradient(data: Dataset, start: Init) -> tuple[float, float]:
 
     def step(kind: str, seed: int) -> Array:
         rule, rng = Rule(kind, loss="cross-entropy"), np.random.default_rng([start.seed, seed])
-        return np.concatenate(rule.directions(weights, rule.forward(weights, x), y, rng), axis=None)
+        return np.concatenate(
+            rule._directions(weights, rule.forward(weights, x), y, rng), axis=None
+        )
 
     steps, exact = np.array([step("agrel", seed) for seed in range(DRAWS)]), step("gradient", 0)
     error = np.linalg.norm(steps.mean(axis=0) - exact)
