@@ -183,10 +183,13 @@ def test_repeated_names_are_separate_items(read):
 
 
 def test_labels_that_look_alike(read):
-    data = read("size,kind\n1,caf\u00e9\n2,cafe\u0301\n3,Tea\n4,tea.\n", targets="kind")
-    assert data.target_names == ["kind=Tea", "kind=café", "kind=tea."]
-    assert "'Tea' and 'tea.' in 'kind' count as different" in data.notes[0]
-    with pytest.raises(InputError, match="'OAK' and 'oak' in 'item' count as different"):
+    text = "size,kind\n1,caf\u00e9\n2,cafe\u0301\n3,Tea\n4,tea.\n5,Aa\n6,AA\n"
+    with pytest.raises(InputError, match=r"row 5, column 'kind': 'tea\.' is almost 'Tea'"):
+        read(text, targets="kind")
+    assert len(read(text, targets="kind", categorical="kind").target_names) == 5
+    names = read(text.replace("tea.", "Tea"), targets="kind").target_names
+    assert names == ["kind=AA", "kind=Aa", "kind=Tea", "kind=café"]
+    with pytest.raises(InputError, match="'OAK' is almost 'oak'"):
         read(LONG.replace("oak", "OAK", 1))
 
 

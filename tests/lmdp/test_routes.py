@@ -104,6 +104,7 @@ def test_units_do_not_matter_and_twins_are_not_identified():
             "another edge from '0' to '1'",
         ),
         (EDGES, [["0", "1", "2", "1"]], "leaves that trip's destination"),
+        (EDGES.assign(time="road"), trips(2), "holds words"),
     ],
 )
 def test_clear_messages(edges, paths, message):

@@ -85,6 +85,33 @@ def test_times_under_another_title_are_not_passed_over():
     assert sorted(named) == sorted(lmdp.read_tracks(walkers(2), 1))
 
 
+def test_a_tracker_s_leaps_are_not_walks():
+    clean, lost = walkers(8), [0, 30, 31, 32, 33, 34, 70]
+    faulty = clean.copy()
+    faulty.loc[lost, ["x", "y"]] = -20.0
+    assert [*lmdp.read_tracks(faulty, 0.5)] == [*lmdp.read_tracks(clean.drop(lost), 0.5)]
+    there_and_back = frame(*((1, t, 4 * (8 - abs(8 - t)), 0) for t in range(17)))
+    assert len(lmdp.read_tracks(there_and_back, 1).moves) == 64
+
+
+def test_tracks_that_only_keep_their_heading_have_no_goals():
+    random = np.random.default_rng(0)
+    headings = random.uniform(0, 7, (30, 1)) + random.normal(0, 0.25, (30, 15)).cumsum(axis=1)
+    places = np.ndenumerate(np.exp(1j * headings).cumsum(axis=1))
+    tracks = lmdp.read_tracks(frame(*((k, t, z.real, z.imag) for (k, t), z in places)), 1.5)
+    found = lmdp.calibrate_goals(tracks)
+    assert found.p_value > 0.01 and not found.explained and found.aimless.all()
+
+
+def test_the_order_of_rows_does_not_matter_and_a_missing_goal_is_named():
+    tables = walkers(), walkers().sample(frac=1, random_state=0)
+    plain, shuffled = (lmdp.calibrate_goals(lmdp.read_tracks(table, 1)) for table in tables)
+    assert np.log(plain.p_value) == pytest.approx(np.log(shuffled.p_value))
+    assert plain.aimless.sum() == pytest.approx(shuffled.aimless.sum())
+    found = lmdp.calibrate_goals(plain.paths, ["12,0", "0,8"])
+    assert found.explained and "end at '12,8', which is no candidate" in str(found)
+
+
 def test_two_walkers_under_one_name_are_refused():
     with pytest.raises(InputError, match="two places at one time"):
         lmdp.read_tracks(frame((1, 0, 0, 0), (1, 0, 5, 5)), 1)

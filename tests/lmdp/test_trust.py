@@ -80,6 +80,25 @@ def test_a_feature_is_preferred_to_state_rewards_that_add_little():
     assert (rows(found)["goal A"]["estimate"], rows(found)["goal A"]["identified"]) == (0, False)
 
 
+def test_a_feature_whose_effect_a_condition_reverses_is_estimated():
+    effects = {"before": 0.4, "after": -0.4}
+    paths = {(None, name): errands(80, rewards=size * MUD) for name, size in effects.items()}
+    found = lmdp.fit(ROOM, paths, features={"mud": MUD}, bootstrap=10, **NAMED)
+    assert (found.chosen, found.model) == ("goals", "goals + features")
+    contrasts = {row["kind"]: row for row in found.contrasts}
+    assert contrasts["feature"]["low"] < -0.8 < contrasts["feature"]["high"] < 0
+    assert contrasts["step cost"]["p"] > 0.05
+    own = [row for row in found.fields()["conditions"] if row["kind"] == "feature"]
+    assert [row["low"] < effects[row["condition"]] < row["high"] for row in own] == [True, True]
+
+
+def test_a_goal_that_each_subject_seldom_has_is_still_clear_in_all():
+    rare = {Unit(str(k)): [Estimate("goal", "C", 0.1 + k / 100, 0.0, 0.3)] for k in range(5)}
+    for pooled_low, low in ((0.07, 0.1004), (0.0, 0.0)):
+        (found,) = groups.population(rare, [Estimate("goal", "C", 0.12, pooled_low, 0.2)], True)
+        assert found.low == pytest.approx(low, abs=1e-4)
+
+
 def test_the_width_of_the_habits_prior_is_learned():
     for width in (0.0, 1.0):
         habits = np.random.default_rng(0).normal(0, width, (len(ROOM), len(ROOM)))

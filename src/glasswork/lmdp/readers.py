@@ -122,6 +122,7 @@ def read_tracks(
     """Read positions over time, in metres, pixels or any unit, as paths through square cells.
 
     Pauses leave no steps, skipped cells are filled in, and rows without a position are passed over.
+    So are those at which a track leaps far away and straight back.
     A gap of over ten usual intervals, after which the walker is somewhere else, splits the track.
 
     Args:

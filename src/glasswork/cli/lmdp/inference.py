@@ -61,7 +61,7 @@ def goals(
     tracked = observed.cell_size is not None
     if tracked and (shared or fit == "blend"):
         raise InputError("tracks may pass through other goals; use --fit fixed, without --shared")
-    wanted = None if tracked and not (goal or tasks) else parse_tasks(goal, tasks)
+    wanted = parse_tasks(goal, tasks) if goal or tasks or (observed.paths and not tracked) else None
     world, groups, unseen = observed.read(source, reading, wanted, slip=slip, discount=discount)
     seen, calibrated = groups[()], {}
     if tracked:

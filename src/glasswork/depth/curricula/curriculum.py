@@ -251,10 +251,10 @@ class Curriculum(Packed):
         rows = []
         for task in self.tasks:
             for mode in range(-1, min(len(task.modes), _LISTED_MODES)):
-                name = "all" if mode < 0 else f"{mode + 1}: {task.modes.items(mode).brief(2)}"
-                rows.append([task.name if mode < 0 else "", name, *task._cells(phase, mode)])
+                names = [task.name, "all"] if mode < 0 else ["", str(mode + 1)]
+                items = "" if mode < 0 else task.modes.items(mode).brief(2)
+                rows.append([*names, *task._cells(phase, mode), items])
         start, end = self.tasks[0].bounds[phase : phase + 2]
         title = f"Phase {phase + 1}: {self.phases[phase]}, from step {start:,} to {end:,}"
-        return Listing(
-            title, ["task", "mode", "learned", "half-time", "forgetting", "savings"], rows
-        )
+        header = ["task", "mode", "learned", "half-time", "forgetting", "savings", "separates"]
+        return Listing(title, header, rows)

@@ -45,6 +45,7 @@ class Coder:
         self, table: Table, fill: bool, categorical: Iterable[str] = (), chosen: Iterable[int] = ()
     ) -> None:
         self.fill, self.categorical = fill, {*map(table.named, categorical)}
+        self._as_typed = {*self.categorical}
         self.text: list[int] = []
         self.numeric: list[int] = []
         self.notes: list[str] = []
@@ -151,16 +152,20 @@ class Coder:
         return values
 
     def labels(self, column: int, missing: bool = False) -> list[str]:
-        """A column of text. Labels such as Aa and AA may be a slip, so a note points them out."""
+        """A column of text. Words that differ only in case, spaces or a full stop are a slip.
+
+        Codes such as Aa and AA may well differ, as may any in a column that is named categorical.
+        """
         cells, seen = self.table.texts(column, missing=missing), dict[str, str]()
-        for label in dict.fromkeys(cells):
-            key = "".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".")
+        for label, _ in Counter(cells).most_common() if column not in self._as_typed else ():
+            plain = unicodedata.normalize("NFKC", label)
+            key = "".join(plain.casefold().split()).rstrip(".") if len(plain) > 2 else plain
             if seen.setdefault(key, label) != label:
-                self.notes.append(
-                    f"{quote(seen[key])} and {quote(label)} in {self.titles([column])} count as "
-                    "different; spell them alike if they are one."
+                raise InputError(
+                    f"{self.table.where(cells.index(label), column)}: {quote(label)} is almost "
+                    f"{quote(seen[key])}; spell them alike, or if they do differ, name the column "
+                    "with --categorical"
                 )
-                break
         return cells
 
     def titles(self, columns: Iterable[int]) -> str:

@@ -58,7 +58,7 @@ def fit(
         held_out: Episodes that every model is scored on, in the same form. They decide nothing.
         goals: The candidate goals, without rewards. By default, the likeliest states, up to 15.
         features: For each name, a number for each state. Or a file or data frame, with a column of
-            states and one for each feature.
+            states and one for each feature. Unless a baseline wins, each gets an estimate.
         terms: Beside the baselines, fit just the model with these terms.
         history: The most earlier states that a habit may depend on.
         folds: How many parts the paths are split into.
@@ -157,8 +157,12 @@ class Study:
             facts["stops_count"] = gain != scored[model.name].gain(plain[best])[0]
             facts |= {"contender": model.name, "gain": gain / steps, "gain_error": error / steps}
             facts["null_gains"] = [each / steps for each in gains]
-        if chosen in plain and not (self.model or settings["terms"]):
-            model = next((each for each in search.trials if each.name == chosen), aimless)
+        if not (self.model or settings["terms"]):
+            if chosen in plain:
+                model = next((each for each in search.trials if each.name == chosen), aimless)
+            elif self.arena.features:  # Their effects may be slight, or cancel between conditions.
+                model = model._replace(terms=model.terms | {"features"})
+                scored[model.name] = search.score(model)
         progress(0.9, "estimates")
         search.prune(model)
         _, _, agent, optimum, _, converged = search.trials[model]
@@ -207,6 +211,8 @@ def _notes(given: Paths, search: Search, model: Model, stopped: Sequence[str]) -
         notes.append(f"With only {count} paths, the choice and the intervals are unreliable.")
     if stopped:
         notes.append(f"These had not converged, and may be underrated: {'; '.join(stopped)}.")
+    if search.arena.features and "features" not in model.terms:
+        notes.append("The features have no estimates. For those, name them among the terms.")
     if "goals" in model.terms and not search.goals:
         notes.append(
             "The goals are states that the paths suggest. The weights and their intervals take "

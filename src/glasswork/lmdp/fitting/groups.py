@@ -46,12 +46,22 @@ def population(
         error = max(_variance(mean), mean.floor) ** 0.5
         reach = float(stdtrit(len(mean.deviations) - 1, 0.975)) * error
         low, high = mean.value - reach, mean.value + reach
-        if kind in (*SHARES, "step cost"):
-            low = max(low, 0.0) if any(row.low for row in rows) else 0.0
+        if kind in (*SHARES, "step cost"):  # The priors keep each subject's share off 0 and 1.
+            low = max(low, 0.0) if whole.low else 0.0
         if kind in SHARES:
-            high = min(high, 1.0) if any(row.high != 1 for row in rows) else 1.0
+            high = min(high, 1.0) if whole.high != 1 else 1.0
         found.append(Estimate(kind, name, mean.value, low, high, error))
     return found
+
+
+def conditions(
+    fits: Mapping[Unit, Sequence[Estimate]], pooled: Sequence[Estimate], intervals: bool
+) -> Iterator[dict[str, Any]]:
+    """The estimates in each condition: the population's, if it has several subjects."""
+    for condition in dict.fromkeys(unit.condition for unit in fits if unit.condition is not None):
+        own = {unit: rows for unit, rows in fits.items() if unit.condition == condition}
+        rows = population(own, pooled, intervals) if len(own) > 1 else next(iter(own.values()))
+        yield from ({"condition": condition, **row._asdict()} for row in rows)
 
 
 def contrasts(

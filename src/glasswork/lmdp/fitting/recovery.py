@@ -74,7 +74,10 @@ class Recovery(Tabular):
             "goals or rewards found in aimless walkers": f"{found['false_alarms']:.0%}",
         }
         listings = [listing(name.capitalize(), rounded(t), 40) for name, t in tables.items()]
-        note = "A parameter's coverage is over the runs that gave it an interval."
+        note = (
+            "Bias and coverage are those of the simulated model, fitted again whichever model "
+            "wins. A parameter's coverage is over the runs that gave it an interval."
+        )
         return Summary("Recovery", facts, listings=listings, notes=[note])
 
     def to_run(self) -> Run:
@@ -154,7 +157,7 @@ def recover(fit: Fit, *, runs: int = 20, seed: int = 0, progress: Progress = sil
         ['goals', 'goals']
     """
     if not isinstance(fit, Fit):
-        raise InputError(f"recovery needs the result of `lmdp fit`, not a {type(fit).__name__}")
+        raise InputError("only a result of `lmdp fit` can be recovered, and this is not one")
     if fit._paths is None:
         raise InputError("this fit was saved without its paths, by version 0.1; fit them again")
     check_count("the number of runs", runs)
@@ -175,7 +178,7 @@ def recover(fit: Fit, *, runs: int = 20, seed: int = 0, progress: Progress = sil
         given = Study(agent.arena, agent.goals, {**fit.settings, "nulls": 0}, agent.model)
         found.append([row[2:5] for row in given.run(drawn, {})._estimates])
         again = choosing.run({Unit(): joined([*drawn.values()])}, {})
-        chosen.append("a baseline" if again.baseline_wins else again.chosen)
+        chosen.append("a baseline" if again.baseline_wins else again.model)
         null = choosing.run({Unit(): nulls.aimless_paths(search, random)}, {})
         aimless.append(None if null.baseline_wins else null.chosen)
     settings = {"seed": seed, "right": fit.model if agent.model.motivated else "a baseline"}

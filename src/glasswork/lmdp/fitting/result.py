@@ -26,8 +26,8 @@ _RANKED = ("goal", "reward")
 class Fit(Tabular):
     """Models of behaviour beside baselines, and the estimates of the best. `fit` makes one.
 
-    The tables of `columns` are "models" and "estimates"; and "habits", "subjects" and "contrasts"
-    where there are any.
+    The tables of `columns` are "models" and "estimates"; and "habits", "subjects", "conditions"
+    and "contrasts" where there are any.
 
     Examples:
         >>> room = lmdp.maze("S...\\n....\\n...B")
@@ -63,7 +63,7 @@ class Fit(Tabular):
 
     @property
     def model(self) -> str:
-        """The model that has the `estimates`: that of `terms`, or else the best that holds up."""
+        """The model of the `estimates`: that of `terms`, or else `chosen` with any features."""
         return self._agent.model.name
 
     @property
@@ -132,7 +132,7 @@ class Fit(Tabular):
     def fields(self) -> dict[str, Any]:
         found = {"models": self.models, "estimates": self.estimates, "ranking": self.ranking()}
         subjects = {name: each.fields() for name, each in self.subjects.items()}
-        more = {"subjects": subjects, "contrasts": self.contrasts}
+        more = {"subjects": subjects, "conditions": self._conditions(), "contrasts": self.contrasts}
         more = {name: value for name, value in more.items() if value} | {"notes": self._notes}
         return dict(plain(self._metrics() | found | more))
 
@@ -158,6 +158,10 @@ class Fit(Tabular):
             cls(**stored.restore(run, world, k)) for k in range(len(run.data["fits"]))
         )
         return attrs.evolve(pooled, units=dict(zip(stored.units(run), others, strict=True)))
+
+    def _conditions(self) -> list[dict[str, Any]]:
+        own = {unit: each._estimates for unit, each in self._units.items()}
+        return [*groups.conditions(own, self._estimates, bool(self.settings["bootstrap"]))]
 
     def _row(self, name: str) -> Mapping[str, Any]:
         return next(row for row in self.models if row["name"] == name)
@@ -188,5 +192,5 @@ class Fit(Tabular):
             for unit, each in self._units.items()
             for row in each.estimates
         ]
-        more = {"subjects": subjects, "contrasts": self.contrasts}
+        more = {"subjects": subjects, "conditions": self._conditions(), "contrasts": self.contrasts}
         return tables | {name: from_records(rows) for name, rows in more.items() if rows}

@@ -136,14 +136,18 @@ class Search:
         return own.gain(best)
 
     def plainest(self, contender: Model, needed: float) -> Model:
-        """The smallest model that is within two standard errors, and also has the needed lead."""
+        """The smallest model that is within two standard errors, and also has the needed lead.
+
+        It keeps features and a lapse: they cost few parameters, and others would take their place.
+        """
 
         def suffices(model: Model) -> bool:
             (behind, error), (lead, doubt) = (
                 self.score(contender).gain(self.score(model)),
                 self.lead(model),
             )
-            return behind <= 2 * error and lead > max(needed, doubt)
+            kept = contender.terms & {"features", "lapse"} <= model.terms
+            return kept and behind <= 2 * error and lead > max(needed, doubt)
 
         others = (model for model in self.trials if model.motivated and suffices(model))
         return min([contender, *others], key=lambda model: self.score(model).parameters)

@@ -12,10 +12,15 @@ from glasswork.lmdp.worlds.world import World
 
 Fields = Mapping[str, Any]
 _STATES = 8  # The most wanted states that are listed, and the most avoided.
+_MINOR = ("reward", "tendency")  # Of these kinds, only the clear estimates are listed.
 _HABIT = 0.05  # The least gain in probability that is listed as a habit.
 _SCORES = (
-    "Scores are log-likelihoods a step. A standard error in the table of models is that of the "
-    "difference from the chosen one."
+    "Scores are log-likelihoods a step, in nats, and ± is one standard error. In the table of "
+    "models it is that of the difference from the chosen one, the simplest of those near the top."
+)
+_TENDENCIES = (
+    "Tendencies are controls for ways of walking. They also take up what the model lacks, such as "
+    "walls that are not on the map, so do not read them as traits."
 )
 
 
@@ -36,6 +41,9 @@ def summary(fit: Fields, world: World, units: Sequence[Unit], habits: Columns) -
     )
     listings = [*_estimates(fit, world, whose)]
     listings += _habits(habits)
+    if rows := [row for row in fit.get("conditions", ()) if row["kind"] not in _MINOR]:
+        means = [{"condition": row["condition"]} | _shown(world, row) for row in rows]
+        listings.append(listing("Each condition", rounded(from_records(means)), 60))
     if contrasts := [row for row in fit.get("contrasts", ()) if row["kind"] != "reward"]:
         contrasts.sort(key=lambda row: (row["p"] is None, row["kind"] == "tendency"))
         rows = [row | {"name": label(world, row)} for row in contrasts]
@@ -46,10 +54,14 @@ def summary(fit: Fields, world: World, units: Sequence[Unit], habits: Columns) -
             for name, each in fit["subjects"].items()
         ]
         listings.append(listing("Each alone", rounded(from_records(rows)), 100))
-    models = [{"chosen": "→" * (row["name"] == fit["chosen"])} | row for row in fit["models"]]
+    models = [
+        {"chosen": "→" * (row["name"] == fit["chosen"]), "cross_validated": None} | row
+        for row in fit["models"]
+    ]
     table = {name: column for name, column in from_records(models).items() if name != "converged"}
     listings.append(listing("Models", rounded(table), 40))
     notes = [*_unidentified(fit, world), _SCORES, *fit["notes"]]
+    notes += [_TENDENCIES] * ("tendencies" in fit["model"])
     return Summary("Fitted behaviour", dict(_answer(fit)), "", listings, notes, [*_failures(fit)])
 
 
@@ -77,20 +89,23 @@ def _most_wanted(fit: Fields, world: World) -> str | None:
     return None if fit["baseline_wins"] else next((label(world, row) for row in rows), None)
 
 
+def _shown(world: World, row: Fields) -> dict[str, Any]:
+    shown = {"kind": row["kind"], "name": label(world, row), "estimate": row["estimate"]}
+    return shown | {"95% interval": _interval(row)}
+
+
 def _estimates(fit: Fields, world: World, whose: str) -> Iterator[Listing]:
-    rows: list[Fields] = [
-        {"kind": row["kind"], "name": label(world, row), "estimate": row["estimate"]}
-        | {"95% interval": _interval(row)}
-        for row in fit["estimates"]
-    ]
-    if others := [row for row in rows if row["kind"] != "reward"]:
-        yield listing(f"Estimates of {fit['model']}{whose}", rounded(from_records(others)), 60)
-    pairs = zip(rows, fit["estimates"], strict=True)
-    states = [row for row, own in pairs if own["kind"] == "reward" and _clear(own)]
-    for title, sign in (("Most rewarding states", 1), ("Most avoided states", -1)):
-        found = [row for row in states[::sign] if sign * row["estimate"] > 0]
+    rows = fit["estimates"]
+    main = [row for row in rows if row["kind"] not in _MINOR]
+    states, tendencies = ([r for r in rows if r["kind"] == kind and _clear(r)] for kind in _MINOR)
+    for title, found, most in (
+        (f"Estimates of {fit['model']}{whose}", main, 60),
+        ("Most rewarding states", [row for row in states if row["estimate"] > 0], _STATES),
+        ("Most avoided states", [row for row in states[::-1] if row["estimate"] < 0], _STATES),
+        (f"Clear tendencies{whose}", tendencies, 20),
+    ):
         if found:
-            yield listing(title, rounded(from_records(found)), _STATES)
+            yield listing(title, rounded(from_records([_shown(world, row) for row in found])), most)
 
 
 def _habits(table: Columns) -> Iterator[Listing]:
@@ -116,7 +131,7 @@ def _interval(row: Fields) -> str | None:
 
 
 def _unidentified(fit: Fields, world: World) -> Iterator[str]:
-    rows = (row for row in fit["estimates"] if not row["identified"])
+    rows = (r for r in fit["estimates"] if not r["identified"] and r["kind"] != "tendency")
     if names := [f"{row['kind']} {label(world, row)}".strip() for row in rows]:
         yield f"The paths do not identify these, whose values rest on the priors: {brief(names)}."
 

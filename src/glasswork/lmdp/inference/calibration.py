@@ -70,7 +70,8 @@ def calibrate_goals(tracks: Paths, goals: Goals | None = None) -> Desires:
     best = int(np.argmin([*map(loss, _COSTS)]))
     near = _COSTS[[max(best - 1, 0), min(best + 1, len(_COSTS) - 1)]]
     found = scipy.optimize.minimize_scalar(loss, bounds=near, options={"xatol": 0.05}).x
-    solved, moved = basis(found), np.flatnonzero(np.diff(tracks.bounds) > 1)
+    solved, by_name = basis(found), np.argsort(tracks.episodes)
+    moved = by_name[np.diff(tracks.bounds)[by_name] > 1]
     if goals is None:  # Each half of the tracks is tested on the places that the other suggests.
         halves = [tracks._subset(moved[k::2]) for k in range(2 * (len(moved) > 1))]
         tests = [

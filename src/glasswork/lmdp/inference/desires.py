@@ -12,7 +12,6 @@ Where a path stops is evidence too, and each path is also weighed against a walk
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
@@ -25,20 +24,12 @@ from glasswork.core.progress import Progress, silent
 from glasswork.core.results import Summary
 from glasswork.core.runs import Run, plain
 from glasswork.core.settings import check_choice
-from glasswork.lmdp.inference import evidence, wandering
+from glasswork.lmdp.inference import evidence, verdicts, wandering
 from glasswork.lmdp.numerics.arrays import Floats, log
 from glasswork.lmdp.planning.composition import Basis, Weights
 from glasswork.lmdp.worlds import storage
 from glasswork.lmdp.worlds.paths import Observed, Paths, as_paths
-from glasswork.lmdp.worlds.results import (
-    Columns,
-    Tabular,
-    as_columns,
-    beside,
-    in_words,
-    listing,
-    rounded,
-)
+from glasswork.lmdp.worlds.results import Columns, Tabular, beside
 
 if TYPE_CHECKING:
     from jaxtyping import Float
@@ -112,12 +103,13 @@ class Desires(Tabular):
         """
         if self._doubted:
             return np.ones(len(self.paths))
-        whole = np.add.reduceat(self._followed[1], self.paths.bounds[:-1])
-        return wandering.aimless(self.basis, self.paths, self._beliefs, whole)
+        return wandering.aimless(self._odds, np.diff(self.paths.bounds) > 1, len(self.basis))
 
     @property
     def explained(self) -> bool:
-        """Whether the goals explain most paths better than walking without any does."""
+        """Whether the goals explain most paths; for tracks, whether `p_value` is at most 0.01."""
+        if self.p_value is not None:
+            return not self._doubted
         return bool(self.aimless[np.diff(self.paths.bounds) > 1].mean() <= 0.5)
 
     @property
@@ -180,27 +172,7 @@ class Desires(Tabular):
         return dict(plain(self.report() | more))
 
     def summary(self) -> Summary:
-        tables = self._tables()
-        listings = [listing("Goals", rounded(tables["goals"]), 15)] * self.explained
-        listings.append(listing("Each path's most probable goal", rounded(tables["episodes"])))
-        failures = ["The fit has not converged; its weights may be off."] * (not self.converged)
-        facts, notes = in_words(self.report()), []
-        if facts.pop("explained"):
-            facts = {"most wanted": self.ranking()[0]} | facts
-        elif self._doubted:
-            failures.append(
-                "No goal explains these tracks: walkers who have none could steer for these "
-                "places as much, and stop at them as often. A few tracks seldom show otherwise."
-            )
-        else:
-            failures.append(
-                "No goal explains these paths: at this step cost, most are likelier from a walker "
-                "who has none. `lmdp fit` tries other costs and other goals."
-            )
-        if len(self.paths) > len(listings[-1].rows):
-            notes.append(f"All {len(self.paths):,} paths are in episodes.csv, and in --json.")
-        notes += [f"{reason[0].upper()}{reason[1:]}." for reason in self._impossible()]
-        return Summary("Inferred goals", facts, "", listings, notes, failures)
+        return verdicts.summary(self)
 
     def to_run(self) -> Run:
         names = ("model", "switch", "fitted", "converged", "step_cost", "p_value")
@@ -253,6 +225,11 @@ class Desires(Tabular):
         fresh = (1 - kept.sum(axis=1)).clip(0) / draws.sum(axis=1).clip(1e-300)
         return kept + draws * fresh[:, None]
 
+    @cached_property
+    def _odds(self) -> Floats:
+        whole = np.add.reduceat(self._followed[1], self.paths.bounds[:-1])
+        return wandering.odds(self.basis, self.paths, self._beliefs, whole)
+
     @property
     def _doubted(self) -> bool:
         return self.p_value is not None and self.p_value > _SIGNIFICANT
@@ -266,8 +243,16 @@ class Desires(Tabular):
             "goal": [names[k] for k in last.argmax(axis=1)],
             "posterior": [None] * len(last) if self._doubted else last.max(axis=1).tolist(),
         }
+        ranks, counts = self._ranks(), np.bincount(last.argmax(axis=1), minlength=len(names))
+        goals: Columns = {
+            "rank": [*range(1, len(ranks) + 1)],
+            "task": self.ranking(),
+            "weight" if self.fitted else "prior": self.weights[ranks].tolist(),
+            "share of steps": self.shares[ranks].tolist(),
+            "paths": counts[ranks].tolist(),
+        }
         return {
-            "goals": as_columns(self._header(), self._rows()),
+            "goals": goals,
             "posterior": beside(self.paths.columns(), self.basis.names, self._followed[0].T),
             "episodes": episodes,
         }
@@ -280,25 +265,8 @@ class Desires(Tabular):
             offsets -= self.basis.cost_to_go[self.paths.visited[first]]
         return offsets
 
-    def _impossible(self) -> Iterator[str]:
-        """Why no task could have taken the first such step, if there is one."""
-        for at in np.flatnonzero(np.isneginf(self._followed[1]))[:1]:
-            yield (
-                f"no task explains {self.paths._describe_step(at)}: each has ended by then, or "
-                "cannot reach its goal that way. If paths pass through other tasks' goals, do not "
-                "share the boundary; if they go on after their own, let goals change"
-            )
-
     def _ranks(self) -> list[int]:
         return np.argsort(-(self.log_weights if self.fitted else self.shares), stable=True).tolist()
-
-    def _header(self) -> list[str]:
-        return ["rank", "task", "weight" if self.fitted else "prior", "share of steps"]
-
-    def _rows(self) -> Iterator[tuple[int, str, float, float]]:
-        weights, shares = self.weights.tolist(), self.shares.tolist()
-        for rank, k in enumerate(self._ranks(), start=1):
-            yield rank, self.basis.names[k], weights[k], shares[k]
 
 
 def infer_goals(

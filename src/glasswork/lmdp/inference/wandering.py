@@ -34,8 +34,8 @@ class Choices(NamedTuple):
     odd: Mask  # Whether each step is in the second of two folds.
 
 
-def aimless(basis: Basis, paths: Paths, beliefs: Floats, log_likelihoods: Floats) -> Floats:
-    """For each path, the posterior of having no goal. Its prior is the share among the others.
+def odds(basis: Basis, paths: Paths, beliefs: Floats, log_likelihoods: Floats) -> Floats:
+    """For each path, the log of how much likelier it is without a goal than with one.
 
     Args:
         basis: The candidate goals.
@@ -43,20 +43,21 @@ def aimless(basis: Basis, paths: Paths, beliefs: Floats, log_likelihoods: Floats
         beliefs: For each step, the weight of each task, given the steps before.
         log_likelihoods: Each path's under the goals, with the evidence of where it stops.
     """
-    steps = np.diff(paths.bounds) - 1
-    lead = np.log(paths.world.passive.data[paths.moves]) + np.subtract(
-        *gains(basis, paths, beliefs)
-    )
-    odds = np.bincount(np.repeat(np.arange(len(paths)), steps), lead, len(paths)) - log_likelihoods
-    found, first = np.full(len(paths), 0.5), 1 / (len(basis) + 1)
+    passive, purposeful = _gains(basis, paths, beliefs)
+    lead = np.log(paths.world.passive.data[paths.moves]) + passive - purposeful
+    return np.bincount(rows_of(paths.bounds)[paths.departures], lead, len(paths)) - log_likelihoods
+
+
+def aimless(log_odds: Floats, moved: Mask, tasks: int) -> Floats:
+    """For each path, the posterior of having no goal. Its prior is the share among the others."""
+    found = np.full(len(moved), 0.5)
     for _ in range(_ROUNDS):
-        others = found @ (steps > 0) - found
-        found = expit(odds + logit((others.clip(0) + first) / (steps > 0).sum().clip(1)))
-        found[steps == 0] = 1.0
+        others = (found @ moved - found).clip(0) + 1 / (tasks + 1)
+        found = np.where(moved, expit(log_odds + logit(others / moved.sum().clip(1))), 1.0)
     return found
 
 
-def gains(basis: Basis, paths: Paths, beliefs: Floats) -> Floats:
+def _gains(basis: Basis, paths: Paths, beliefs: Floats) -> Floats:
     """What tendencies add to each step's log probability: for the passive walk, and for the goals.
 
     Those of each fold are fitted to the other one, in the first batch.
@@ -103,7 +104,9 @@ def _batches(basis: Basis, paths: Paths, beliefs: Floats, *, drift: bool) -> Ite
         predicted += beliefs[step, k] * np.exp(basis[k]._log_steps[options])
     predicted /= np.bincount(step, predicted).clip(1e-300)[step]
     log_chances = log(np.array([world.passive.data[options], predicted]))
-    age = paths.departures - paths.bounds[rows_of(paths.bounds)[paths.departures]]
+    path = rows_of(paths.bounds)[paths.departures]
+    age = paths.departures - paths.bounds[path]
+    odd = (np.argsort(np.argsort(paths.episodes))[path] + age // _PIECE) % 2 == 1
     piece, (names, ground) = np.cumsum(age % _PIECE == 0), tendencies.survey(world)
     kept = [drift or not name.startswith("drifting") for name in names]
     starts = np.flatnonzero(np.diff(bounds[:-1] // _BATCH, prepend=-1))
@@ -115,7 +118,7 @@ def _batches(basis: Basis, paths: Paths, beliefs: Floats, *, drift: bool) -> Ite
             tendencies.options(ground, moves[a:b], pieces)[:, kept],
             log_chances[:, bounds[a] : bounds[b]],
             world.targets[options[bounds[a] : bounds[b]]],
-            piece[a:b] % 2 == 1,
+            odd[a:b],
         )
 
 

@@ -23,14 +23,14 @@ from glasswork.lmdp.routes.logit import Logit, OutOfRange, Slopes, Trips, summed
 from glasswork.lmdp.worlds import storage
 from glasswork.lmdp.worlds.edges import read_features
 from glasswork.lmdp.worlds.paths import Observed, Paths, as_paths
-from glasswork.lmdp.worlds.results import Columns, Tabular, from_records, in_words, listing, rounded
+from glasswork.lmdp.worlds.results import Columns, Tabular, from_records, listing, rounded
 from glasswork.lmdp.worlds.states import State
 from glasswork.lmdp.worlds.world import World, weighted_world
 
 if TYPE_CHECKING:
     from jaxtyping import Float
 
-_FOLDS, _Z = 5, 1.959964
+_FOLDS, _LISTED, _Z = 5, 5, 1.959964
 _VAGUE = 10.0  # A standard error, for a typical value of its feature, that only the ridge limits.
 
 
@@ -128,23 +128,30 @@ class RouteChoice(Tabular):
         return dict(plain({**more, **self._facts, "estimates": self.estimates}))
 
     def summary(self) -> Summary:
-        facts, vague = (
-            in_words(self._facts),
-            [r["feature"] for r in self.estimates if not r["identified"]],
+        known, vague = self._facts, [r["feature"] for r in self.estimates if not r["identified"]]
+        facts = {
+            name: f"{known[key]:.4g} a step, {known[key] - known['random_walk']:+.3g} over chance"
+            for name, key in (("cross-validated", "cross_validated"), ("held out", "held_out"))
+            if known.get(key) is not None
+        }
+        facts["log likelihood"] = f"{self.log_likelihood:.6g} in all"
+        facts["data"] = "{trips:,} trips, {destinations:,} destinations, {steps:,} steps".format(
+            **known
         )
-        failures = ["The fit has not converged; its estimates may be off."] * (
-            not facts.pop("converged")
-        )
+        failures = ["The fit has not converged; its estimates may be off."] * (not self.converged)
         if vague:
             failures.append(
                 f"The trips do not identify {brief(vague)}. Such a feature repeats others, is the "
                 "same on every route between two ends, or alone tells used edges from unused ones."
             )
-        note = (
-            "Estimates are rewards for each unit. Random walk, cross validated and held out are "
-            "log-likelihoods a step."
-        )
-        listings = [listing("Estimates", rounded(from_records(self.estimates)), 100)]
+        note = "Estimates are rewards for each unit, and scores are log-likelihoods in nats."
+        observed, predicted = self._flows
+        worst = np.argsort(-np.abs(observed**0.5 - predicted**0.5), stable=True)[:_LISTED]
+        edges = {name: [own[k] for k in worst] for name, own in self._tables()["flows"].items()}
+        listings = [
+            listing("Estimates", rounded(from_records(self.estimates)), 100),
+            listing("The edges whose flows are predicted worst", rounded(edges)),
+        ]
         return Summary("Fitted route choice", facts, "", listings, [note], failures)
 
     def to_run(self) -> Run:

@@ -14,6 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from glasswork.core.errors import InputError, quote
+from glasswork.core.reading import brief
 from glasswork.lmdp.numerics import green
 from glasswork.lmdp.numerics.arrays import Floats, Ints
 from glasswork.lmdp.routes.levels import Factors, arrange
@@ -53,10 +54,12 @@ def summed(paths: Paths, features: Floats) -> Trips:
         np.repeat(np.arange(len(paths)), lengths),
         np.zeros((len(paths), features.shape[1])),
     )
-    for at in paths.departures[paths.visited[paths.departures] == ends[trip]][:1]:
+    early = paths.visited[paths.departures] == ends[trip]
+    for at in paths.departures[early][:1]:
+        names = brief([quote(paths.episodes[k]) for k in np.unique(trip[early])])
         raise InputError(
             f"{paths._describe_step(at)}, leaves that trip's destination. A trip ends on its first "
-            "arrival, so split a round trip in two"
+            f"arrival, so split such round trips in two: {names}"
         )
     np.add.at(totals, trip, features[paths.moves])
     return Trips(paths.visited[paths.bounds[:-1]], ends, totals)

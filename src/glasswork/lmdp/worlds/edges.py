@@ -114,6 +114,12 @@ def read_features(
     used, features = [table.column(*_FROM), table.column(*_TO)], [*map(table.named, names)]
     if len({*used, *features}) < len(names) + 2:
         raise InputError("name each feature once, and not the columns from and to")
+    for column in features:
+        if all(row[column].isalpha() for row in table.rows):
+            raise InputError(
+                f"{table.source}: {quote(table.title(column))} holds words; to fit a reward for "
+                "one of them, add a column that is 1 on its edges and 0 on the others"
+            )
     ends = [*zip(*columns.labels(table, *used), strict=True)]
     world = connect(Edges(ends, np.ones((len(ends), 2))), step_cost=1.0, undirected=undirected)
     index = {name: k for k, name in enumerate(world.states)}

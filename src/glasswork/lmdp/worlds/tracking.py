@@ -14,7 +14,7 @@ from glasswork.lmdp.worlds.floors import Floor, floor, position
 from glasswork.lmdp.worlds.paths import Paths, checked
 from glasswork.lmdp.worlds.tasks import Goals, as_tasks
 from glasswork.lmdp.worlds.times import TIME, times_in
-from glasswork.lmdp.worlds.tracks import Samples, arrive, trace
+from glasswork.lmdp.worlds.tracks import Samples, arrive, glitches, trace
 from glasswork.lmdp.worlds.visits import read_rows
 from glasswork.lmdp.worlds.world import World
 
@@ -62,10 +62,12 @@ class Tracking(NamedTuple):
             points = points / world.states.size - world.states.first
         else:
             points = (points - self.origin) / self.cell_size - 0.5
-        found = {}
+        found, lost = {}, 0
         for key, rows in split(table, sets).items():
             part = table.select(rows)
-            paths = trace(world, Samples(part, points[rows], times[rows]), groups(part, *names))
+            samples, episodes = Samples(part, points[rows], times[rows]), groups(part, *names)
+            samples.points[wrong := glitches(samples, episodes)] = np.nan
+            paths, lost = trace(world, samples, episodes), lost + len(wrong)
             if len(paths.visited) == len(paths):
                 raise InputError(
                     f"{part.where(0)}: no track leaves its cell; try a smaller cell size"
@@ -75,6 +77,7 @@ class Tracking(NamedTuple):
             found[key] = checked(paths)
         used = {"episode": names, "position": places, "time": time, "filter": filters}
         defaults = ["all rows are one track"] * (not names) + ["rows are in order"] * (time is None)
+        defaults += [f"leaps away and back are the tracker's errors, in {lost:,} rows"] * bool(lost)
         table.report(used | dict(zip(by, sets, strict=True)), defaults)
         return found
 

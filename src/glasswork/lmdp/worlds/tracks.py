@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.sparse import csgraph
 
 from glasswork.core.errors import InputError, quote
@@ -16,6 +17,7 @@ from glasswork.lmdp.worlds.world import World
 BESIDE = 1.5  # Cells.
 _STICKY = 0.75  # A walker keeps its cell until it is this many cells from the centre.
 _LONG_GAP = 10  # Times the usual interval.
+_WINDOW, _FAR = 7, 5.0  # A glitch is this many fast steps from the median of so many positions.
 
 
 class Samples(NamedTuple):
@@ -38,6 +40,20 @@ def trace(world: World, samples: Samples, episodes: Mapping[str, Sequence[int]])
         for number, piece in enumerate(_pieces(samples, np.array(rows)), start=1):
             found[f"{name or 1}" + f" (part {number})" * (number > 1)] = grid.follow(samples, piece)
     return _as_paths(world, found)
+
+
+def glitches(samples: Samples, episodes: Mapping[str, Sequence[int]]) -> list[int]:
+    """The rows at which a track leaps far away and straight back, as a tracker's errors do."""
+    found = []
+    for rows in (part for own in episodes.values() for part in _pieces(samples, np.array(own))):
+        new = np.append(True, np.diff(samples.points[rows], axis=0).any(axis=1))
+        if len(points := samples.points[rows[new]]) > _WINDOW:  # A repeated position counts once.
+            padded = np.pad(points, ((_WINDOW // 2,), (0,)), "reflect")
+            smooth = np.median(sliding_window_view(padded, _WINDOW, axis=0), axis=2)
+            raw, steady = (np.hypot(*np.diff(each, axis=0).T) for each in (points, smooth))
+            fast = max(np.median(raw), np.quantile(steady, 0.95), 0.6)
+            found += rows[(np.hypot(*(points - smooth).T) > _FAR * fast)[new.cumsum() - 1]].tolist()
+    return found
 
 
 def arrive(paths: Paths, goals: Iterable[Ints]) -> Paths:

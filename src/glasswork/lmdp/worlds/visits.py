@@ -18,6 +18,7 @@ from glasswork.lmdp.worlds.times import check_order
 from glasswork.lmdp.worlds.world import World
 
 _TELL_APART = "name every column that tells paths apart with --episode-column A,B, "
+_EPISODE = ("episode", "trip")
 
 
 class Visits(NamedTuple):
@@ -40,12 +41,12 @@ def read_visits(
 ) -> dict[tuple[str, ...], Visits]:
     """The visits for each combination of names in the columns `by`."""
     *outer, episode = episode.split(",") if isinstance(episode, str) else episode
-    required = [("episode", "step"), ("state", "x")]
+    required = [(*_EPISODE, "step"), ("state", "x")]
     table, filters = read_rows(
         source, required, options, {"episode": episode, "state": state}, only
     )
-    single = len(table.header) == 2 and table.find("episode") is None  # Just steps and states.
-    names = [] if single else [*map(table.named, outer), table.column("episode")]
+    single = len(table.header) == 2 and table.find(*_EPISODE) is None  # Just steps and states.
+    names = [] if single else [*map(table.named, outer), table.column(*_EPISODE)]
     places = place_columns(table, world)
     sets = [table.column(name) if name == "task" else table.named(name) for name in by]
     states, found = states_in(table, world, places), {}

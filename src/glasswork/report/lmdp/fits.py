@@ -68,7 +68,7 @@ def wants(fit: lmdp.Fit) -> Figure:
         goals = [r for r in rows if r["kind"] == "goal" and r["estimate"] >= _LEAST_WEIGHT]
         for row in goals:
             draw_goal(axes, world, fit._agent.goals[row["name"]], row["estimate"], COLOURS[4])
-        title = fit.chosen + ": stars are goals, with their shares" * bool(goals)
+        title = fit.model + ": stars are goals, with their shares" * bool(goals)
         axes.set_title("no goals or rewards were found" if fit.baseline_wins else title, wrap=True)
     return figure
 

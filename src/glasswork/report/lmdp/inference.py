@@ -52,8 +52,9 @@ def draw_posterior(axes: Axes, desires: lmdp.Desires, episode: int) -> None:
 
 def posteriors(desires: lmdp.Desires) -> Figure:
     """The posterior along each of the first paths."""
-    with panels(len(desires.paths), 12, "paths") as (figure, grid):
-        for episode, axes in enumerate(grid):
+    moved = np.flatnonzero(np.diff(desires.paths.bounds) > 1).tolist()
+    with panels(len(moved), 12, "paths") as (figure, grid):
+        for episode, axes in zip(moved, grid, strict=False):
             draw_posterior(axes, desires, episode)
     return figure
 
