@@ -174,7 +174,7 @@ def test_every_move_in_the_hanoi_picture_has_the_same_length():
         ("goals hall.txt tracks.csv --cell-size 0.1", "off the map"),
         ("routes streets.csv rides.csv --features slope", "no column named 'slope'"),
         ("recover ../../tests/saved/lmdp.fit", "without its paths"),
-        ("recover ../../tests/saved/lmdp.plan", "not a Plan"),
+        ("recover ../../tests/saved/lmdp.plan", "only a result of `lmdp fit`"),
         ("fit rooms.txt walks.csv --subject-column mouse", "no column named 'mouse'"),
     ],
 )

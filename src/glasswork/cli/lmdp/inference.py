@@ -63,7 +63,7 @@ def goals(
         raise InputError("tracks may pass through other goals; use --fit fixed, without --shared")
     wanted = parse_tasks(goal, tasks) if goal or tasks or (observed.paths and not tracked) else None
     world, groups, unseen = observed.read(source, reading, wanted, slip=slip, discount=discount)
-    seen, calibrated = groups[()], {}
+    seen, calibrated = groups[()], dict[str, Any]()
     if tracked:
         found = lmdp.calibrate_goals(seen, wanted)
         basis, seen = found.basis, found.paths

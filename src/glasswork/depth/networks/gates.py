@@ -52,7 +52,7 @@ def as_gating(
     if isinstance(gates, str):
         if gates == "relu":
             return None
-        return lambda x, _: [h > 0 for h in forward(start, x, activation="relu")[1:-1]]
+        return lambda x, _: [np.sign(h) for h in forward(start, x, activation="relu")[1:-1]]
     if callable(gates):
         function = gates
         return lambda x, _: _checked(function(x), len(x), widths)

@@ -80,8 +80,8 @@ def calibrate_goals(tracks: Paths, goals: Goals | None = None) -> Desires:
         ]
     else:
         tests = [infer_goals(solved, tracks._subset(moved))]
-    more = {"step_cost": float(np.exp(found)), "p_value": _p_value(tests, cells, tracks.visited)}
-    return attrs.evolve(infer_goals(solved, paths), **more)
+    p_value = _p_value(tests, cells, tracks.visited)
+    return attrs.evolve(infer_goals(solved, paths), step_cost=float(np.exp(found)), p_value=p_value)
 
 
 def _p_value(tests: Sequence[Desires], cells: Cells, visited: Ints) -> float:
