@@ -206,7 +206,7 @@ def test_a_frame_keeps_its_index_and_its_types():
 def test_a_frame_warns_of_the_rows_that_stay_missing():
     frame = pd.DataFrame({"sku": [*"abcz", "d"], "name": ["bolt", "nut", "pin", None, None]})
     parts = pd.DataFrame({"sku": [*"abcd"], "name": ["bolt", "nut", "pin", "cap"]})
-    with pytest.warns(UserWarning, match="such as 3"):
+    with pytest.warns(UserWarning, match="At index 3"):
         filled = nvm.fill(frame, "name", lookup=parts)
     assert filled.name.fillna("-").tolist() == ["bolt", "nut", "pin", "-", "cap"]
     assert [*filled.attrs["glasswork"]["left_empty"]] == [3]

@@ -1,7 +1,7 @@
 """A table's column to fill: its typed cells, its empty ones, and the other columns as inputs."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal, Self
 
@@ -19,11 +19,16 @@ from glasswork.nvm.filling.delimited import DelimitedSheet
 from glasswork.nvm.filling.number_formats import shown
 from glasswork.nvm.filling.sheet import Sheet
 from glasswork.nvm.filling.workbook import WorkbookSheet
+from glasswork.nvm.language.library.numerals import read_number
+from glasswork.nvm.terms.rows import over
 
 View = Literal["shown", "whole", "stored", "column", "row"]
 """What a function is given: a cell as the sheet shows it, that with the space around it, the number
 that it stores, all the cells of its column, or the number of the row."""
-_TOTAL = re.compile(r"(?i)(grand )?(totals?|sum):?")
+_MOST_TRIED = 3  # After so many rows that do not add up, the word is taken to be a name.
+_TOTAL = re.compile(
+    r"(?i)(?:(?:(?:grand )?totals?|sum)|(sub[- ]?totals?\b.*)|(.+ total|total .+)):?"
+)
 
 
 @attrs.frozen
@@ -67,12 +72,12 @@ class Column:
     @classmethod
     def of(cls, table: Table, sheet: Sheet, place: int) -> Self:
         """A column of a table that has been read."""
-        cells, last = [row[place] for row in table.rows], table.rows[-1]
-        sums_up = _TOTAL.fullmatch(next(filter(None, last), "")) and len(cells) > 2
-        totals = frozenset([*sheet.totals, *[len(cells) - 1] * bool(sums_up)])
+        cells = [row[place] for row in table.rows]
+        totals = frozenset([*sheet.totals, *_totals(table.rows)])
         own = [k for k in range(len(cells)) if k not in sheet.closed and k not in totals]
         typed = [k for k in own if cells[k] and not isinstance(cells[k], Broken)]
-        spaced = 2 * sum(sheet.whole(k, place) != cells[k] for k in typed) > len(typed)
+        wholes = [whole for k in typed if (whole := sheet.whole(k, place)) != cells[k]]
+        spaced = 2 * len(wholes) > len(typed) or any(each.startswith("  ") for each in wholes)
         texts = {k: _text(sheet.whole(k, place) if spaced else cells[k]) for k in typed}
         return cls(table, sheet, place, texts, [k for k in own if not cells[k]], totals, spaced)
 
@@ -114,6 +119,28 @@ class Column:
         if self.totals:
             cells = ["" if k in self.totals else c for k, c in zip(rows, cells, strict=True)]
         return [str(cell) if cell.isascii() and cell[:1] != "'" else _text(cell) for cell in cells]
+
+
+def _totals(rows: Sequence[Sequence[str]]) -> Iterator[int]:
+    """The rows that start with a word such as "Total". Where it may be a name, they must add up."""
+    start, tried = 0, 0
+    for k, row in enumerate(rows):
+        if k and (label := _TOTAL.fullmatch(row[0] or next(filter(None, row), ""))):
+            is_last = k == len(rows) - 1 > 1 and not label[2]
+            if label[1] or is_last or (tried < _MOST_TRIED and _adds_up(rows[start : k + 1])):
+                yield k
+                start = k + 1
+            else:
+                tried += 1
+
+
+def _adds_up(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether in some column the last row has the sum of the others."""
+    for cells in zip(*rows, strict=True) if len(rows) > 2 else ():
+        *parts, whole = over(read_number, cells)
+        if whole and whole == sum(filter(None, parts)):
+            return True
+    return False
 
 
 def _text(cell: str) -> str:

@@ -16,7 +16,8 @@ from glasswork.core.tables import Source
 from glasswork.nvm.examples.pairs import Examples
 from glasswork.nvm.examples.style import Style
 from glasswork.nvm.filling.column import Column
-from glasswork.nvm.filling.doubts import NO_INPUT, Outcome, outcome_of
+from glasswork.nvm.filling.doubts import Outcome, outcome_of
+from glasswork.nvm.filling.failures import EXCUSED
 from glasswork.nvm.filling.function import Function, place_of
 from glasswork.nvm.filling.learning import Learned, learn
 from glasswork.nvm.filling.lookups import Reference, references
@@ -86,7 +87,7 @@ class Filling(Result):
             file=self.file,
             filled=len(self.texts) + len(self.answers),
             empty=len(left),
-            failed=sum(each.why != NO_INPUT for each in left),
+            failed=sum(each.why not in EXCUSED for each in left),
             rows=self._remarks([*islice(self.texts, MOST_STORED)]),
             left_empty=left,
             doubts=self._remarks([k for k in doubted if k in self.texts]),
@@ -99,6 +100,8 @@ class Filling(Result):
         """The function as a program. It holds nothing of the columns that it does not read."""
         function, column, report = self._to_save(), self.column, self.report
         try:
+            if column.totals and len(function.own.cells) < len(function.own.inputs):
+                raise InputError("other rows have no spelling in SQL where some rows are totals")
             rows = function.own.rows(column, [*column.typed, *self.texts], [function.term])
             results = rows.values(function.term)
             having = rows.select([k for k, result in enumerate(results) if result is not None])

@@ -3,33 +3,28 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from glasswork.core.errors import quote
 from glasswork.core.grids import Broken
 from glasswork.core.headers import key
+from glasswork.core.numbers import Exact
 from glasswork.nvm.filling.column import Column
 from glasswork.nvm.filling.evidence import is_nothing, kinds_of
-from glasswork.nvm.filling.forms import RESULT, forms_of, punctuation
+from glasswork.nvm.filling.failures import NO_INPUT, SUMS_UP, Doubt, failure
+from glasswork.nvm.filling.forms import OR, RESULT, forms_of
 from glasswork.nvm.filling.function import Function, place_of, titles_of
-from glasswork.nvm.synthesis.text.learner import cases
-from glasswork.nvm.synthesis.trust import weight_of
-from glasswork.nvm.terms.operations.columns import ABOVE
-from glasswork.nvm.terms.operations.editing import LOOK_UP
+from glasswork.nvm.synthesis.text.support import cases
+from glasswork.nvm.synthesis.trust import dissenters, may_dispute, weight_of
+from glasswork.nvm.terms.operations.calendars import PARSE_DATE
 from glasswork.nvm.terms.rows import Rows
-from glasswork.nvm.terms.term import Call, Variable, is_call, subterms
+from glasswork.nvm.terms.term import Call, Constant, Term, Variable, call, subterms
 
-NO_INPUT = "its input is empty"
-_MOST_DISSENT = 0.2  # The share of the weight that rivals may have against a cell that is written.
 _CHUNK, _MOST_ASKED = 10_000, 3
+_DAY_AND_MONTH = re.compile(r"^(%[dm])(\W)(%[dm])")
+_FIXED = re.compile(r"\D*\d[\d,. ]*[.,]\d\d?\D*")
 _LAST_ZEROS = re.compile(r"(?<=\d)[.,]0+(?!\d)|(?<=[.,]\d)(\d*?)0+(?!\d)")
-
-
-class Doubt(NamedTuple):
-    """Why a cell is not supported. Typing a row settles the others of its `kind`, if it has one."""
-
-    why: str
-    kind: object = None
 
 
 class Outcome(NamedTuple):
@@ -50,10 +45,15 @@ def outcome_of(function: Function, column: Column) -> Outcome:
     """The results for the empty rows. A row keeps the first doubt that is found."""
     evidence, empty = function.evidence, column.empty
     weights = [weight_of(rival.bits) for rival in evidence.rivals]
-    rivals = evidence.rivals if sum(weights) > _MOST_DISSENT * (1 + sum(weights)) else ()
+    rivals = evidence.rivals if may_dispute(weights) else ()
+    typed = [column.table.rows[k][column.place] for k in column.typed]
+    as_numbers = bool(typed) and all(isinstance(cell, Exact) for cell in typed)
     terms = [function.term, *(rival.term for rival in rivals)]
     everything, outcome = function.scope.of(*terms).rows(column, empty, terms), Outcome({}, {})
     outcome.doubts.update(_broken(function, column))
+    outcome.doubts.update(
+        (k, Doubt(SUMS_UP)) for k in column.totals if not column.table.rows[k][column.place]
+    )
     for start in range(0, len(empty), _CHUNK):
         lines = empty[start : start + _CHUNK]
         rows = everything.select(range(start, start + len(lines)))
@@ -61,7 +61,8 @@ def outcome_of(function: Function, column: Column) -> Outcome:
         found = [
             _unfit(function, rows),
             _unsupported(function, rows) if evidence.weakness or evidence.thin else (),
-            _disputed(function, rows) if rivals else (),
+            _disputed(function, rows, weights, as_numbers) if rivals else (),
+            _swapped(function.term, rows),
             _unlike(function, rows),
         ]
         for k, doubt in (each for doubts in found for each in doubts):
@@ -84,29 +85,13 @@ def _broken(function: Function, column: Column) -> Iterator[tuple[int, Doubt]]:
 
 def _unfit(function: Function, rows: Rows) -> Iterator[tuple[int, Doubt]]:
     """The rows that have no input, or no result."""
-    term, texts, evidence = function.term, rows.values(function.term), function.evidence
-    names = function.own.cells
+    texts, names = rows.values(function.term), function.own.cells
     cells = [rows.values(Variable(name)) for name in names]
-    calls = [each for each in subterms(term) if isinstance(each, Call)]
-    above = [rows.values(each) for each in calls if is_call(each, ABOVE)]
-    never_empty = any("filled" in evidence.forms.get(name, ()) for name in names)
+    never_empty = any(function.evidence.forms.get(n, {}).get("filled") == "yes" for n in names)
     for k, given in enumerate(zip(*cells, strict=True)):
         if not any(given) and (never_empty or not texts[k]):
             yield k, Doubt(NO_INPUT)
-    for k in (k for k, text in enumerate(texts) if not text):
-        unknown = [each for each in calls if each.primitive is LOOK_UP and not rows.values(each)[k]]
-        if above and not all(each[k] for each in above):
-            yield k, Doubt(NO_INPUT)
-        elif unknown and isinstance(unknown[-1].arguments[1], Variable):
-            title = function.own.lookups[unknown[-1].arguments[1].name].key
-            given = rows.values(unknown[-1].arguments[0])[k]
-            yield k, Doubt(f"the other table has no one value for the {title} {quote(given)}")
-        elif unknown:
-            given = rows.values(unknown[-1].arguments[0])[k]
-            yield k, Doubt(evidence.weakness or f"no typed row has {quote(given)}", given)
-        else:
-            why = "the function " + ("has no result" if texts[k] is None else "gives empty text")
-            yield k, Doubt(why, (why, *(punctuation(each[k]) for each in cells)))
+    yield from ((k, failure(function, rows, k)) for k, text in enumerate(texts) if not text)
 
 
 def _unsupported(function: Function, rows: Rows) -> Iterator[tuple[int, Doubt]]:
@@ -119,23 +104,21 @@ def _unsupported(function: Function, rows: Rows) -> Iterator[tuple[int, Doubt]]:
         if evidence.weakness:
             yield k, Doubt(evidence.weakness, k % _MOST_ASKED + 1)
         elif case in evidence.thin:
-            yield k, Doubt("only one typed row is a case like this", ("case", case))
+            yield k, Doubt("too few typed rows are a case like this", ("case", case))
 
 
-def _disputed(function: Function, rows: Rows) -> Iterator[tuple[int, Doubt]]:
-    """A rival that only leaves out last zeros, as in 1.5 for 1.50, disputes nothing."""
-    rivals = function.evidence.rivals
-    weights = [weight_of(rival.bits) for rival in rivals]
+def _disputed(
+    function: Function, rows: Rows, weights: Sequence[float], as_numbers: bool
+) -> Iterator[tuple[int, Doubt]]:
+    """Last zeros matter only in text, and an amount such as 1.50 is taken to keep its own."""
+    rivals, trimmed = function.evidence.rivals, partial(_LAST_ZEROS.sub, r"\1")
     others = [function.further_columns(rival.term) for rival in rivals]
     answers = zip(rows.values(function.term), *(rows.values(r.term) for r in rivals), strict=True)
     for k, (text, *theirs) in enumerate(answers):
         if text and theirs.count(text) < len(theirs):
-            agreed = (None, "", text, _LAST_ZEROS.sub(r"\1", text))
-            against = tuple(r for r, answer in enumerate(theirs) if answer not in agreed)
-            voting = 1 + sum(
-                weight for weight, answer in zip(weights, theirs, strict=True) if answer
-            )
-            if sum(weights[r] for r in against) > _MOST_DISSENT * voting:
+            same = (text, trimmed(text)) if as_numbers or _FIXED.fullmatch(text) else (text,)
+            agreeing = [(trimmed(t) if as_numbers else t) in same if t else None for t in theirs]
+            if against := dissenters(agreeing, weights):
                 first = against[0]
                 why = f"it may be {quote(text)} or {quote(theirs[first])}"
                 if others[first]:  # Its result would give away what that column holds.
@@ -143,14 +126,29 @@ def _disputed(function: Function, rows: Rows) -> Iterator[tuple[int, Doubt]]:
                 yield k, Doubt(why, against)
 
 
+def _swapped(term: Term, rows: Rows) -> Iterator[tuple[int, Doubt]]:
+    """The dates that can be read both ways, if more of the others have day and month swapped."""
+    for each in dict.fromkeys(subterms(term)):
+        if isinstance(each, Call) and each.primitive is PARSE_DATE and None in rows.values(each):
+            text, dates = each.arguments[0], rows.values(each)
+            for pattern in rows.values(each.arguments[1])[0]:
+                ways = (pattern, _DAY_AND_MONTH.sub(r"\3\2\1", pattern))
+                own, other = (rows.values(call(PARSE_DATE, text, Constant([w]))) for w in ways)
+                if own.count(None) > other.count(None):
+                    why = "other rows have the day and the month the other way round"
+                    both = (k for k, date in enumerate(dates) if date and other[k])
+                    yield from ((k, Doubt(why, why)) for k in both if other[k] != dates[k])
+
+
 def _unlike(function: Function, rows: Rows) -> Iterator[tuple[int, Doubt]]:
-    """The rows that lack a form which all the typed rows share."""
+    """The rows that have none of the few forms of the typed rows."""
     for name, forms in forms_of(function.term).items():
         shared = function.evidence.forms.get(name, {})
         for title in (each for each in forms if each in shared):
             texts = rows.values(function.term if name == RESULT else Variable(name))
             seen = {text: forms[title](text) for text in set(texts) if text or title == "filled"}
-            odd = {text for text, form in seen.items() if form != shared[title]}
+            known = {"", *shared[title].split(OR)}
+            odd = {text for text, form in seen.items() if form not in known}
             for k in (k for k in range(rows.count) if texts[k] in odd) if odd else ():
                 what = f"a result like {quote(texts[k])}"
                 if name != RESULT:

@@ -5,22 +5,22 @@ from collections import Counter
 from collections.abc import Sequence
 
 from glasswork.nvm.filling.column import Column
-from glasswork.nvm.filling.forms import RESULT, forms_of
-from glasswork.nvm.filling.function import Evidence, Scope, titles_of
+from glasswork.nvm.filling.forms import OR, RESULT, forms_of
+from glasswork.nvm.filling.function import MEMORISES, Evidence, Scope, titles_of
 from glasswork.nvm.synthesis.text.calculations import is_one_number
-from glasswork.nvm.synthesis.text.learner import cases
 from glasswork.nvm.synthesis.text.problem import Problem
 from glasswork.nvm.synthesis.text.shapes import shape
-from glasswork.nvm.synthesis.text.steps import LIBRARY, Fit, branches, parts_of
+from glasswork.nvm.synthesis.text.steps import LIBRARY, Fit, branches, parts_of, text_of
+from glasswork.nvm.synthesis.text.support import THIN, cases, shows_no_rule, thin_cases
 from glasswork.nvm.synthesis.text.tables import entries
 from glasswork.nvm.synthesis.trust import saves_enough
 from glasswork.nvm.terms.operations.cutting import BY_POSITION
+from glasswork.nvm.terms.operations.decimals import BELOW, UP_TO
 from glasswork.nvm.terms.operations.editing import APPEND, LITERAL, literal_bits
 from glasswork.nvm.terms.rows import Rows
-from glasswork.nvm.terms.term import Call, Constant, Term, Variable, is_call, subterms, variables
+from glasswork.nvm.terms.term import Term, Variable, is_call, subterms, variables
 
 _MOST_THIN, _REPEATS = 1 / 3, 2
-_MEMORISES = "the function may only memorise the typed cells"
 _ZERO = re.compile(r"\D?0+([.,]0+)?%?")
 
 
@@ -32,14 +32,14 @@ def evidence_for(fits: Sequence[Fit], problem: Problem, scope: Scope, column: Co
         if name == RESULT or name in cells:
             texts = problem.outputs if name == RESULT else examples.values(Variable(name))
             seen = {title: set(map(form, texts)) for title, form in forms.items()}
-            shared[name] = {title: each.pop() for title, each in seen.items() if len(each) == 1}
-    taken = cases(term, examples)
-    thin = [case for case in set(taken) if taken.count(case) == 1]
+            most = max(len(texts) / _REPEATS, 1)  # Where forms seldom repeat, a new one is no sign.
+            shared[name] = {t: OR.join(sorted(s)) for t, s in seen.items() if len(s) <= most}
+    thin = thin_cases(term, problem)
     return Evidence(
         [Fit(rival.term, rival.bits - bits) for rival in fits[1:]],
         shared,
         _unseen(column, is_one_number(problem.outputs)),
-        _weakness(fits[0], problem, len(thin)),
+        _weakness(fits[0], problem, thin),
         thin,
         _vouched(term, cells, problem) if thin else [],
     )
@@ -58,8 +58,11 @@ def kinds_of(term: Term, cells: Sequence[str], rows: Rows) -> list[str]:
 def _vouched(term: Term, cells: Sequence[str], problem: Problem) -> list[str]:
     """The kinds of typed row whose shape alone tells their branch, if that memorises nothing.
 
-    Whatever the right test is, it will hardly tell such a row from the typed one.
+    Whatever the right test is, it will hardly tell such a row from the typed one. A test of
+    a number's size may well, so a function with one has no such rows.
     """
+    if any(is_call(each, BELOW, UP_TO) for each in subterms(term)) or len([*branches(term)]) == 1:
+        return []
     taken, kinds = cases(term, problem.examples), kinds_of(term, cells, problem.examples)
     shapes, found = Counter(kind.partition("\t")[2] for kind in set(kinds)), set[str]()
     for case, (_, text) in enumerate(branches(term)):
@@ -83,34 +86,27 @@ def is_nothing(cell: str, calculates: bool = True) -> bool:
     return not cell or (calculates and bool(_ZERO.fullmatch(cell)))
 
 
-def _weakness(fit: Fit, problem: Problem, thin: int) -> str:
+def _weakness(fit: Fit, problem: Problem, thin: Sequence[int]) -> str:
     outputs, known = problem.outputs, entries(fit.term)
-    if not variables(fit.term):
-        return "the typed cells are all the same, which shows no rule"
-    if len(outputs) == 1:
-        return "one typed cell shows no rule"
+    if why := shows_no_rule(fit.term, problem):
+        return why
     if known:
-        return "" if len(outputs) >= len(known) + _REPEATS else _MEMORISES
+        return "" if len(outputs) >= len(known) + _REPEATS else MEMORISES
     labels = all(is_call(text, LITERAL) for _, text in branches(fit.term))
     if not labels and not _explains(fit, outputs):  # For labels, the rivals say what to rely on.
-        return _MEMORISES
+        return MEMORISES
+    count = sum(case in thin for case in cases(fit.term, problem.examples))
+    if count == len(outputs):
+        return MEMORISES
     cuts = (problem.examples.values(p) for p in parts_of(fit.term) if is_call(p, *BY_POSITION))
-    thin += any(sum(map(bool, texts)) == 1 for texts in cuts)  # Such a piece is a case in disguise.
-    return "a case of the function rests on one typed cell" * (thin >= _MOST_THIN * len(outputs))
+    count += any(
+        sum(map(bool, texts)) == 1 for texts in cuts
+    )  # Such a piece is a case in disguise.
+    return THIN * (count >= _MOST_THIN * len(outputs))
 
 
 def _explains(fit: Fit, outputs: Sequence[str]) -> bool:
-    """Whether a fit is too short to have memorised the outputs."""
-    fixed = _fixed_bits(fit.term)
+    """Whether a fit is too short to have memorised the outputs. Fixed text counts for neither."""
+    fixed = sum(literal_bits(text) for text in map(text_of, parts_of(fit.term)) if text)
     listing = sum(APPEND.bits + literal_bits(output) - fixed for output in dict.fromkeys(outputs))
     return saves_enough(fit.bits - fixed, listing)
-
-
-def _fixed_bits(term: Term) -> float:
-    """For the text that every result has, which any account of them must spell once."""
-    found = 0.0
-    for part in parts_of(term):
-        match part:
-            case Call(primitive, (Constant(str(text)),)) if primitive is LITERAL:
-                found += literal_bits(text)
-    return found

@@ -13,13 +13,16 @@ from glasswork.nvm.terms.operations import calendars, cutting, decimals, editing
 from glasswork.nvm.terms.term import Call, Constant, Term, Variable, is_call, subterms, variables
 
 Forms = dict[str, Callable[[str], str]]
-"""Ways to look at a text, by the names under which a run saves them."""
-RESULT = ""
+"""Ways to look at a text, by the names under which a run saves them. An empty form is never odd."""
+RESULT, OR = "", "\x1f"
 _NUMBER = re.compile(r"[-+−]?(?:\d+(?:[.,' \xa0]\d+)*|[.,]\d+)(?:[eE][-+]?\d+)?")
 _WORDS = re.compile(r"[^\W_]+(?:(?:\s+|[\u0300-\u0ece]+|(?<=\d)[.,](?=\d))[^\W_]*)*")
-_JOINT = re.compile(r"(?<=[^\W\d_])[-'’](?=[^\W\d_])")
+_JOINT = re.compile(r"(?<=[^\W_])[-'’](?=[^\W_])")
+_LEAST_CODE = 7
 _AT_MARKS = (cutting.FIELD, cutting.AFTER, cutting.BEFORE, cutting.WORD_WITH, editing.FIELDS)
 _CUTS = (*cutting.BY_POSITION, *cutting.BY_LANDMARK, editing.RUNS, editing.FIELDS, editing.ONLY)
+_ROUNDINGS = (decimals.ROUND, decimals.ROUND_DIGITS)
+_CLEANING = (editing.UNACCENTED, editing.SUBSTITUTE)
 _DIFFERENCES = (decimals.MINUS, calendars.DAYS_BETWEEN, calendars.SECONDS_BETWEEN)
 
 
@@ -34,15 +37,17 @@ def forms_of(term: Term) -> dict[str, Forms]:
         own = found[text.name] if isinstance(text, Variable) else {}
         if is_call(each, *_CUTS):
             own["punctuation"] = marks
-            found[RESULT] |= {"punctuation": marks, "has marks": _has_marks}
+            found[RESULT] |= {"punctuation": marks, "has marks": _has_marks, "digits": _digits}
             if is_call(each, *cutting.BY_POSITION) and isinstance(others[0], Constant):
                 own["length"] = _length
-        elif each.primitive is editing.UNACCENTED:  # Other marks may be unwelcome too.
+        elif is_call(each, *_CLEANING):  # Other marks may be unwelcome too.
             own["punctuation"] = marks
         elif each.primitive is decimals.READ_NUMBER:
             own["unit"] = _unit
         elif each.primitive is decimals.OR_ZERO:
             own.pop("filled", None)
+        elif each.primitive is decimals.WRITE_NUMBER and not is_call(text, *_ROUNDINGS):
+            found[RESULT]["fraction"] = _long_fraction
         elif is_call(each, *_DIFFERENCES):
             found[RESULT]["sign"] = _sign
     for name, forms in _counts(calls):
@@ -55,7 +60,7 @@ def _keeps_words(term: Call) -> bool:
     if is_call(term, *_AT_MARKS):
         mark = term.arguments[1]
         return isinstance(mark, Constant) and not {*mark.value} & {*"-'’"}
-    return is_call(term, cutting.WORD) or not is_call(term, *_CUTS, editing.UNACCENTED)
+    return is_call(term, cutting.WORD) or not is_call(term, *_CUTS, *_CLEANING)
 
 
 def _counts(calls: Sequence[Call]) -> Iterator[tuple[str, Forms]]:
@@ -97,6 +102,17 @@ def _word_punctuation(text: str) -> str:
 
 def _has_marks(text: str) -> str:
     return "no" if _word_punctuation(text) == "a" else "yes"
+
+
+def _digits(text: str) -> str:
+    """Whether there are any, and how many in a long code such as a telephone number."""
+    count = sum(map(str.isdecimal, text))
+    return str(count) if not count or (count >= _LEAST_CODE and count > len(text) / 2) else ""
+
+
+def _long_fraction(text: str) -> str:
+    """A result with more decimals than money has might have been rounded."""
+    return "long" if re.search(r"\.\d{3}", text) else ""
 
 
 def _filled(text: str) -> str:

@@ -16,7 +16,7 @@ from glasswork.core.table import Table
 from glasswork.nvm.examples.texts import as_columns, is_frame, is_missing
 from glasswork.nvm.filling.column import Column
 from glasswork.nvm.filling.completing import Options, complete
-from glasswork.nvm.filling.doubts import NO_INPUT
+from glasswork.nvm.filling.failures import EXCUSED
 from glasswork.nvm.filling.values import is_plain_number
 
 
@@ -84,10 +84,10 @@ def fill(
             f"no function gives the values of {quote(column)}, so none was filled", stacklevel=2
         )
     elif report.failed:
-        label, why = next(each for each in left.items() if each[1] != NO_INPUT)
-        advice = f"; next, give values to {brief([*map(str, to_type)])}" * bool(to_type)
+        label, why = next(each for each in left.items() if each[1] not in EXCUSED)
+        advice = f". Next, give a value at {brief([*map(repr, to_type)])}" * bool(to_type)
         warnings.warn(
-            f"{report.failed:,} of the rows stay missing, such as {label}, as {why}{advice}",
+            f"values left missing: {report.failed:,}. At index {label!r}, {why}{advice}.",
             stacklevel=2,
         )
     return filled

@@ -18,6 +18,7 @@ from glasswork.nvm.terms.storing import from_plain, to_plain
 from glasswork.nvm.terms.term import Call, Constant, Term, Variable, subterms, variables
 from glasswork.nvm.terms.types import INT, TEXT, list_of
 
+MEMORISES = "the function may only memorise the typed cells"
 _TYPES = {"column": list_of(TEXT), "row": INT}
 _SHOWN_ENTRIES = 3
 
@@ -101,7 +102,7 @@ class Evidence:
 
     Attributes:
         rivals: Other terms that fit, with the bits by which each is less likely.
-        forms: For each parameter, and under "" for the result, the forms that typed rows share.
+        forms: For each parameter, and under "" for the result, the few forms that typed rows have.
         unseen: The titles of the columns that were empty in every typed row.
         weakness: Why no cell can be relied on, if that is so.
         thin: The branches, counted from 0, that rest on too little.

@@ -23,6 +23,7 @@ from glasswork.nvm.synthesis.text.tidying import tidy
 from glasswork.nvm.terms.operations.strings import STRIP
 from glasswork.nvm.terms.term import Term, Variable, call, substituted
 
+_ABOUT_AS_SHORT = 24  # A mistyped number keeps most of its digits, so a case for it is cheap.
 _FEW_MISSES, _FAR_SHORTER, _MANY_ROWS = 0.25, 24, 10_000
 
 
@@ -48,7 +49,8 @@ def learn(
     for _ in fitting.run(start + seconds):
         progress(min((time.monotonic() - start) / seconds, 1), "trying more of the typed rows")
     fits, typed = fitting.fits, [*column.typed]
-    most, bar = _FEW_MISSES * len(typed), fitting.cost(fits[0]) - _FAR_SHORTER if fits else 1e9
+    shorter = -_ABOUT_AS_SHORT if is_one_number(problem.outputs) else _FAR_SHORTER
+    most, bar = _FEW_MISSES * len(typed), fitting.cost(fits[0]) - shorter if fits else 1e9
     near = [
         f for f in fitting.near if len(fitting.misses(f.term)) <= most and fitting.cost(f) < bar
     ]
@@ -98,7 +100,8 @@ def _check_typed(column: Column, errors: int) -> None:
         if column.typed[first] != text and not errors and not re.search(r"\d", text):
             raise InputError(  # Numbers may differ, as those that count the rows do.
                 f"{table.where(k)}: the same row is typed as {quote(column.typed[first])} in row "
-                f"{table.lines[first]}; mend one of them, or pass --errors 1"
+                f"{table.lines[first]}; mend one of them, or pass --errors 1. Marking the rows "
+                "that repeat is out of reach, but counting them with 1, 2, 3 is not"
             )
         check_limit(f"{table.where(k)}: the length of the typed cell", len(text), MAX_LENGTH)
         check_limit(

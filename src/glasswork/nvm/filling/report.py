@@ -7,6 +7,7 @@ import attrs
 
 from glasswork.core.errors import quote
 from glasswork.core.results import Listing, Summary
+from glasswork.nvm.filling.function import MEMORISES
 from glasswork.nvm.results.evidence import Verdict
 
 _SAMPLE, _LISTED, _WIDTH = 5, 20, 60
@@ -39,7 +40,7 @@ class Report:
         file: The copy that was written, if any.
         filled: How many cells were filled. `rows` has the first of them.
         empty: How many were left empty. `left_empty` has them, or in a saved run the first.
-        failed: How many of those have an input.
+        failed: How many of those should have a value.
         doubts: Rows that were filled although the evidence does not support them.
         to_type: The rows that would teach most.
         suspects: Typed rows that look like mistakes, or that the function misses.
@@ -109,7 +110,7 @@ class Report:
             )
         if self.to_type:
             notes.append(f"Next, type {_rows(self.to_type)} and run this again, or use --ask.")
-        if not self.cut and (not self.source or "memorise" in self.weakness):
+        if not self.cut and (not self.source or self.weakness == MEMORISES):
             notes.append(_OUT_OF_REACH)
         return notes
 

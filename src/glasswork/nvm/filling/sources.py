@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from math import log2
+from random import Random
 
 from glasswork.core.errors import InputError
 from glasswork.core.grids import Formatted
@@ -27,6 +28,7 @@ from glasswork.nvm.terms.term import Constant, Term, Variable, call
 
 _MOST_UNLABELLED, _MOST_SAMPLED, _KEY_BITS = 60, 3000, 10
 _ACROSS_BITS = 1.5  # Most columns are made from their own row alone.
+_ONE_GROUP_BITS = 2
 _MOST_LOOKED_UP, _MOST_AMOUNTS, _MOST_GROUPS = 24, 4, 3
 _OF_NUMBERS = (
     across.RUNNING_TOTAL,
@@ -67,7 +69,7 @@ class Sources:
             if all(isinstance(column.table.rows[k][c], Formatted) for k in typed):
                 number = call(READ_NUMBER, self._variable(c, "stored", "value"), Constant("."))
                 self._sources.append(Source(number, self._bits + READ_NUMBER.bits - 0.5, "number"))
-        sampled = column.empty[:: 1 + len(column.empty) // _MOST_SAMPLED]
+        sampled = Random(0).sample(column.empty, min(len(column.empty), _MOST_SAMPLED))
         self._sampled = {c: column.cells(c, "stored", sampled) for c in self.places}
         rows = [*zip(*self._sampled.values(), strict=True)]
         chosen = [sampled[k] for k in varied(rows, _MOST_UNLABELLED) if any(rows[k])]
@@ -113,7 +115,7 @@ class Sources:
         self._add(across.ROW_NUMBER, Variable("row"))
         for group in self._groups():
             for primitive in (across.OCCURRENCE, across.GROUP_SIZE):
-                self._add(primitive, self._whole(group), Variable("row"))
+                self._add(primitive, self._whole(group), Variable("row"), group=group)
 
     def add_other_rows(self) -> None:
         """The cells above, and totals and ranks of the columns of numbers. It needs the counts."""
@@ -128,10 +130,15 @@ class Sources:
                 self._add(primitive, *arguments)
             for primitive, group in product(_OF_GROUPS, self._groups()):
                 if group != place:
-                    self._add(primitive, *arguments, self._whole(group))
+                    self._add(primitive, *arguments, self._whole(group), group=group)
 
-    def _add(self, primitive: Primitive, *arguments: Term, role: Role = "number") -> None:
+    def _add(
+        self, primitive: Primitive, *arguments: Term, role: Role = "number", group: int = -1
+    ) -> None:
+        """If the typed rows are all of one `group`, they cannot show that groups do not matter."""
         bits = primitive.bits + (self._bits + _ACROSS_BITS) * (len(arguments) > 1)
+        if group >= 0 and len({self._column.table.rows[k][group] for k in self._column.typed}) == 1:
+            bits -= _ONE_GROUP_BITS
         self._sources.append(Source(call(primitive, *arguments), bits, role))
 
     def _keys(self) -> Iterator[Piece]:

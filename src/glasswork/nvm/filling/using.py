@@ -13,14 +13,17 @@ from glasswork.core.runs import load_run
 from glasswork.nvm.examples.style import Style
 from glasswork.nvm.filling.column import Column
 from glasswork.nvm.filling.function import Function, Input, Scope, titles_of
-from glasswork.nvm.filling.lookups import Reference
+from glasswork.nvm.filling.lookups import Lookup, Reference
 from glasswork.nvm.filling.saved import KIND, FilledModel
+from glasswork.nvm.filling.specialising import specialised
 from glasswork.nvm.language import types
 from glasswork.nvm.language.program import PythonProgram
 from glasswork.nvm.machine.gates import RunError
 from glasswork.nvm.results.program_model import ProgramModel, read_program
+from glasswork.nvm.synthesis.text.steps import Fit
+from glasswork.nvm.terms.operations.decimals import READ_NUMBER, READ_PLAIN
 from glasswork.nvm.terms.primitive import Primitive
-from glasswork.nvm.terms.term import Variable, call
+from glasswork.nvm.terms.term import Call, Constant, Term, Variable, call, substituted, subterms
 
 
 def saved_function(path: AnyPath, column: Column, tables: Sequence[Reference]) -> Function:
@@ -34,11 +37,45 @@ def saved_function(path: AnyPath, column: Column, tables: Sequence[Reference]) -
         model = (FilledModel if run.kind == KIND else ProgramModel).from_folder(run, path)
     if not isinstance(model, FilledModel) or not (function := model.fills):
         return _written(model.program, column, path)
-    lookups = dict(function.scope.lookups)
-    for name, lookup in lookups.items():
-        known = ((table, table.places(lookup)) for table in tables)
-        lookups[name] = next((table.lookup(*places) for table, places in known if places), lookup)
-    return attrs.evolve(function, scope=Scope(function.scope.inputs, lookups))
+    fresh = {name: _afresh(lookup, tables) for name, lookup in function.own.lookups.items()}
+    scope = Scope(function.scope.inputs, {**function.scope.lookups, **fresh})
+    return _for_any_numbers(attrs.evolve(function, scope=scope), column)
+
+
+def _afresh(lookup: Lookup, tables: Sequence[Reference]) -> Lookup:
+    """The saved entries are used only if no table looks like a newer version of them."""
+    for table in tables:
+        if places := table.places(lookup):
+            return table.lookup(*places)
+    for table in tables:
+        if not table.sheet or lookup.key.casefold() in map(str.casefold, table.header):
+            raise InputError(
+                f"the function looks up {quote(lookup.value)} by {quote(lookup.key)}, but the "
+                f"other table has {quote(', '.join(table.header), 120)}; give its columns those "
+                "titles, or name the right table with --lookup"
+            )
+    return lookup
+
+
+def _for_any_numbers(function: Function, column: Column) -> Function:
+    """This table may group its thousands, say, where the one that was learned from did not."""
+    terms, evidence = (
+        [function.term, *(f.term for f in function.evidence.rivals)],
+        function.evidence,
+    )
+    calls = (each for term in terms for each in subterms(term) if isinstance(each, Call))
+    plain = {each: each.arguments[0] for each in calls if each.primitive is READ_PLAIN}
+    cells = {each: cell for each, cell in plain.items() if isinstance(cell, Variable)}
+    general: dict[Term, Term] = {
+        each: call(READ_NUMBER, cell, Constant(".")) for each, cell in cells.items()
+    }
+    rows = function.scope.of(*general).rows(column, [*column.typed, *column.empty])
+    readers = specialised([*general.values()], rows, column.table.options.get("decimal") == ",")
+    first, *others = (substituted(t, dict(zip(general, readers, strict=True))) for t in terms)
+    rivals = [Fit(term, rival.bits) for term, rival in zip(others, evidence.rivals, strict=True)]
+    forms = {c.name: {**evidence.forms.get(c.name, {}), "unit": "9"} for c in cells.values()}
+    evidence = attrs.evolve(evidence, rivals=rivals, forms={**evidence.forms, **forms})
+    return attrs.evolve(function, term=first, evidence=evidence)
 
 
 def _written(program: object, column: Column, path: AnyPath) -> Function:

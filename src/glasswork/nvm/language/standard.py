@@ -8,6 +8,7 @@ import ast
 import re
 from functools import cache
 from pathlib import Path
+from symtable import symtable
 
 from glasswork.nvm.language.program import PythonProgram
 from glasswork.nvm.language.sources import library
@@ -57,4 +58,9 @@ def without_stand_ins(text: str) -> str:
 
 
 def _names(text: str) -> list[str]:
-    return [node.id for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Name)]
+    """The global names that a text uses."""
+    scopes = [symtable(text, "program", "exec")]
+    for scope in scopes:
+        scopes += scope.get_children()
+    symbols = (symbol for scope in scopes for symbol in scope.get_symbols())
+    return [each.get_name() for each in symbols if each.is_global() and each.is_referenced()]

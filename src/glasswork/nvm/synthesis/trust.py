@@ -30,6 +30,7 @@ _BITS_PER_HALVING, _MOST_LISTED = 1.5, 500
 _MARGIN, _SHORT_BITS, _RUN_BITS = 7, 32, 3
 _OFTEN = 0.4  # A rival that differs on this share of the probes has its whole weight against.
 _MOST_DOUBT = 0.11  # The share of all the weight that may be against a program that is trusted.
+_MOST_DISSENT = 0.2  # The same for its answer to one input, such as a cell that is filled.
 _MORE = "more examples are needed"
 
 
@@ -80,6 +81,18 @@ def saves_enough(bits: float, listing: float) -> bool:
 def weight_of(excess: float) -> float:
     """The weight of a rival that is so many bits longer than a program, whose own weight is 1."""
     return float(2 ** -max(excess / _BITS_PER_HALVING, 0))
+
+
+def may_dispute(weights: Sequence[float]) -> bool:
+    """Whether rivals of these weights, if they all disagree, put an answer in doubt."""
+    return bool(dissenters([False] * len(weights), weights))
+
+
+def dissenters(agreeing: Sequence[bool | None], weights: Sequence[float]) -> tuple[int, ...]:
+    """The rivals that put the answer to one input in doubt. One without an answer has no say."""
+    against = tuple(k for k, agrees in enumerate(agreeing) if agrees is False)
+    voting = sum(weights[k] for k, agrees in enumerate(agreeing) if agrees is not None)
+    return against if sum(weights[k] for k in against) > _MOST_DISSENT * (1 + voting) else ()
 
 
 def judge(

@@ -102,9 +102,16 @@ class Arithmetic:
         return _best([piece for piece in found if piece.values == target])
 
     def partial(self, target: Target) -> list[Piece]:
-        """Calculations that give two of the numbers or more, for a branch to use."""
+        """Calculations that give two of the numbers or more, for a branch to use.
+
+        Those that the simplest one leaves may need a longer one, as pay with overtime does.
+        """
         pairs = combinations(range(min(len(target), 6)), 2)
-        return [piece for pair in pairs for piece in self._solved(target, pair, 2)[:4]]
+        found = [piece for pair in pairs for piece in self._solved(target, pair, 2)[:4]]
+        for simplest in _best(found)[:1]:
+            left = [k for k, number in enumerate(target) if simplest.values[k] != number]
+            found += self._solved(target, left, 3)[:4] if len(left) > 2 else []
+        return found
 
     def _solved(self, target: Target, examples: Sequence[int], most_leaves: int) -> list[Piece]:
         wanted = [target[k] for k in examples]
@@ -190,7 +197,7 @@ class Arithmetic:
             for k in np.flatnonzero(errors <= width + 1e-7 * abs(middle).max())[:_MOST_FEASIBLE]:
                 parts = [part and self._expressions.piece(*part) for part in group[k]]
                 left = budget - sum(part.bits for part in parts if part)
-                if not any(part and reads_other_rows(part) for part in parts):
+                if not any(part and reads_other_rows(part, but="above") for part in parts):
                     yield from _sums(parts, columns[k], rounding.low, rounding.high, left)
 
     def _columns(

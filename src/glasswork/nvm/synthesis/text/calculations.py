@@ -76,9 +76,10 @@ class Calculations:
                 wider = wider or self._solver(leaves, -_SPARE_BITS)  # Many of these fit by chance.
                 self._found[target] = wider.whole(target)
         found = [piece for pieces in self._found.values() for piece in pieces]
-        if self._is_one_number and self._leaves and not found and len(self._problem.outputs) > 2:
-            for target in (each for each in self._targets[:1] if each not in explained):
-                found += self._cell_solver.partial(target)
+        if self._is_one_number and self._leaves and self._targets and len(self._targets[0]) > 2:
+            main = max(self._targets, key=information)
+            if main not in explained and all(p.bits > information(main) for p in self._found[main]):
+                found += self._cell_solver.partial(main)
         return found
 
     def as_texts(self) -> list[Piece]:

@@ -70,9 +70,10 @@ def roundings(outputs: Sequence[Decimal]) -> Iterator[Rounding]:
             )
             yield Rounding(rounding, low - slack, low + float(size) + slack)
     digits = max(len(each.digits) for each in written)
-    if digits > 2 and len({each.adjusted() for each in outputs if each}) > 1:
+    fine = float(finest) < 0.01  # Then one size of output does not show what is held fixed.
+    if digits > 2 and (fine or len({each.adjusted() for each in outputs if each}) > 1):
         half = np.array([5 * 10.0 ** (each.adjusted() - digits) for each in outputs]) * (y != 0)
-        yield Rounding(step(ROUND_DIGITS, digits), y - half - slack, y + half + slack)
+        yield Rounding(step(ROUND_DIGITS, digits).dearer(-fine), y - half - slack, y + half + slack)
 
 
 def factor_bounds(values: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats]:

@@ -1,6 +1,6 @@
 """The text learner's fits as programs, for the portfolio."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from glasswork.nvm.language.program import PythonProgram
 from glasswork.nvm.synthesis.found import Found
@@ -8,11 +8,11 @@ from glasswork.nvm.synthesis.learner import GaveUp, Request, Work
 from glasswork.nvm.synthesis.text.fitting import Fitting
 from glasswork.nvm.synthesis.text.problem import Problem
 from glasswork.nvm.synthesis.text.shapes import varied
-from glasswork.nvm.synthesis.text.steps import LIBRARY, branches
+from glasswork.nvm.synthesis.text.steps import LIBRARY
+from glasswork.nvm.synthesis.text.support import THIN, shows_no_rule, thin_cases
 from glasswork.nvm.synthesis.text.tidying import tidy
 from glasswork.nvm.terms.printing import source
-from glasswork.nvm.terms.rows import Rows
-from glasswork.nvm.terms.term import Term, variables
+from glasswork.nvm.terms.term import Term
 from glasswork.nvm.terms.types import TEXT
 
 _MAX_UNLABELLED, _MAX_FOUND = 40, 5
@@ -29,7 +29,7 @@ def learn(request: Request) -> Iterator[Found | Work]:
 
     def found(term: Term, bits: float) -> Found:
         program = PythonProgram(source(tidy(term), names, [TEXT] * len(names), TEXT))
-        doubt = _doubt(term, problem.examples)
+        doubt = shows_no_rule(term, problem) or THIN * bool(thin_cases(term, problem))
         return Found(program, bits, fitting.misses(term), doubt=doubt)
 
     for fit in fitting.fits[:_MAX_FOUND]:  # The rows without outputs have moved rivals apart.
@@ -38,20 +38,3 @@ def learn(request: Request) -> Iterator[Found | Work]:
     yield from (found(fit.term, LIBRARY.bits(fit.term)) for fit in fitting.near)
     if not fitting.fits:
         raise GaveUp("no pieces of the inputs, numbers, dates or table spell all the outputs")
-
-
-def cases(term: Term, rows: Rows) -> Sequence[int]:
-    """The branch that each row takes, counted from 0."""
-    tests = [rows.values(test) for test, _ in branches(term) if test]
-    return [(*row, True).index(True) for row in zip(*tests, strict=True)] or [0] * rows.count
-
-
-def _doubt(term: Term, examples: Rows) -> str:
-    taken = cases(term, examples)
-    if not variables(term):
-        return "it gives the same text for every row"
-    if examples.count == 1:
-        return "it rests on a single example"
-    if min(map(taken.count, set(taken))) == 1:
-        return "one of its cases rests on a single example"
-    return ""

@@ -14,22 +14,41 @@ from glasswork.nvm.synthesis.text.calculations import is_one_number
 from glasswork.nvm.synthesis.text.concatenation import REUSE_BITS
 from glasswork.nvm.synthesis.text.problem import Problem
 from glasswork.nvm.synthesis.text.shapes import rough_shape, shape
-from glasswork.nvm.synthesis.text.steps import LIBRARY, Fit, Row, branches
+from glasswork.nvm.synthesis.text.steps import LIBRARY, Fit, Row, branches, parts_of
 from glasswork.nvm.synthesis.text.variations import variations
 from glasswork.nvm.terms.library import SHARED_BITS
 from glasswork.nvm.terms.operations.calendars import IN_CENTURY, ROUND_TIME, WRITE_DATE
-from glasswork.nvm.terms.operations.decimals import BELOW, OVER, ROUND, TIMES, UP_TO, WRITE_NUMBER
-from glasswork.nvm.terms.operations.editing import APPEND, LITERAL
+from glasswork.nvm.terms.operations.decimals import (
+    BELOW,
+    OVER,
+    ROUND,
+    ROUND_DIGITS,
+    TIMES,
+    UP_TO,
+    WRITE_NUMBER,
+)
+from glasswork.nvm.terms.operations.editing import APPEND, LITERAL, LOOK_UP
 from glasswork.nvm.terms.operations.forms import IF, MAP
 from glasswork.nvm.terms.primitive import Primitive
 from glasswork.nvm.terms.rows import Rows
-from glasswork.nvm.terms.term import Call, Constant, Term, Variable, is_call, substituted, subterms
+from glasswork.nvm.terms.term import (
+    Call,
+    Constant,
+    Term,
+    Variable,
+    is_call,
+    substituted,
+    subterms,
+    variables,
+)
 
 Equivalents = Callable[[Term], list[Fit]]
 _MAX_RIVALS, _RIVAL_BITS, _MAX_VARIANTS, _MAX_MOVES, _MAX_WRITTEN = 8, 6.0, 60, 4, 8
 _FORMAT_BITS, _ROUNDING_BITS = 2.5, 5  # For each further way to write, or to round, in one text.
 _SIZE = re.compile(r"(?<![\d.,:])-?(?:[1-9]\d*|0(?!\d))")
+_SIZE_AND_FRACTION = re.compile(_SIZE.pattern + r"(?:\.\d+)?")
 _CLOSE_BITS, _WEEK_BITS = 3.0, 6.5
+_IDLE_BITS = 2.5  # For a step that changes no example, on a cell that is otherwise copied whole.
 _EVIDENCE_BITS = 3.0  # For each doubling of the rows that go wrong.
 
 
@@ -40,7 +59,8 @@ def rank(fits: Sequence[Fit], equivalents: Equivalents, problem: Problem) -> lis
     price and the evidence together do.
     """
     outputs, unlabelled = [*problem.outputs], problem.unlabelled
-    plain = partial(_SIZE.sub, "1") if is_one_number(outputs) else str  # An amount has any size.
+    free = _SIZE if len({_decimals((text,)) for text in outputs}) == 1 else _SIZE_AND_FRACTION
+    plain = partial(free.sub, "1") if is_one_number(outputs) else str  # An amount has any size.
     shapes, rough = ({form(plain(text)) for text in outputs} for form in (shape, rough_shape))
     scored: dict[Term, tuple[float, Fit]] = {}
 
@@ -140,7 +160,9 @@ def _price(term: Term) -> float:
 def _variants(fit: Fit, equivalents: Equivalents, problem: Problem) -> Iterator[Fit]:
     """The fit with one of its subterms replaced, wherever it occurs, by one of its equivalents."""
     shares, price = _repeats(fit.term), _price(fit.term)
+    copied = {part for _, text in branches(fit.term) for part in parts_of(text)}
     for part in dict.fromkeys(_parts(fit.term, problem)):
+        is_whole = part in problem.examples.given and (part in copied or is_call(part, LOOK_UP))
         others, listed = equivalents(part), LIBRARY.bits(part)
         own = next((other.bits for other in others if other.term == part), None)
         for other in (each for each in others if each.term != part):
@@ -149,7 +171,7 @@ def _variants(fit: Fit, equivalents: Equivalents, problem: Problem) -> Iterator[
             wraps = part in subterms(other.term)
             dearer = alone if own is None or wraps else other.bits - own
             unshared = max(_price(term) - price - alone, 0) if shares else 0
-            yield Fit(term, fit.bits + dearer + unshared)
+            yield Fit(term, fit.bits + dearer + unshared + _IDLE_BITS * (wraps and is_whole))
 
 
 def _parts(term: Term, problem: Problem) -> Iterator[Term]:
@@ -172,14 +194,18 @@ def _written(term: Term, primitive: Primitive) -> list[Call]:
 def _discord(term: Term) -> float:
     """The bits for writing like things in unlike ways, or rounding the ends of a range unalike.
 
-    A week's number goes with the year of that week, which is not always that of the day.
+    A week's number goes with the year of that week, which is not always that of the day, and
+    significant digits go with no fixed number of decimals.
     """
     bits = 0.0
     for _, text in branches(term):
         dates = {t: repr(t.arguments[1]) for t in _written(text, WRITE_DATE)}
         clocks = [t for t, pattern in dates.items() if re.search("[HI]", pattern)]
         codes = set(re.findall(r"%-?(\w)", "".join(dates.values())))
-        bits += _WEEK_BITS * (codes == {"V", "Y"})
+        cut = any(variables(each) and each not in dates for each in parts_of(text))
+        bits += _WEEK_BITS * (codes == {"V", "Y"} or (codes == {"V"} and cut))
+        for number, places, *_ in (each.arguments for each in _written(text, WRITE_NUMBER)):
+            bits += _ROUNDING_BITS * (is_call(number, ROUND_DIGITS) and places != Constant(0))
         for written, rounding in ((clocks, ROUND_TIME), (_written(text, WRITE_NUMBER), ROUND)):
             formats = {each.arguments[1:] for each in written}
             ways = {tuple(_grid(r) for r in _written(each, rounding)) for each in written}

@@ -118,9 +118,10 @@ def constant(value: Any, bits: float, like: Piece) -> Piece:
     return Piece.of(Constant(value), bits, [value] * len(like.values))
 
 
-def reads_other_rows(piece: Piece) -> bool:
-    """Whether a piece depends on where its row stands in a table."""
-    return any(isinstance(t, Call) and "row" in t.primitive.names for t in subterms(piece.term))
+def reads_other_rows(piece: Piece, but: str | None = None) -> bool:
+    """Whether a piece depends on where its row stands, `but` for the primitives of one name."""
+    calls = (each.primitive for each in subterms(piece.term) if isinstance(each, Call))
+    return any("row" in each.names and each.name != but for each in calls)
 
 
 def term_of(chain: Chain) -> Term:
@@ -136,6 +137,14 @@ def bits_of(chain: Chain) -> float:
 def literal(text: str) -> Term:
     """The term that is the same text in every row."""
     return call(LITERAL, Constant(text))
+
+
+def text_of(term: Term) -> str:
+    """The inverse of `literal`, and empty for any other term."""
+    match term:
+        case Call(primitive, (Constant(str(text)),)) if primitive is LITERAL:
+            return text
+    return ""
 
 
 def joined(parts: Sequence[Term]) -> Term:

@@ -136,7 +136,7 @@ def _sql_parsed(text: Spelt, patterns: Spelt) -> str:
     day, clock = (any(re.search(f"%[{c}]", each) for each in patterns.value) for c in ("d", "HI"))
     own = " ".join(["%Y-%m-%d"] * day + ["%H:%M:%S"] * clock)
     ordered = sorted(patterns.value, key=lambda each: "%Y" in each)  # Its %Y takes two digits too.
-    listed = dict.fromkeys([*ordered, *[own] * bool(own and "CAST(" in text)])
+    listed = dict.fromkeys([*ordered, *[own] * bool(own)])
     return f"try_strptime({text}, [{', '.join(map(sql_text, listed))}])"
 
 

@@ -157,7 +157,7 @@ RUNNING_TOTAL = _across(
     4,
     _running_totals,
     "SUM({numbers_so_far})",
-    "sum({number}) OVER (ORDER BY {row})",
+    "coalesce(sum({number}) OVER (ORDER BY {row}), 0)",
 )
 TOTAL = _across(
     _OF_NUMBERS,
@@ -213,7 +213,7 @@ GROUP_TOTAL = _across(
     5,
     partial(_summaries, _total),
     "SUM(IF(EXACT({groups},{groups_here}),{numbers}))",
-    "sum({number}) OVER (PARTITION BY {groups})",
+    "coalesce(sum({number}) OVER (PARTITION BY {groups}), 0)",
 )
 GROUP_MEAN = _across(
     _OF_GROUP,
@@ -237,7 +237,7 @@ GROUP_RUNNING_TOTAL = _across(
     7,
     _running_totals,
     "SUM(IF(EXACT({groups_so_far},{groups_here}),{numbers_so_far}))",
-    "sum({number}) OVER (PARTITION BY {groups} ORDER BY {row})",
+    "coalesce(sum({number}) OVER (PARTITION BY {groups} ORDER BY {row}), 0)",
 )
 GROUP_SIZE = _across(
     "cells: list[str], row: int -> Decimal",
