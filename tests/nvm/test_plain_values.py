@@ -212,6 +212,19 @@ def test_exports_order_symbols_as_the_model_does(proposing, tmp_path):
         model.export(tmp_path / "sort.onnx", alphabet=["10", "9", "a"])
 
 
+def test_an_export_reads_numerals_if_the_examples_were_text(tmp_path):
+    (tmp_path / "sort.csv").write_text("input,output\n10 9 2,2 9 10\n3 21 1 99,1 3 21 99\n7 5,5 7")
+    nvm.learn(nvm.read_examples(tmp_path / "sort.csv")).export(tmp_path / "sort.py")
+    exported = runpy.run_path(tmp_path / "sort.py")["program"]
+    assert exported(["10", "9", "2"]) == exported([10, 9, 2]) == [2, 9, 10]
+    assert nvm.compile((tmp_path / "sort.py").read_text()).run([10, 9, 2]) == [2, 9, 10]
+
+
+def test_a_question_shows_a_rival_that_gives_none():
+    question = Question([], 0, None, "def program(x): return None", plain=True)
+    assert str(question).endswith("This program gives 0, and another that fits gives None.")
+
+
 def test_an_automaton_takes_a_named_argument():
     rng = Random(0)
     words = ["".join(rng.choices("ab", k=rng.randint(1, 9))) for _ in range(150)]

@@ -2,11 +2,16 @@
 
 from collections import Counter
 from itertools import accumulate
+from math import inf
 from random import Random
 
 import pytest
 
 from glasswork import InputError, nvm
+from glasswork.nvm.examples.pairs import Examples
+from glasswork.nvm.synthesis.enumeration.learner import learn
+from glasswork.nvm.synthesis.found import Found
+from glasswork.nvm.synthesis.learner import Request
 
 
 def numbers(rng, low=-9, high=20):
@@ -60,6 +65,36 @@ TASKS = {
     "tuple": (lambda x: (min(x), len(x)), LIST),
     "not found": (lambda x: next((v for v in x if v < 0), None), LIST),
 }
+DEEPER = {
+    "groups": (
+        lambda x: {n: [w for w in x if len(w) == n] for n in map(len, x)},
+        {"x": lambda r: [word(r) for _ in range(5)]},
+    ),
+    "totals of groups": (
+        lambda x: {k: sum(v for j, v in x if j == k) for k, _ in x},
+        {"x": lambda r: [(r.choice("abc"), v) for v in numbers(r)]},
+    ),
+    "series": (lambda n: [*map(fibonacci, range(n))], {"n": lambda r: r.randint(1, 18)}),
+    "units": (lambda n: [n // 3600, n // 60 % 60], {"n": lambda r: r.randint(0, 90_000)}),
+    "windows": (
+        lambda x, k: [sum(x[i : i + k]) for i in range(len(x) - k + 1)],
+        LIST | {"k": lambda r: r.randint(1, 3)},
+    ),
+    "sum with an offset": (lambda s: sum(ord(c) - 96 for c in s), {"s": word}),
+    "thresholds": (
+        lambda n: "low" if n < 10 else "high" if n >= 20 else "fair",
+        {"n": lambda r: r.choice((9, 10, 19, 20, r.randint(0, 30), r.randint(0, 30)))},
+    ),
+    "polynomial": (lambda n: 3 * n * n - 7 * n + 11, {"n": lambda r: r.randint(0, 60)}),
+    "counting up": (
+        lambda n: next(k for k in range(n + 1, 999) if all(k % d for d in range(2, k))),
+        {"n": lambda r: r.randint(1, 200)},
+    ),
+    "products": (
+        lambda x, k: sum(v * (k - i) for i, v in enumerate(x)),
+        LIST | {"k": lambda r: r.randint(1, 30)},
+    ),
+}
 
 
 def examples(function, draws, count, seed=0):
@@ -74,6 +109,16 @@ def test_it_is_learned_and_runs_on_neurons(name):
     assert model.trust == "high", str(model)
     for k, (given, wanted) in enumerate(examples(*TASKS[name], 20, seed=1)):
         assert model.function("symbolic" if k else "neural")(**given) == wanted
+
+
+@pytest.mark.parametrize("name", DEEPER)
+def test_the_first_fit_of_a_witness_is_right_on_neurons(name):
+    given = Examples.of(examples(*DEEPER[name], 30))
+    reports = learn(Request(given.distinct(), given.style, deadline=inf))
+    found = next(each for each in reports if isinstance(each, Found) and not each.misses)
+    model = nvm.compile(str(found.program))
+    for k, (arguments, wanted) in enumerate(examples(*DEEPER[name], 10, seed=1)):
+        assert model.function("symbolic" if k else "neural")(**arguments) == wanted
 
 
 @pytest.mark.parametrize(

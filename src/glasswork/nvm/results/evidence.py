@@ -108,8 +108,9 @@ class Question(Case):
 
     def __str__(self) -> str:
         answers = f"This program gives {self.shown('output')}"
-        if self.rival_output is not None:
-            answers += f", and another that fits gives {self.shown('rival_output')}"
+        if self.rival is not None or self.rival_output is not None:
+            other = "None" if self.rival_output is None else self.shown("rival_output")
+            answers += f", and another that fits gives {other}"
         return f"What should {self.shown('input', 200)} give? {answers}."
 
 

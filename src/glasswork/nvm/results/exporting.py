@@ -66,7 +66,8 @@ def _python(model: Exportable, bounds: Bounds) -> bytes:
     text, symbols = str(program), {symbol for word in model.known_inputs for symbol in word}
     if _orders_symbols(program) and symbols and None not in map(integer, symbols):
         # The model orders the symbols 9 and 10 as numbers. Python does so only if they are numbers.
-        text = re.sub(r"(?m)^(def program\(\w+: list)\)", r"\1[int])", text)
+        read = "" if model.style.numeric_inputs else r"\n    \2 = [int(symbol) for symbol in \2]"
+        text = re.sub(r"(?m)^(def program\((\w+): list)(\).*)", rf"\1[int]\3{read}", text)
     if name and not re.search(rf"\b{name}\b", text):
         text = re.sub(r"(?m)^def program\(", f"def {name}(", text) + f"\n\n\nprogram = {name}"
     # Python looks for an encoding in the first two lines, so the program's own comments come later.

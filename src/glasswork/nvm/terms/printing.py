@@ -199,10 +199,13 @@ class _Printer:
         code = expression(term, self.name, lambda primitive: primitive.template)
         tree = ast.parse(tidied(code), mode="eval")
         own: dict[str, str] = {}
+        used = {getattr(node, "id", None) or getattr(node, "arg", "") for node in ast.walk(tree)}
+        idle = {name for each, name in self._names.items() if each.depth > 0} - used
         for node in ast.walk(tree):
             field = "id" if isinstance(node, ast.Name) else "arg"
             if re.fullmatch(r"_[a-z]+", name := getattr(node, field, None) or ""):
-                setattr(node, field, own.setdefault(name, self._free(name[1:])))
+                new = name[1:] if name[1:] in idle else self._free(name[1:])
+                setattr(node, field, own.setdefault(name, new))
         return spaced(ast.unparse(tree))
 
     def _helper(self, loop: Term) -> Call:

@@ -257,6 +257,10 @@ class _Tidier(ast.NodeTransformer):
             ) if not _mentions(item, body, *tests):
                 places = _parsed(f"range(len({ast.unparse(items)}))")
                 return ast.ListComp(body, [ast.comprehension(index, places, tests, 0)])
+            case ast.ListComp(body, [ast.comprehension(ast.Name() as item, items, [])]) if (
+                not _mentions(item, body)
+            ):
+                return ast.ListComp(body, [ast.comprehension(ast.Name("_"), items, [], 0)])
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
@@ -286,6 +290,10 @@ class _Tidier(ast.NodeTransformer):
                 ],
             ) if _number(size):
                 return _shifted_letter(code, size, 97 if base == 97 else 65)
+            case ast.Call(ast.Name("range"), [ast.Constant(0), stop]):
+                node.args = [stop]
+            case ast.Call(ast.Name("len"), [ast.Call(ast.Name("list"), [ast.Name() as items])]):
+                node.args = [items]
             case ast.Call(ast.Name("enumerate" | "zip" | "pairwise"), arguments):
                 node.args = [*map(_iterable, arguments)]
             case ast.Call(func, [only]) if (

@@ -93,6 +93,14 @@ def runs(items: list) -> list[list]:
     return found
 
 
+def grouped(keys: list, values: list) -> dict:
+    """For each key, all the values that stand at its places."""
+    groups: dict = {}
+    for key, value in zip(keys, values):
+        groups.setdefault(key, []).append(value)
+    return groups
+
+
 def chunks(items: list, size: int) -> list[list]:
     """The items in groups of `size`, of which the last may be short."""
     return [items[k : k + size] for k in range(0, len(items), size)]

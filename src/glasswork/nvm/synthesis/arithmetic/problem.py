@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, reduce
+from itertools import product, starmap
 from typing import Any, NamedTuple
 
 from glasswork.nvm.examples.pairs import Pair, Word
@@ -44,15 +45,32 @@ class Layout(NamedTuple):
     wrap: bool = False
 
 
-_WIDTHS = (
-    Layout("1", 1, lambda row: 1),
+_LENGTHS = (
     Layout("max(len(run) for run in runs)", 3, lambda row: max(row.lengths)),
-    Layout("0", 4, lambda row: 0),
     Layout("len(runs[0])", 4, lambda row: row.lengths[0]),
     Layout("len(x)", 4, lambda row: row.length),
-    Layout("max(len(run) for run in runs) + 1", 4, lambda row: max(row.lengths) + 1),
     Layout("sum(len(run) for run in runs)", 4, lambda row: sum(row.lengths)),
-    Layout("(len(x) + 1) // 2", 5, lambda row: (row.length + 1) // 2),
+    Layout("len(runs[-1])", 5, lambda row: row.lengths[-1]),
+)
+_CHANGES: dict[str, Callable[[int], int]] = {
+    "{} + 1": lambda n: n + 1,
+    "{} - 1": lambda n: n - 1,
+    "2 * {}": lambda n: 2 * n,
+    "{} // 2": lambda n: n // 2,
+    "({} + 1) // 2": lambda n: (n + 1) // 2,
+}
+
+
+def _changed(length: Layout, change: str) -> Layout:
+    def width(row: Row) -> int:
+        return _CHANGES[change](length.width(row))
+
+    return Layout(change.format(length.text), length.bits + 2, width)
+
+
+_WIDTHS = (
+    *(Layout("1", 1, lambda _: 1), Layout("0", 4, lambda _: 0), *_LENGTHS),
+    *starmap(_changed, product(_LENGTHS, _CHANGES)),
 )
 
 
@@ -100,7 +118,7 @@ class Problem:
         return list(map(self._row, self.pairs))
 
     def layouts(self) -> Iterator[Layout]:
-        """The layouts to try, the shortest first."""
+        """The layouts to try: a constant width, or one of the input's lengths, perhaps changed."""
         size = Counter(row.width for row in self._some).most_common(1)[0][0]
         widths = (*_WIDTHS, Layout(str(size), 7, lambda row: size))
         yield from widths

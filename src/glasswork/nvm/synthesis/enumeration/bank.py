@@ -4,7 +4,7 @@ A bank's columns are examples. Each list that is worth looping over has a `Scope
 whose columns are that list's items. Its terms come back as comprehensions.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
 from itertools import accumulate, pairwise
 from operator import itemgetter
@@ -218,16 +218,15 @@ class Bank:
 class Scope(Bank):
     """The bank inside a loop. Its columns are the source's items in each `outer` column.
 
-    `lists` has those items, or None where the source fails or is too long. With `carried`, the loop
-    has one more variable, which is given with its type and its value at each item. `lists` may be
-    given, for a loop that stops before the source ends.
+    `lists` has those items, or None where the source fails or is too long. It may be given, for a
+    loop that stops before the source ends. The loop's `carried` numbers have a value at each item.
     """
 
     def __init__(
         self,
         outer: Bank,
         source: Source,
-        carried: tuple[Variable, Type, list[Any]] | None = None,
+        carried: Mapping[Variable, Sequence[int]] | None = None,
         lists: Sequence[list[Any] | None] = (),
     ) -> None:
         self.outer, self.source, self.depth = outer, source, outer.depth + 1
@@ -250,10 +249,10 @@ class Scope(Bank):
             len(own) == 1 and source.level > 2 and source.indexed
         )
         typed = {**outer.variables, **own, self.index: INT}
-        if carried:
-            typed[carried[0]] = carried[1]
-            environments = [(*each, v) for each, v in zip(environments, carried[2], strict=True)]
-            leaves.append((carried[0], carried[1], 1))
+        for name, values in (carried or {}).items():
+            typed[name] = INT
+            environments = [(*each, v) for each, v in zip(environments, values, strict=True)]
+            leaves.append((name, INT, 1))
         super().__init__(outer.space, typed, environments, leaves)
 
     def columns(self, outer: Indices) -> Indices:

@@ -1,6 +1,6 @@
 """A goal for the top-down search: the values that a term must have in some of a bank's columns."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import compress
 from math import inf, log2
@@ -19,7 +19,7 @@ from glasswork.nvm.terms.task import atoms
 from glasswork.nvm.terms.term import Term
 from glasswork.nvm.terms.types import BOOL
 
-_ROWS_PER_SECOND, _LEAST_ROWS = 1.5e6, 300
+_ROWS_PER_SECOND, _LEAST_ROWS, _BRIEF = 1.5e6, 300, 0.06
 
 
 @attrs.define(eq=False, slots=False)
@@ -167,6 +167,13 @@ class Goal:
                 scope = self.bank.scope(source)
                 if scope.sound[self.columns].mean() >= sound and scope.lengths[self.columns].any():
                     yield scope
+
+    def numbered(self, scopes: Iterable[Scope]) -> Iterator[tuple[int, Scope]]:
+        """Scopes with their places. Even a quick look into one is too much for a brief effort."""
+        for n, scope in enumerate(scopes):
+            if n and self.effort < _BRIEF and self.bank.space.meter.seconds > self.stop:
+                return
+            yield n, scope
 
     def within(self, scope: Scope) -> "Goal":
         """The goal without the columns for which a scope has no items, as they were too many."""

@@ -1,7 +1,7 @@
 """The lists that are worth looping over, given some variables, and the names of their items."""
 
 from collections.abc import Iterator, Mapping
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import NamedTuple
 
 from glasswork.nvm.synthesis.enumeration.signatures import level_of, result_type
@@ -17,6 +17,7 @@ _OF_ONE = (
     *(forms.MIRRORED, sequences.SUBLISTS, sequences.KEYS, sequences.RANGE),
 )
 _OF_TWO = (forms.ZIP, forms.ZIP_TEXTS, sequences.FROM_TO, forms.CROSS)
+_IN_PARTS = (sequences.CHUNKS, sequences.WINDOWS)
 _INNER, _RARE_LEVELS = (sequences.DIGITS, forms.ZIP), 2
 
 
@@ -55,7 +56,7 @@ class Source(NamedTuple):
         return not isinstance(self.term, Call) or self.term.primitive not in (
             *(sequences.UP_TO, sequences.FROM_TO, forms.PAIRS, forms.CROSS, forms.TRIPLES),
             *(sequences.SUBLISTS, sequences.RANGE, sequences.COMBINATIONS),
-            *(forms.COUNT_UP, forms.COUNT_DOWN),
+            *(forms.COUNT_UP, forms.COUNT_DOWN, forms.RANGE_FROM),
         )
 
 
@@ -81,6 +82,7 @@ def sources(typed: Mapping[Variable, Type], depth: int, library: Library) -> Ite
     choices: list[tuple[Primitive, tuple[Variable, ...]]]
     choices = [(each, (name,)) for name in own for each in _OF_ONE]
     choices += [(each, pair) for pair in combinations(own, 2) for each in _OF_TWO]
+    choices += [(each, pair) for pair in permutations(own, 2) for each in _IN_PARTS]
     for primitive, names in choices:
         if not depth or primitive in _INNER:
             found.append((call(primitive, *names), result_type(primitive, [own[n] for n in names])))

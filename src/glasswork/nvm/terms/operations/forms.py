@@ -51,6 +51,7 @@ MAX_OR = Primitive("x, default", "max(x, default=default)", 5)
 MIN_OR = Primitive("x, default", "min(x, default=default)", 5)
 FIRST_OR = Primitive("x, default", "next(iter(x), default)", 4)
 LAST_OR = Primitive("x, default", "x[-1] if x else default", 6)
+GROUPED = Primitive("keys, values", "grouped(keys, values)", 4, name="groups")
 TO_LIST = Primitive("x", "list(x)", 0)
 TO_TUPLE = Primitive("x", "tuple(x)", 1)
 TO_SET = Primitive("x", "set(x)", 1)
@@ -71,6 +72,7 @@ CROSS = Primitive(
 )
 COUNT_UP = Primitive("n", "count(n)", 4, item="k", runner=lambda n: range(n, n + _FARTHEST))
 COUNT_DOWN = Primitive("n", "range(n, 0, -1)", 4, item="k", size="n")
+RANGE_FROM = Primitive("a, b", "range(a, b)", 2, item="k", size="b - a")
 ENTRIES = Primitive("d: dict[A, T] -> list[tuple[A, T]]", "d.items()", 0, item="key value")
 
 

@@ -43,7 +43,7 @@ POWER_MODULO = Primitive(
 ROOT = Primitive(_ONE, "isqrt(a)", 10)
 FACTORIAL = Primitive(_ONE, "factorial(a)", 10, size="10 * a")
 CHOOSE = Primitive(_TWO, "comb(a, b)", 12, size="a")
-GCD = Primitive(_TWO, "gcd(a, b)", 8, symmetric=True)
+GCD = Primitive(_TWO, "gcd(a, b)", 8, kernel=_whole(np.gcd), symmetric=True)
 LCM = Primitive(_TWO, "lcm(a, b)", 10, symmetric=True)
 BIT_AND = Primitive(_TWO, "a & b", 8, kernel=_whole(np.bitwise_and), symmetric=True)
 BIT_OR = Primitive(_TWO, "a | b", 8, kernel=_whole(np.bitwise_or), symmetric=True)

@@ -20,6 +20,7 @@ REPLACE = Primitive(
 )
 PAD = Primitive("s: str, n: int -> str", "s.zfill(n)", 10, size="n")
 SORT_CHARACTERS = Primitive(_EDIT, '"".join(sorted(s))', 6)
+SORTED = Primitive(_PARTS, "sorted(s)", 5, name="ordered")
 
 CHARACTERS = Primitive("s: str -> list[str]", "list(s)", 3, name="characters", item="c")
 WORDS = Primitive(

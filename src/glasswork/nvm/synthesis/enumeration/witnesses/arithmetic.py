@@ -12,7 +12,7 @@ from glasswork.nvm.terms.term import Constant, Term, call
 
 _KEPT, _CHECKED = 3, 6
 _PAIRS_PER_SECOND = 5e6
-_ROUND_DOWN = (2, 3, 4, 5, 6, 10, 100)
+_ROUND, _UNITS = (1000, 100, 10, 5, 1), (24, 60, 100, 256, 1000, 3600)
 
 
 def plus(term: Term, amount: int) -> Term:
@@ -49,6 +49,7 @@ def affine(goal: Goal) -> Iterator[Term]:
             yield line if whole else call(numbers.DIVIDE, line, Constant(slope.denominator))
     yield from _wrapped(goal)
     yield from _rounded(goal)
+    yield from _middle_places(goal) if goal.limit > 24 else ()
 
 
 def _lines(term: Term, factor: int, offset: int) -> Iterator[Term]:
@@ -76,16 +77,29 @@ def _wrapped(goal: Goal) -> Iterator[Term]:
 
 
 def _rounded(goal: Goal) -> Iterator[Term]:
-    """`term // d`, for the usual divisors."""
+    """`term // d`. Each positive value of the goal bounds d from above."""
     table, rows = goal.rows(int, 6)
-    first = goal.telling[0]
-    for divisor in _ROUND_DOWN:
-        near = np.flatnonzero(np.floor(rows[:, first] / divisor) == goal.cells[first])
-        goal.spend(len(rows) + len(near) * len(goal.columns), 0.3)
-        for row in near[(np.floor(rows[near] / divisor) == goal.cells).all(axis=1)][:1]:
-            term = table.term(row)
-            halved = call(numbers.HALF, term)
-            yield halved if divisor == 2 else call(numbers.DIVIDE, term, Constant(divisor))
+    if (positive := goal.cells > 0).any():
+        most = np.floor(rows[:, positive] / goal.cells[positive]).min(axis=1)
+        goal.spend(6 * rows.size, 2)
+        right = (most > 1) & (np.floor(rows / most[:, None]) == goal.cells).all(axis=1)
+        for row in np.flatnonzero(right)[:2]:
+            term, largest = table.term(row), int(most[row])
+            for divisor in dict.fromkeys(largest // unit * unit for unit in _ROUND):
+                if (np.floor(rows[row] / divisor) == goal.cells).all():
+                    halved = call(numbers.HALF, term)
+                    yield halved if divisor == 2 else call(numbers.DIVIDE, term, Constant(divisor))
+
+
+def _middle_places(goal: Goal) -> Iterator[Term]:
+    """`term // a % m`, as for the minutes in a number of seconds."""
+    table, rows = goal.rows(int, 24, 0)
+    for row in np.flatnonzero(table.own[: len(rows)] & (np.abs(rows).max(axis=1) > _UNITS[0]))[:2]:
+        for unit in _UNITS:
+            modulus = int(np.gcd.reduce((rows[row] // unit - goal.cells).astype(np.int64)))
+            if modulus > max(goal.values):
+                units = call(numbers.DIVIDE, table.term(row), Constant(unit))
+                yield call(numbers.REMAINDER, units, Constant(modulus))
 
 
 def operands(goal: Goal) -> Iterator[Term]:

@@ -108,6 +108,9 @@ def _undone_arithmetic(goal: Goal) -> Iterator[Term]:
         yield call(numbers.POWER_OF_TWO, term)
     if set(values) == {0, 1} and (term := goal.solve([*map(bool, values)], 4, 0.3)):
         yield call(numbers.ONE_IF, term)
+    long = min(values) >= 0 and max(values) > 99 and goal.effort > 0.1
+    if long and (term := goal.solve([[*map(int, str(n))] for n in values], 8, 0.1)):
+        yield call(sequences.FROM_DIGITS, term)
     table, rows = goal.rows(int, 10)
     divides = (rows != 0).all(axis=1) & (np.abs(rows) > 1).any(axis=1) & table.own[: len(rows)]
     divides = np.flatnonzero(divides)[:2000]

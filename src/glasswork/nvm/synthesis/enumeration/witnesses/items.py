@@ -13,19 +13,17 @@ from glasswork.nvm.synthesis.enumeration.goals import Goal
 from glasswork.nvm.synthesis.enumeration.shelves import Table
 from glasswork.nvm.synthesis.enumeration.signatures import level_of
 from glasswork.nvm.synthesis.enumeration.witnesses.matches import has_items, rearranged
-from glasswork.nvm.terms.operations import forms, sequences
-from glasswork.nvm.terms.term import Constant, Term, Variable, call, is_call, substituted, variables
-from glasswork.nvm.terms.types import INT
+from glasswork.nvm.terms.operations import forms, sequences, strings
+from glasswork.nvm.terms.term import Term, call, is_call, variables
 
 _MOST_DROPPED = 15  # Items that a filter drops, for each that it keeps.
-_PREVIOUS, _RESULT = "previous", "result"
 
 
 def _price(scope: Scope) -> float:
     return 2 * scope.source.level
 
 
-def _alike_in_length(goal: Goal, most: int) -> Iterator[Scope]:
+def alike_in_length(goal: Goal, most: int) -> Iterator[Scope]:
     """Scopes with an item for each of the goal's: the usual ones, and then others of the bank's.
 
     Two lists in step come first, since whatever one of them alone can give, they can too.
@@ -40,47 +38,12 @@ def _alike_in_length(goal: Goal, most: int) -> Iterator[Scope]:
 
 def maps(goal: Goal) -> Iterator[Term]:
     """Each of the goal's items from the item at the same place in another list."""
-    for n, scope in enumerate(_alike_in_length(goal, goal.width(2, 8))):
+    for n, scope in goal.numbered(alike_in_length(goal, goal.width(2, 8))):
         inside = scope, scope.columns(goal.columns)
         if body := goal.solve(
             goal.within(scope).items, _price(scope), 0.3 / (1 + n) ** 1.3, inside=inside
         ):
             yield scope.loop(forms.MAP, body)
-
-
-def dicts(goal: Goal) -> Iterator[Term]:
-    """A value for each key, where the keys are the items of a list or come from those."""
-    rows = goal.related(
-        list, lambda v, d: all(map(list(d).__contains__, v)) and all(k in v for k in d)
-    )
-    usual = (s for s in goal.scopes(4, 1) if len(s.source.variables) < 3)
-    for scope in islice(chain(goal.scopes_of(rows[:3]), usual), 8):
-        columns = scope.columns(goal.columns)
-        owners = np.searchsorted(goal.columns, scope.owners[columns]).tolist()
-        scope.reach(4, goal.effort / 10)
-        table, cells = goal.rows_in(scope, columns, object, 4, 0.1)
-        for row in np.flatnonzero(table.own[: len(cells)] & ~np.isnan(cells).any(axis=1))[:30]:
-            keys = goal.bank.space.store.values(cells[row])
-            owned = [*zip(owners, keys, strict=True)]
-            if all(isinstance(k, int | str | tuple) for k in keys) and all(
-                (o, k) in owned for o in set(owners) for k in goal.values[o]
-            ):
-                yield from _with_keys(goal, scope, table.term(row), owned)
-                break
-
-
-def _with_keys(
-    goal: Goal, scope: Scope, key: Term, owned: Sequence[tuple[int, Any]]
-) -> Iterator[Term]:
-    """A goal for the entries, and another for a test if the dicts lack some items' keys."""
-    inside, spent = (scope, scope.columns(goal.columns)), _price(scope) + 4
-    kept = np.array([k in goal.values[o] for o, k in owned])
-    entries = [goal.values[o].get(k) for o, k in owned]
-    if body := goal.solve(entries, spent, 0.3, where=kept, inside=inside):
-        if kept.all():
-            yield scope.loop(forms.MAP_TO_DICT, key, body)
-        elif test := goal.solve(kept.tolist(), spent + goal.bits(body), 0.3, inside=inside):
-            yield scope.loop(forms.MAP_SOME_TO_DICT, key, body, test)
 
 
 def _sums_to_lengths(
@@ -111,7 +74,7 @@ def filters(goal: Goal) -> Iterator[Term]:
     if goal.effort > 0.02:
         rows = goal.related(list, lambda value, wanted: _places(value, wanted) is not None, 8)
         scopes += islice(filter(roomy, goal.scopes_of(rows[:20])), goal.width(1, 4))
-    for n, scope in enumerate(scopes):
+    for n, scope in goal.numbered(scopes):
         share = 0.2 / (1 + n) ** 0.5
         if _price(scope) + 6 < goal.limit:
             yield from _by_counts(goal.within(scope), scope, share / 3)
@@ -232,45 +195,9 @@ def flat_maps(goal: Goal) -> Iterator[Term]:
     options.sort(key=itemgetter(0))
     for n, (_, scope, sizes) in enumerate(options[: goal.width(1, 4)]):
         ends = np.append(0, sizes.cumsum()).astype(int).tolist()
-        pieces = [goal.items[start:stop] for start, stop in pairwise(ends)]
+        whole: Any = "".join(goal.items) if goal.kind is str else goal.items
+        pieces = [whole[start:stop] for start, stop in pairwise(ends)]
         inside = scope, scope.columns(goal.columns)
         if body := goal.solve(pieces, _price(scope) + 3, 0.25 / (1 + n), inside=inside):
-            yield call(sequences.FLATTEN, scope.loop(forms.MAP, body))
-
-
-def scans(goal: Goal) -> Iterator[Term]:
-    """Each of the goal's items from the one before it, and from the item of another list."""
-    if goal.bank.depth or goal.lengths.max() < 3 or any(type(v) is not int for v in goal.items):
-        return
-    previous, result = Variable(_PREVIOUS, 1), Variable(_RESULT, 1)
-    for plain in islice(_alike_in_length(goal, 0), 2):
-        goal = goal.within(plain)
-        columns, before = plain.columns(goal.columns), [0] * plain.width
-        for column, item in zip(columns[1:], goal.items, strict=False):
-            before[column] = item
-        scope = Scope(goal.bank, plain.source, (previous, INT, before))
-        later = np.append(False, np.diff(plain.owners[columns]) == 0)
-        step = goal.solve(
-            goal.items, _price(scope) + 10, 0.15, where=later, inside=(scope, columns)
-        )
-        if step and previous in variables(step):
-            yield from _scans(scope, step, previous, result)
-
-
-def _scans(scope: Scope, step: Term, previous: Variable, result: Variable) -> Iterator[Term]:
-    """The ways to start: with the first item, or from a usual constant."""
-
-    def appended(term: Term) -> Term:
-        return call(sequences.JOIN, result, call(sequences.WRAP, term))
-
-    items, item = scope.source.term, scope.source.pattern
-    if isinstance(item, Variable) and scope.index not in variables(step):
-        grown = appended(substituted(step, {previous: call(sequences.LAST, result)}))
-        rest, start = call(sequences.TAIL, items), call(sequences.HEAD, items)
-        yield call(forms.LOOP, item, rest, result, start, grown, result)
-    running, steps = (
-        forms.display(tuple, *p) for p in ((previous, result), (step, appended(step)))
-    )
-    for first in (0, 1):
-        start = forms.display(tuple, Constant(first), Constant([]))
-        yield scope.loop(forms.LOOP, running, start, steps, result)
+            joined = strings.CONCATENATE if goal.kind is str else sequences.FLATTEN
+            yield call(joined, scope.loop(forms.MAP, body))

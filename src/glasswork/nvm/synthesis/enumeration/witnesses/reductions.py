@@ -25,7 +25,7 @@ WITH_DEFAULT = {
     sequences.MAX: forms.MAX_OR,
     sequences.MIN: forms.MIN_OR,
 }
-_MOST_BODIES, _MOST_PAIRED = 30_000, 400
+_MOST_BODIES, _MOST_PAIRED, _MOST_FACTORS = 30_000, 400, 12
 _OF_PAIRS = (numbers.SMALLER, numbers.LARGER, numbers.MULTIPLY, numbers.DISTANCE)
 _PAIRS_PER_SECOND, _NOTHING = 2e5, np.inf
 
@@ -89,6 +89,8 @@ def reductions(goal: Goal) -> Iterator[Term]:
             if goal.kind is not bool:
                 yield from reducer.of_values()
                 yield from reducer.by_key()
+            if goal.kind is int:
+                yield from reducer.of_products()
 
 
 def sums_of_pairs(goal: Goal) -> Iterator[Term]:
@@ -180,6 +182,34 @@ class _Reducer:
             for k in self.surviving(bits, result)[:2]:
                 test = self.tests.terms(tests[k] - 1)[0] if tests[k] else None
                 yield self._completed(reduction, scope.listed(table.term(bodies[k]), test))
+
+    def of_products(self) -> Iterator[Term]:
+        """A sum of any term times a cheap one, or of a term and a constant. Both are linear."""
+        goal, (table, cells) = self.goal, self.rows(int)
+        own = np.flatnonzero(table.own[: len(cells)])
+        if len(set(goal.cells[self.places])) < 4 or not len(own):
+            return
+        first, wanted = cells[own, self.spans[0]], goal.cells[self.places[0]]
+        goal.spend(first.size * 4 + len(own) * _MOST_FACTORS, 2)
+        a, b = (own[each] for each in np.nonzero(first @ first[:_MOST_FACTORS].T == wanted))
+
+        def product_sum(rows: Indices, span: slice) -> Cells:
+            return (cells[a[rows], span] * cells[b[rows], span]).sum(axis=1)
+
+        offsets = (wanted - first.sum(axis=1)) / first.shape[1]
+        whole = np.flatnonzero((offsets % 1 == 0) & (offsets != 0))
+
+        def offset_sum(rows: Indices, span: slice) -> Cells:
+            return (cells[own[whole[rows]], span] + offsets[whole[rows], None]).sum(axis=1)
+
+        bodies = [
+            call(numbers.MULTIPLY, table.term(b[k]), table.term(a[k]))
+            for k in self.surviving(table.bits[a] + table.bits[b] + 4, product_sum)[:2]
+        ] + [
+            plus(table.term(own[whole[k]]), int(offsets[whole[k]]))
+            for k in self.surviving(table.bits[own[whole]] + 10, offset_sum)[:1]
+        ]
+        yield from (call(sequences.SUM, self.scope.loop(forms.MAP, body)) for body in bodies)
 
     def by_key(self) -> Iterator[Term]:
         """The item with the largest or the smallest key. Ties may go to the last, or by value."""
