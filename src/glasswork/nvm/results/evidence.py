@@ -106,11 +106,15 @@ class Question(Case):
         own, other = style.result(output), style.result(rival_output)
         return cls(style.given(given), own, other, rival, plain=style.plain)
 
+    def shown(self, name: str, longest: int = 24) -> str:
+        """One of the values. Beside a rival, None is a result rather than the lack of one."""
+        is_none = self.rival is not None and getattr(self, name) is None
+        return "None" if is_none else super().shown(name, longest)
+
     def __str__(self) -> str:
         answers = f"This program gives {self.shown('output')}"
-        if self.rival is not None or self.rival_output is not None:
-            other = "None" if self.rival_output is None else self.shown("rival_output")
-            answers += f", and another that fits gives {other}"
+        if self.rival or self.rival_output is not None:
+            answers += f", and another that fits gives {self.shown('rival_output')}"
         return f"What should {self.shown('input', 200)} give? {answers}."
 
 
