@@ -187,7 +187,7 @@ def _boxes(
         if low == high and not whole:  # All the numbers have this digit.
             if not (mask := allowed & _mask(table, low, low + 1)):
                 return
-            masks.update({layer: mask} if mask != _ANY else ())
+            masks.update({layer: mask} if mask != _ANY else {})
             first, last = first % unit, last % unit
             continue
         edges = [top for top in sorted({low, high}) if top not in whole]
