@@ -232,7 +232,7 @@ GENERAL_EXPRESSIONS = {
         math.isnan(<float> * math.inf);;math.isinf(<float>);;(<float>).is_integer()
         operator.contains(<list[T]>, <T>);;operator.ne(<T>, <T>);;operator.gt(<O>, <O>)
         <set[K]>.issubset(<list[K]>);;<set[K]>.issuperset(<list[K]>);;(<str> in string.printable)
-        (Counter(<list[K]>) == Counter(<list[K]>));;any(noted(<B|v:T>) for v in <list[T]>)
+        (Counter(<list[K]>) == Counter(<list[K]>));;any(noted(<U|v:T>) for v in <list[T]>)
     """),
     "str": _lines("""
         str(<T>);;repr(<list[T]>);;str(<dict[K,T]>);;format(<float>, '8.2f')
