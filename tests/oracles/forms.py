@@ -185,6 +185,7 @@ GENERAL_STATEMENTS = _lines("""
     for w in [iter(<row>)]: print(list(itertools.takewhile(lambda v: <B|v:int>, w)), list(w))
     for w in [<$set[K]>]: w.difference_update(<list[K]>); w.intersection_update(<set[K]>)
     for k8 in <set[int]>: <$int> += abs(k8)
+    for w in [<set[K]>]: k10 = {v: [v] for v in w}; print(sorted(k10.items()), <K> in k10)
     k6, k7 = set(), <set[int]> ¶for k8 in k7: k6.add(k8 * k8) ¶print(sorted(k6), flush=True)
     k6 = <$dict[str,int]>; k7 = [1] * 9 ¶for k8 in k6: k6[k8] += k7.pop()
     k6 = <dict[K,T]> ¶try: ¶  for k8 in k6: del k6[k8] ¶except RuntimeError: print(k6)
@@ -197,6 +198,7 @@ GENERAL_EXPRESSIONS = {
         (<float> / <N>);;(<float> // 0.75);;(<float> % <N>);;(-<float>);;abs(<float>)
         float(<money>);;operator.truediv(<int>, math.tau);;math.pow(<N>, 3)
         ((<N> / 4) ** 2);;(abs(<N> * 4) ** 0.5);;math.fabs(<int>);;math.copysign(<float>, <N>)
+        (1.0 * 2 ** -<N>)
         (<int> * 10 ** -2);;float(<str>);;divmod(<float>, 2)[<N> % 2];;max(<float>, math.pi)
         round(<float>, <N>);;math.sqrt(abs(<int>));;float(str(<float>));;min(<float>, math.inf)
     """),
@@ -268,6 +270,7 @@ GENERAL_EXPRESSIONS = {
     """),
     "list[float]": _lines("sorted(<list[float]>);;sorted(<list[float]>, key=abs)"),
     "list[O]": _lines("""
+        ordered(<list[O]>, [None, noted][<N> % 2])
         heapq.nsmallest(<N>, <list[O]>);;sorted(<list[O]>, key=noted);;heapq.nlargest(2, <list[O]>)
         list(heapq.merge(sorted(<list[O]>), sorted(<list[O]>)))
     """),
@@ -289,6 +292,7 @@ from functools import cache, cmp_to_key, lru_cache, partial, reduce
 HELPERS = {
     "noted": "def noted(v):\n print(v)\n return v",
     "first": "def first(v, *others):\n return v",
+    "ordered(": "def ordered(items, key=None):\n return sorted(items, key=key)",
     "applied(": "def applied(f, v):\n return f(v)",
     "scaled(": "def scaled(v, /, *, by=1, plus=0):\n return v * by + plus",
     "twice(": "def twice(items):\n for v in items:\n  yield v\n  yield v",

@@ -149,10 +149,13 @@ def run(
 ) -> None:
     """Run a model on one input, or on each input of a file."""
     from glasswork.nvm import SourceTrace
+    from glasswork.nvm.compiler.execution import as_symbols
+    from glasswork.nvm.results.calling import value_of
 
     model = _open(model_path, machine, max_ticks, digits, function, words or [])
     style, outputs = model.style, list[list[Any] | None]()
-    traces, failures = [], []
+    traces, failures, reprs = [], [], list[str | None]()
+    plain_call = value_of(model)
     inputs = _inputs(model, words or [], file, symbols)
     column_check.get()()
     for place, given in inputs:
@@ -164,7 +167,12 @@ def run(
                 say_listing(run.lines() if isinstance(run, SourceTrace) else run.listing())
                 say("")
             with redirect_stdout(sys.stderr if as_json else sys.stdout):  # For a program's print.
-                outputs.append(output := model.output(given, engine))
+                if plain_call:
+                    reprs.append(repr(value := plain_call(given, engine)))
+                    outputs.append(as_symbols(value))
+                    output = [value]
+                else:
+                    outputs.append(output := model.output(given, engine))
         except GlassworkError as error:
             if not place:
                 raise
@@ -173,6 +181,7 @@ def run(
             failures.append(f"{place}: {error}")
             tell(failures[-1])
             outputs.append(None)
+            reprs.append(None)
             output = []  # An empty line keeps the outputs level with their rows.
         if not as_json:
             say(_line(style, given, output, len(words or ()) < 2))
@@ -180,6 +189,8 @@ def run(
         tables = {"traces": [listing.records() for listing in traces]} if trace else {}
         listed = [out and _symbols(style, out) for out in outputs]
         results = {"results": [out and out[0] for out in outputs]} if style.plain else {}
+        if plain_call:
+            results["reprs"] = [*reprs]
         say_json({"outputs": listed, **results, "engine": engine, "failures": failures} | tables)
     if failures:
         raise typer.Exit(1)

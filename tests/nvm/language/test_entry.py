@@ -45,9 +45,13 @@ def test_types_that_are_not_annotated_come_from_the_call(engine):
 
 
 @both
-def test_the_arguments_are_left_as_they_were(engine):
-    clear = nvm.compile("def clear(rows): rows[0].clear()").function(engine)
-    assert (clear(rows := [[1], [2]]), rows) == (None, [[1], [2]])
+def test_only_a_function_without_a_result_changes_its_arguments(engine):
+    clear = nvm.compile("def clear(rows, *, k=0): rows[k].clear()").function(engine)
+    assert (clear(rows := [[1], [2]]), rows) == (None, [[], [2]])
+    last = nvm.compile("def last(rows): return rows.pop()").function("symbolic")
+    assert (last(rows), rows) == ([2], [[], [2]])
+    with pytest.raises(InputError, match="plain dict"):
+        last(Counter("ab"))
     with pytest.raises(InputError, match="stands twice"):
         clear([[1]] * 2)
 
@@ -87,6 +91,24 @@ def test_a_function_takes_literals_on_the_command_line(definition, word, result,
     (file := tmp_path / "p.py").write_text(f"def {definition}")
     said = cli("nvm", "run", file, word, "--json", "--engine", "symbolic")
     assert json.loads(said.out)["outputs"] == [result]
+
+
+@pytest.mark.parametrize(
+    ("words", "printed"),
+    [
+        (["1"], "[1, '!']"),
+        (["'1'", "mark='?'"], "['1', '?']"),
+        (["mark=2", "v=a=b"], "['a=b', 2]"),
+        (["1", "v=2"], "second value"),
+        (["mark=2", "1"], "follows a keyword"),
+        (["true"], "write True"),
+        (["1", "--function", "g"], "there is no function named g; there are f"),
+    ],
+)
+def test_the_command_line_is_a_call_in_python(words, printed, cli, tmp_path):
+    (file := tmp_path / "p.py").write_text("def f(v, mark='!'): return [v, mark]")
+    said = cli("nvm", "run", file, *words, "--engine", "symbolic")
+    assert (printed in said.out + said.err, said.status) == (True, 2 * (printed[0] != "["))
 
 
 LIMIT = 10
@@ -220,6 +242,12 @@ def test_equal_numbers_in_a_plain_list_are_equal(engine):
         "t, n = set(), 0\n u = t\n for v in s:\n  t.add(v + 1)\n  n += v in u\n return n",
         "t, n = set(), 0\n u = [t]\n for v in s:\n  t |= {v + 1}\n  n += v in u[0]\n return n",
         "for v in s: OUT.append(v)",
+        "d = {v: 1 for v in s}\n return list(d)",
+        "return {v % 2: v for v in s}",
+        "def g(): return {v: 1 for v in s}\n return list(g())",
+        "d = {}\n for v in s: d[v] = len(d)\n return d",
+        "d = {}\n for v in s:\n  v %= 2\n  d[v] = 1\n return d",
+        "d = {}\n for v in s: d[v] = 1\n return max(d, key=d.get)",
         "n = 0\n g = [lambda: n][0]\n for v in s: n += v * g() + 1\n return n",
         "n = ''\n g = [lambda: n][0]\n for v in s: n += str(v)\n return g()",
         "out = []\n g = [out.append][0]\n len([g(v) for v in s])\n return out",

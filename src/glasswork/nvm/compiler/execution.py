@@ -1,9 +1,11 @@
 """Running a program of either form, on either engine."""
 
 import ast
+import io
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
 from decimal import Decimal
 from functools import cached_property
 from string import printable
@@ -34,6 +36,8 @@ MAX_NEURAL_INPUT = 100_000
 _LEAST_LENGTH, _MOST_KEPT_SYMBOLS = 32, 2_000
 _TICKS_PER_RULE = 2_000  # More than a network takes for one tick of a program's own machine.
 _TRACED_TICKS = 300_000
+_VAGUE = (Status.VALUE, Status.UNASSIGNED, Status.LOOKUP, Status.MEMORY)
+_UNKNOWN_CHARACTER = "a network knows a character above chr(255) only from its input or its program"
 
 
 def as_symbols(result: Any) -> list[str]:
@@ -131,7 +135,8 @@ class Executor:
                 return self.call(signatures.from_literals(self.python.function, given), engine)
             if engine == "symbolic":
                 return self._widening(lambda each: each.evaluate(given))
-            return self._widening(lambda each: each._neural(given, 1))
+            with self._explained(lambda: self.value(given, "symbolic")):
+                return self._widening(lambda each: each._neural(given, 1))
         if self.uses_own_machine(engine):
             return runner.output(given, engine)
         try:
@@ -214,7 +219,25 @@ class Executor:
         if engine == "symbolic":
             return program.evaluate(*arguments, max_ticks=self.max_ticks)
         network = self._network_taking(arguments)
-        return self._with_memory(network, lambda n: n.run(n.encode(arguments), self.max_ticks))
+        with self._explained(lambda: program.evaluate(*arguments, max_ticks=self.max_ticks)):
+            return self._with_memory(network, lambda n: n.run(n.encode(arguments), self.max_ticks))
+
+    @contextmanager
+    def _explained(self, symbolic: Callable[[], Any]) -> Iterator[None]:
+        """A network's failure is only a status. If the symbolic engine has it too, it says more."""
+        try:
+            yield
+        except RunError as failure:
+            if failure.status not in _VAGUE:
+                raise
+            try:
+                with redirect_stdout(io.StringIO()):
+                    symbolic()
+            except RunError as other:
+                raise (other if other.status == failure.status else failure) from None
+            if failure.status == Status.LOOKUP:
+                failure.args = (f"{failure}; {_UNKNOWN_CHARACTER}",)
+            raise
 
     def _on_symbols(self, items: Iterable[Any], engine: str) -> Any:
         originals = {str(item): item for item in items}

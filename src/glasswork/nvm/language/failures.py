@@ -1,5 +1,6 @@
 """How a program is refused, and the ways in which a run can end on every engine."""
 
+import builtins
 from collections.abc import Sequence
 from decimal import InvalidOperation
 from difflib import get_close_matches
@@ -29,7 +30,10 @@ def unknown(line: int, what: str, name: str, known: Sequence[str]) -> Refusal:
     close = get_close_matches(name.rpartition(".")[2], known, 1, cutoff=0.7)
     hint = "".join(f"; did you mean {each}?" for each in close)
     hint = f"; {_INSTEAD[name]}" if name in _INSTEAD else hint
-    return Refusal(line, f"there is no {what} {name} in the language or the program{hint}")
+    module = name.rpartition(".")[0]
+    part = module or "Python's built-ins" * hasattr(builtins, name)
+    where = f", which has only some of {part}" if part and what != "method" else " or the program"
+    return Refusal(line, f"there is no {what} {name} in the language{where}{hint}")
 
 
 class Leave(BaseException):
@@ -75,7 +79,7 @@ BY_NAME["decimal.InvalidOperation"] = InvalidOperation
 CAUSES = {
     Status.OVERFLOW: "a number overflows its {digits} digits (see --digits)",
     Status.INDEX: "an index is out of range",
-    Status.LOOKUP: "a table has no entry for the key",
+    Status.LOOKUP: "a dict or a set has no entry for the key",
     Status.ZERO: "it divides by zero",
     Status.VALUE: "it cannot handle a value",
     Status.UNASSIGNED: "a value is needed where there is None, or a variable that was never set",
@@ -88,8 +92,11 @@ CAUSES = {
 class Failure(Exception):
     """A run ended without an output, on a `line` of the program if that is known.
 
-    With an `exception`, it can be caught as that.
+    With an `exception`, it can be caught as that. A `detail` replaces the status's own words, and
+    a `note` follows them.
     """
+
+    note = ""
 
     def __init__(
         self, status: Status, line: int = 0, detail: str = "", exception: type | None = None

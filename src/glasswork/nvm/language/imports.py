@@ -26,6 +26,7 @@ _HINTS = {
     ),
 }
 """The imports that serve only annotations."""
+_LISTED = ", ".join([*MODULES, "typing"])
 _CLASSES = ("int", "float", "str", "bool", "list", "tuple", "set", "dict", "range", "object", "any")
 Members = Callable[[str], Collection[str]]
 """The public names of one of the `MODULES`."""
@@ -109,7 +110,7 @@ def _imported(node: ast.AST, members: Members) -> Iterator[tuple[str, str]]:
 
 def _members(module: str, members: Members, line: int) -> Collection[str]:
     if module not in (*MODULES, *_HINTS):
-        cause = f"{module} cannot be imported; the language has parts of {', '.join(MODULES)}"
+        cause = f"{module} cannot be imported; the language has parts of {_LISTED}"
         raise Refusal(line, cause)
     return _HINTS.get(module) or members(module)
 
@@ -144,7 +145,8 @@ class _Resolver(ast.NodeTransformer):
         if meaning := self.meanings.get(node.id):
             return self._meaning(meaning, node)
         if node.id[:2] == "__" or (hasattr(builtins, node.id) and node.id not in BY_NAME):
-            raise unknown(node.lineno, "function", node.id, FUNCTIONS)
+            what = "exception" if node.id.endswith("Error") else "function"
+            raise unknown(node.lineno, what, node.id, FUNCTIONS)
         return node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:

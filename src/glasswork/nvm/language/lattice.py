@@ -15,6 +15,7 @@ from glasswork.nvm.language.types import (
     NUMBERS,
     SCALARS,
     SYMBOL,
+    TOO_DEEP,
     Clash,
     DictType,
     Fatal,
@@ -57,7 +58,7 @@ class Lattice:
         if a is b:
             return a
         if depth > MAX_DEPTH:
-            raise Fatal("lists are nested too deeply, or a list contains itself")
+            raise Fatal(TOO_DEEP)
         match a, b:
             case _ if a is None or b is None:
                 return a or b

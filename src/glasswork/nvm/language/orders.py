@@ -3,10 +3,11 @@
 import ast
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 
 from glasswork.nvm.language.effects import matters, may_change
-from glasswork.nvm.language.names import Cell, callee_name
-from glasswork.nvm.language.scopes import local_names, names_in
+from glasswork.nvm.language.names import VIEWS, Cell, callee_name
+from glasswork.nvm.language.scopes import local_names, names_in, walk
 from glasswork.nvm.language.syntax import Definition
 
 _BLIND = ("len", "sorted", "min", "max", "set", "any", "all")
@@ -23,6 +24,7 @@ class Orders:
 
     def __init__(self, function: ast.FunctionDef, module: Mapping[str, Definition]) -> None:
         self._function, self._module = function, module
+        self._key: str | None = None  # A variable that is another item in each round of a loop.
         nodes = [*ast.walk(function)]
         self._parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
         self._names = [
@@ -44,6 +46,36 @@ class Orders:
         )
         return (fresh or not given) and all(self._is_blind(node, line * fresh) for node in uses)
 
+    def is_unordered_dict(self, name: str) -> bool:
+        """Whether a variable only ever has a new dict, whose order nothing sees."""
+        given = any(each.arg == name for each in self._function.args.args)
+        uses = [node for node in self._names if node.id == name]
+        own = name in local_names(self._function) and not given
+        return own and all(map(self._misses_dict_order, uses))
+
+    @cached_property
+    def is_entry(self) -> bool:
+        """Whether no code calls the function. The order of a dict is then no part of its result."""
+        nodes = (node for each in self._module.values() for node in walk(each.node))
+        names = (getattr(n, "id", getattr(getattr(n, "value", None), "name", "")) for n in nodes)
+        return self._function.name.isidentifier() and self._function.name not in names
+
+    def _misses_dict_order(self, name: ast.Name) -> bool:
+        use: ast.AST = name
+        parent = self._parents[use]
+        if isinstance(parent, ast.Attribute) and parent.attr in VIEWS:
+            parent = self._parents[use := self._parents[parent]]
+        match parent:
+            case ast.Call(args=[_], keywords=keywords) if callee_name(parent) in _BLIND:
+                return all(each.arg != "key" for each in keywords)
+            case ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[whole]):
+                return whole is use
+            case ast.Assign(targets=[target], value=ast.Dict() | ast.DictComp()):
+                return target is name
+            case ast.Subscript(value=whole) | ast.Attribute(value=whole, attr="get"):
+                return whole is name
+        return isinstance(parent, ast.Return) and use is name and self.is_entry
+
     def commutes(self, loop: ast.For) -> bool:
         """Whether the rounds of a loop may come in any order, if its sums are of whole numbers."""
         inside = [node for node in self._names if self._is_inside(node, loop)]
@@ -55,6 +87,8 @@ class Orders:
             if self._is_set_first(node, [each for each in inside if each.id == name])
         }
         own -= {node.id for node in self._names if node not in inside and self._reads(node)}
+        stores = [n.id for n in inside if isinstance(n.ctx, ast.Store)]
+        self._key = key if stores.count(key := getattr(loop.target, "id", "")) == 1 else None
         updates = [*self._updates(loop.body, own)]
         ways = {(name, way) for name, way, _ in updates}
         mentions, expected = Counter(node.id for node in inside), Counter[str]()
@@ -158,6 +192,11 @@ class Orders:
                     pass
                 case ast.AugAssign(target=ast.Name(id=name), op=sign):
                     yield name, _UPDATES.get(type(sign), "?"), 1
+                case ast.Assign(
+                    targets=[ast.Subscript(value=ast.Name(id=name), slice=ast.Name(id=key))]
+                ) if key == self._key and self.is_unordered_dict(name):
+                    yield name, ".[]=", 1
+                    parts = [node.value]
                 case ast.AugAssign(target=Cell(value=ast.Name(id=name)), op=ast.Add()):
                     yield name, "shared +", 1
                     parts = [node.value]

@@ -94,12 +94,11 @@ _VERBS = {
     **dict.fromkeys(("unordered", "items", "unordered items"), "a loop"),
     "negative": "-",
     "take in": "update",
-    "commutes": "a sum over a set, whose order could matter,",
     "==": "comparing",
     "compare": "comparing",
     "bool": "a condition",
     "for": "a loop",
-    "number": "counting",
+    "part": "join",
     "unpack": "unpacking",
     "write": "a program's result",
     "item": "a program's result",
@@ -187,6 +186,13 @@ def mismatch(name: str, given: Sequence[Type]) -> Clash:
     ordered = name in ("for", "items", "str", "repr", "[]", ".pop", "unpack")
     if ordered and isinstance(types.present(given[0]), types.SetType):
         return Clash("the order of a set is not defined; put it in sorted(...) first")
+    if name == "commutes":
+        return Clash("this adds up a set, whose order could matter; put it in sorted(...) first")
+    if name == "number":
+        hint = "; divide with //, or use int(...)" * (given[0] == types.FLOAT)
+        return Clash(f"a count cannot take {describe(given[0])}{hint or types.advice(*given)}")
+    if name in ("[]=", "[:]=", "del") and (given[0] is types.TEXT or _TAKES["Row"](given[0])):
+        return Clash(f"{describe(given[0])} cannot be changed; make a new one")
     what = _VERBS.get(name, name.lstrip(".").removesuffix(" by"))
     listed = " and ".join(map(describe, given)) or "nothing"
     return Clash(

@@ -111,7 +111,7 @@ class PythonProgram:
         """The entry: the function that a run calls."""
         name = self._parsed.entry
         if name not in self.own or not (function := self.own[name].function):
-            raise Refusal(1, f"there is no function named {name}")
+            raise Refusal(1, f"there is no function named {name}; define one with def")
         return function
 
     @property
@@ -173,7 +173,7 @@ class PythonProgram:
         """
         if self.takes_literals or self.function.name == ENTRY or len(words) != len(self._declared):
             return self
-        if not any(map(signatures.is_spelled_out, words)):
+        if not any(signatures.is_spelled_out(self.function, word) for word in words):
             return self
         arguments = signatures.from_literals(self.function, words)
         signatures.check_arguments(self.function, arguments)
@@ -234,9 +234,9 @@ class PythonProgram:
     def error(self, failure: Failure, digits: int = 0) -> RunError:
         """A failure of either engine in words, with its line."""
         cause = failure.detail or CAUSES[failure.status].format(digits=digits or self.digits)
-        lines = self.lines
-        if 0 < failure.line <= len(lines):
-            cause += f", on line {failure.line}: {quote(lines[failure.line - 1].strip())}"
+        line = self.lines[failure.line - 1].strip() if 0 < failure.line <= len(self.lines) else ""
+        cause += f" ({failure.note})" * bool(failure.note)
+        cause += f", on line {failure.line}: {quote(line)}" * bool(line)
         kind = OutOfTicks if failure.status is Status.ENDLESS else RunError
         error = kind(f"the program has no result: {cause}")
         error.status = failure.status

@@ -22,13 +22,15 @@ _HARMLESS = (
 _HINTS = ("annotation", "returns")
 
 
-def entry_name(tree: ast.Module) -> str:
-    """`program`, or else the one function that no other calls. `main` and tests come last."""
+def entry_name(tree: ast.Module, wanted: str | None) -> str:
+    """By default `program`, or the one function that no other calls. `main` and tests come last."""
     functions = {
         name: node for node in tree.body if _is_function(node) for name in bound_names(node)
     }
-    if ENTRY in functions or not functions:
-        return ENTRY
+    if wanted and functions and wanted not in functions:
+        raise InputError(f"there is no function named {wanted}; there are {', '.join(functions)}")
+    if wanted or ENTRY in functions or not functions:
+        return wanted or ENTRY
     trying = {name for name in functions if name == "main" or _is_test(functions[name])}
     others = {name: node for name, node in functions.items() if name not in trying} or functions
     constants = (

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Sequence
+from copy import copy
 from typing import Any
 
 from glasswork.nvm.language import templates
@@ -83,6 +84,9 @@ class _Shorthands(ast.NodeTransformer):
                 right=ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int(power))),
             ) if 0 < base < 1000 and 0 < power < 1000:
                 return ast.Constant(base**-power)
+            case ast.BinOp(op=ast.Pow(), right=ast.UnaryOp(op=ast.USub(), operand=size)):
+                if not isinstance(size, ast.Constant):
+                    return ast.Call(load("builtins._power"), [node.left, node.right], [])
             case ast.Attribute(value=ast.Call(args=given)) if names_class(node):
                 return built_in("class name", *given)
             case ast.Dict() if None in node.keys:
@@ -114,6 +118,10 @@ class _Shorthands(ast.NodeTransformer):
         stores = (n for n in nodes if not isinstance(getattr(n, "ctx", None), ast.Load))
         return sum(name in (getattr(n, "id", ""), getattr(n, "arg", "")) for n in stores) > 1
 
+    def _is_parameter(self, node: ast.expr) -> bool:
+        parameters = (each.arg for each in ast.walk(self.tree) if isinstance(each, ast.arg))
+        return isinstance(node, ast.Name) and node.id in parameters
+
     def _call(self, node: ast.Call) -> ast.expr | None:
         name, given, keywords = callee_name(node), node.args, node.keywords
         match name, given, node.func:
@@ -130,8 +138,13 @@ class _Shorthands(ast.NodeTransformer):
             case "sorted" | "min" | "max" | ".sort", _, _:
                 for keyword in (each for each in keywords if each.arg == "key"):
                     if applied := self._applied(keyword.value, 1):
-                        names = plain_parameters(*applied[0])
-                        keyword.value = _at(node, ast.Lambda(names, applied[1]))
+                        [item], body = applied
+                        if self._is_parameter(keyword.value):
+                            absent = ast.Compare(
+                                copy(keyword.value), [ast.Is()], [ast.Constant(None)]
+                            )
+                            body = ast.IfExp(absent, load(item), body)
+                        keyword.value = _at(node, ast.Lambda(plain_parameters(item), body))
             case "print", _, _:
                 node.keywords = [
                     k for k in keywords if k.arg != "flush" or not isinstance(k.value, ast.Constant)

@@ -29,7 +29,8 @@ _SCALARS: dict[str, Type] = {
     "none": types.NONE,
 }
 _SCALARS |= {"float": types.FLOAT, "decimal": types.DECIMAL}
-_CONTAINERS = (list, tuple, set, dict)
+_CONTAINERS = (list, tuple, set)
+_MISSPELT = {"true": "True", "false": "False", "null": "None"}
 _NO_LITERAL = (SyntaxError, ArithmeticError, ValueError, TypeError, RecursionError, MemoryError)
 
 
@@ -163,27 +164,45 @@ def check_count(function: ast.FunctionDef, given: int) -> None:
 
 
 def from_literals(function: ast.FunctionDef, texts: Sequence[str]) -> list[Any]:
-    """Arguments as typed on a command line: Python literals, but a `str` needs no quotes."""
-    kinds, given = declared(function), function.args
-    count = len(positional(function))
-    values = [*map(_literal, texts[:count], kinds)]
-    rest = [_literal(text, None) for text in texts[count:]]
+    """Arguments as typed on a command line: Python literals, but a `str` needs no quotes.
+
+    The last ones may be given by keyword, as in `k=3`.
+    """
+    given, count = function.args, len(positional(function))
+    kinds = dict(zip((each.arg for each in given.args), declared(function), strict=True))
+    first = next((k for k, text in enumerate(texts) if _keyword(function, text)), len(texts))
+    written = dict(zip(kinds, texts[: min(first, count)], strict=False))
+    for text in texts[first:]:
+        if not (name := _keyword(function, text)) or name in written:
+            raise InputError(
+                f"{quote(text)} follows a keyword, or gives a parameter a second value"
+            )
+        written[name] = text.partition("=")[2]
+    rest = tuple(_literal(text, None) for text in texts[count:first])
+    known = defaults(function) | ({given.vararg.arg: rest} if given.vararg else {})
+    known |= {name: _literal(text, kinds[name]) for name, text in written.items()}
     if rest and not given.vararg:
         check_count(function, len(texts))
-    known = defaults(function) | ({given.vararg.arg: tuple(rest)} if given.vararg else {})
-    for parameter in given.args[len(values) :]:
-        if parameter.arg not in known:
-            check_count(function, len(values))
-        values.append(known[parameter.arg])
-    return values
+        raise InputError(f"the program takes at most {count} values by position")
+    if missing := [name for name in kinds if name not in known]:
+        check_count(function, len(texts))
+        raise InputError(f"the program needs a value for {missing[0]}")
+    return [known[name] for name in kinds]
 
 
-def is_spelled_out(text: str) -> bool:
-    """Whether a word on a command line is a Python literal in brackets or quotes."""
+def is_spelled_out(function: ast.FunctionDef, text: str) -> bool:
+    """Whether a word on a command line is a keyword, or a Python literal in brackets or quotes."""
     try:
-        return text[:1] in [*"['\""] and isinstance(ast.literal_eval(text), list | str)
+        literal = text[:1] in [*"['\""] and isinstance(ast.literal_eval(text), list | str)
     except _NO_LITERAL:
         return False
+    return literal or bool(_keyword(function, text))
+
+
+def _keyword(function: ast.FunctionDef, text: str) -> str | None:
+    """The parameter that a word such as `k=3` names."""
+    named = (each.arg for each in function.args.args if each is not function.args.vararg)
+    return next((name for name in named if text.startswith(f"{name}=")), None)
 
 
 def _literal(text: str, kind: Type) -> Any:
@@ -194,6 +213,10 @@ def _literal(text: str, kind: Type) -> Any:
             return float(text)
         value = ast.literal_eval(text.strip())
     except _NO_LITERAL:
+        if types.present(kind) is not types.TEXT and text in _MISSPELT:
+            raise InputError(
+                f"write {_MISSPELT[text]}, or {text!r} in quotes for the text"
+            ) from None
         if types.present(kind) is types.TEXT or (kind is None and text[:1] not in [*"[({"]):
             return text
         raise InputError(f"{quote(text)} is not a Python literal, such as [1, 2]") from None

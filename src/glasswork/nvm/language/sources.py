@@ -42,7 +42,7 @@ class Parsed(NamedTuple):
 def parse(text: str, fold: Fold, name: str | None) -> Parsed:
     """Check a user's text, and rewrite it in the forms that both engines know."""
     tree = syntax.parsed(text)
-    entry, lines = name or scripts.entry_name(tree), syntax.lines_of(text)
+    entry, lines = scripts.entry_name(tree, name), syntax.lines_of(text)
     kept = text
     if unused := {*scripts.left_out(tree, entry)}:
         tree.body = [node for node in tree.body if node not in unused]

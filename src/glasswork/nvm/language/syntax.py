@@ -135,6 +135,8 @@ def definitions(tree: ast.Module, text: str, fold: Fold) -> dict[str, Definition
                 definition = Definition(node, written, fold(value, found))
             case ast.Import() | ast.ImportFrom() | ast.Pass() | ast.Expr(value=ast.Constant()):
                 continue
+            case ast.Assert() | ast.Expr(value=ast.Call(func=ast.Name() | BuiltIn())):
+                raise Refusal(node.lineno, f"{_OUTSIDE}, above all if they change a constant")
             case _:
                 raise Refusal(node.lineno, _OUTSIDE)
         if found.setdefault(name, definition) is not definition:

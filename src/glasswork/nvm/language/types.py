@@ -13,6 +13,9 @@ import attrs
 from glasswork.nvm.language.names import Classes, Function
 
 MAX_DEPTH, MAX_PARTS = 8, 200
+TOO_DEEP = (
+    f"lists or tuples may come to be nested more than {MAX_DEPTH} deep, or a list contains itself"
+)
 
 
 class Clash(Exception):
@@ -268,7 +271,7 @@ def identity(kind: Type) -> object:
 def describe(kind: Type, depth: int = 0) -> str:
     """A type in words."""
     if depth > MAX_DEPTH:
-        raise Fatal("lists are nested too deeply, or a list contains itself")
+        raise Fatal(TOO_DEEP)
     match kind:
         case ListType(item=item):
             return f"a list of ({describe(item, depth + 1)})" if item else "an empty list"

@@ -4,9 +4,13 @@ import ast
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from glasswork.nvm.compiler.execution import Executor
 from glasswork.nvm.examples.style import Side, Style, is_single
 from glasswork.nvm.language import signatures, types
+from glasswork.nvm.language.effects import may_change
 from glasswork.nvm.language.program import PythonProgram
+from glasswork.nvm.language.scopes import own_nodes
+from glasswork.nvm.language.scripts import ENTRY
 from glasswork.nvm.results.model import Model, as_number
 
 Call = Callable[[Sequence[Any]], Any]
@@ -32,6 +36,38 @@ def as_function(call: Call, program: PythonProgram, style: Style) -> Callable[..
     return function
 
 
+def changing_arguments(executor: Executor, engine: str) -> Call | None:
+    """The call of a function that returns nothing, and whose work is to change its arguments."""
+    program = executor.python
+    entry, given = program.function, program.function.args
+    results = (node.value for node in own_nodes(entry) if isinstance(node, ast.Return | ast.Yield))
+    if any(results) or not may_change(entry, program.module):
+        return None
+    names = "".join(f"{each.arg}, " for each in given.args)
+    passed = ", ".join(
+        f"{a.arg}={a.arg}" if a in given.kwonlyargs else "*" * (a is given.vararg) + a.arg
+        for a in given.args
+    )
+    name = f"{entry.name}_in_place"
+    text = f"{program.source}\n\ndef {name}({names}): {entry.name}({passed}); return ({names})"
+    outer = Executor(PythonProgram(text, program.digits, name), executor.max_ticks)
+
+    def call(arguments: Sequence[Any]) -> None:
+        executor.typed_for([*map(signatures.plain, arguments)])  # It refuses with the user's lines.
+        _write_back(tuple(arguments), outer.call(arguments, engine))
+
+    return call
+
+
+def _write_back(old: Any, new: Any) -> None:
+    if isinstance(old, tuple):
+        for pair in zip(old, new, strict=True):
+            _write_back(*pair)
+    elif isinstance(old, list | set | dict):
+        old.clear()
+        old.extend(new) if isinstance(old, list) else old.update(new)
+
+
 def on_symbols(run: Callable[[list[Any]], list[Any]], style: Style) -> Call:
     """A call of a program of symbols, whose result has the form of the examples' outputs."""
 
@@ -54,6 +90,22 @@ def as_texts(given: Side, style: Style, program: PythonProgram) -> tuple[str, ..
     if program.item:
         return tuple(map(str, given[0]))
     return tuple(map(repr if program.takes_literals else str, given))
+
+
+def value_of(model: Model) -> Callable[[Sequence[str], str], Any] | None:
+    """For a user's own function, from its arguments as text and an engine to its plain result.
+
+    A `program` of symbols or of columns has none, as its result is read as symbols.
+    """
+    program = getattr(model, "program", None)
+    if getattr(model, "examples", None) or not isinstance(program, PythonProgram):
+        return None
+    named = program.function.name != ENTRY and not program.item
+    return (
+        Executor(program, getattr(model, "max_ticks", None)).value
+        if named or program.takes_literals
+        else None
+    )
 
 
 def signature_style(model: Model) -> Style | None:

@@ -183,6 +183,8 @@ class ProgramModel(Model):
         call: calling.Call = partial(self._executor.call, engine=engine)
         if self.examples and self.style.symbols:
             call = calling.on_symbols(partial(self._run, engine=engine), self.style)
+        elif not (self.examples or self._executor.runner):
+            call = calling.changing_arguments(self._executor, engine) or call
         return calling.as_function(call, self.python(), self.style)
 
     def torch(self, **bounds: Any) -> Any:

@@ -4,7 +4,7 @@ from glasswork.nvm.language.builtins import Whole, operation
 from glasswork.nvm.language.builtins.machine import _address, _property, _tens, _times_ten, _units
 
 
-@operation("str")
+@operation("str", "part")
 def _same_text(text: str) -> str:
     return text
 

@@ -1,6 +1,6 @@
 """Text as a sequence: indexing, joining, searching and splitting."""
 
-from glasswork.nvm.language.builtins import Bound, Row, operation
+from glasswork.nvm.language.builtins import Bound, Row, _do, operation
 from glasswork.nvm.language.builtins.lists import _bound, _cell, _sliced
 from glasswork.nvm.language.builtins.machine import (
     _absent,
@@ -69,7 +69,7 @@ def _join(separator: str, parts: list) -> str:
     for k, part in enumerate(parts):
         if k and separator != "":
             _add_text(result, separator)
-        _add_text(result, "" + part)
+        _add_text(result, _do("part", part))
     return _text(result)
 
 

@@ -136,7 +136,7 @@ class Budget:
             if negative or float in (type(a), type(b)):
                 return real_power(a + 0.0 if type(a) is not float else a, b + 0.0)
             if a is not None and b < 0:
-                raise NotImplementedError
+                raise NotImplementedError("a negative power of a whole number")
             return checked(a, b if abs(a) < 2 else min(b, largest.bit_length() + 1))
 
         def shift(a: int, b: int) -> int:
@@ -224,7 +224,7 @@ class Budget:
             self.step(len(values) ** 2 // _ITEMS_PER_STEP)
             watched = values if plain is sorted or not values else [plain(values)]
             if any(values.count(each) > 1 for each in watched):
-                raise NotImplementedError
+                raise NotImplementedError("a tie between a set's items")
         elif key and len(given) == 1 and type(items) not in _SIZED:
             return self.made(plain(map(self._counted, items), **named))
         return self.made(plain(*map(self.listed, given), **named))

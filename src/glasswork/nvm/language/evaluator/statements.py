@@ -3,6 +3,7 @@
 import ast
 import pickle
 from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import suppress
 from decimal import (
     ROUND_HALF_EVEN,
     Context,
@@ -19,7 +20,7 @@ from glasswork.nvm.language.evaluator.expressions import Expression, Expressions
 from glasswork.nvm.language.failures import BY_NAME, CAUGHT, RAISED, Failure, Status
 from glasswork.nvm.language.flattening.statements import caught, is_docstring
 from glasswork.nvm.language.names import RESOLVE
-from glasswork.nvm.language.scopes import defaults, local_names, positional, yields
+from glasswork.nvm.language.scopes import defaults, local_names, positional, walk, yields
 from glasswork.nvm.language.syntax import Definition
 
 Statement = Callable[[Frame], int | None]
@@ -30,6 +31,8 @@ _BREAK, _CONTINUE, _RETURN = 1, 2, 3
 _RESULT, _FAILURE = "#result", "#failure"
 _ERRORS: tuple[type[Exception], ...] = (ArithmeticError, ValueError, LookupError, RuntimeError)
 _ERRORS += (TypeError, AttributeError, MemoryError, Failure)
+_SIMPLE = (ast.Constant, ast.Name, ast.JoinedStr, ast.FormattedValue)
+_LONGEST = 200  # Of an exception's message.
 Paused = Callable[[Frame], Generator[Any, None, int | None]]
 """A statement that may yield."""
 _DECIMALS = Context(28, ROUND_HALF_EVEN, traps=[InvalidOperation, DivisionByZero, Overflow])
@@ -212,15 +215,20 @@ class Evaluator(Expressions):
         return lambda _: None
 
     def _failing(self, kind: type[Exception], *messages: ast.expr | None) -> Statement:
-        typed = (
-            m for m in messages if m and (isinstance(m, ast.Constant) or matters(m, self._module))
-        )
-        parts = [*map(self._expression, typed)]
+        """A message that does not matter has no types. If it is a simple one, it is still shown."""
+        given = [(each, matters(each, self._module)) for each in messages if each]
+        parts = [self._expression(each) for each, typed in given if typed]
+        simple = given and all(isinstance(part, _SIMPLE) for part in walk(given[0][0]))
+        text = self._expression(given[0][0] if simple else None)
 
         def fail(frame: Frame) -> None:
-            detail = next(iter([part(frame) for part in parts]), None)
-            shown = detail if isinstance(detail, str) else ""
-            raise Failure(RAISED[kind], 0, shown, kind if kind in CAUGHT else None)
+            shown = next(iter([part(frame) for part in parts]), None)
+            with suppress(*_ERRORS):
+                shown = text(frame) if simple else shown
+            detail = shown[:_LONGEST] if isinstance(shown, str) else ""
+            failure = Failure(RAISED[kind], 0, detail, kind if kind in CAUGHT else None)
+            failure.note = "" if detail else kind.__name__
+            raise failure
 
         return fail
 
@@ -307,9 +315,18 @@ def _failure(error: Exception, line: int) -> Failure:
     if isinstance(error, Failure):
         error.line = error.line or line
         return error
+    failure, name = Failure(Status.VALUE, line), type(error).__name__
+    failure.note = f"{name}: {error}"[:_LONGEST]
     if isinstance(error, RecursionError | MemoryError):
-        return Failure(Status.MEMORY, line)
-    if isinstance(error, TypeError | AttributeError | NotImplementedError):
-        return Failure(Status.UNASSIGNED if "None" in str(error) else Status.VALUE, line)
-    kind = next(kind for kind in CAUGHT if isinstance(error, kind))
-    return Failure(CAUGHT[kind], line, exception=kind)
+        failure.status = Status.MEMORY
+        failure.note = "the recursion is too deep" * isinstance(error, RecursionError)
+    elif isinstance(error, NotImplementedError):
+        failure.note = f"Glasswork cannot do {str(error) or 'this'} as Python does"
+    elif isinstance(error, TypeError | AttributeError):
+        failure.status = Status.UNASSIGNED if "None" in str(error) else Status.VALUE
+        failure.note += "; in Glasswork, no try catches this"
+    else:
+        failure.exception = next(kind for kind in CAUGHT if isinstance(error, kind))
+        failure.status = CAUGHT[failure.exception]
+        failure.note *= failure.status is Status.VALUE  # The others' own words say it all.
+    return failure

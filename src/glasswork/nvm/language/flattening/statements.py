@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Mapping, Sequence
+from typing import TypeGuard
 
 from glasswork.nvm.language.effects import matters, may_change, removes
 from glasswork.nvm.language.failures import BY_NAME, CAUGHT, LEAVE, Status
@@ -48,6 +49,15 @@ def caught(handler: ast.ExceptHandler) -> list[type[Exception]]:
 def is_docstring(node: ast.stmt) -> bool:
     """Whether a statement is only a constant, and so does nothing."""
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def _has_distinct_keys(node: ast.expr | None) -> TypeGuard[ast.DictComp]:
+    match node:
+        case ast.DictComp(
+            key=ast.Name(id=key), generators=[ast.comprehension(target=ast.Name(id=item))]
+        ):
+            return key == item
+    return False
 
 
 class Statements(Calls):
@@ -113,6 +123,8 @@ class Statements(Calls):
                 name = getattr(targets[0], "id", "") * (len(targets) == 1)
                 if self._orders and name and self._orders.is_bag(name, node.lineno):
                     self.ignore_order(value)
+                if self._orders and _has_distinct_keys(value):
+                    self._collect_unordered(value, self._orders.is_unordered_dict(name))
                 operand = self.value(value)
                 kept = self.copy(operand) if len(targets) > 1 else operand
                 for each in targets:
@@ -143,6 +155,8 @@ class Statements(Calls):
             case ast.Return(value=None) if self._returns_value:
                 self.code.append(Return(self.line, [Constant(None)]))
             case ast.Return(value=result):
+                if self._orders and _has_distinct_keys(result):
+                    self._collect_unordered(result, self._orders.is_entry)
                 self.code.append(Return(self.line, [self.value(result)] if result else []))
             case ast.Assert(test=test, msg=message):
                 self.condition(test, True, past := self.label())
@@ -159,6 +173,11 @@ class Statements(Calls):
                 raise self.refusal(f"raise takes one of {_NAMED}")
             case ast.Try():
                 self._try(node)
+
+    def _collect_unordered(self, node: ast.DictComp, unseen: bool) -> None:
+        """Let a dict be made from a set, if its order is `unseen`."""
+        if unseen and not matters(node, self.outer):
+            self.unordered[node.generators[0]] = False
 
     def _raise(self, exception: type[Exception], messages: Sequence[ast.expr]) -> None:
         for message in (each for each in messages if matters(each, self.outer)):

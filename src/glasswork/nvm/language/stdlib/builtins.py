@@ -27,6 +27,12 @@ def _zip_strictly(first, second):
         raise ValueError
 
 
+def _power(base, exponent):
+    if isinstance(base, int) and isinstance(exponent, int) and exponent < 0:
+        return float(base) ** exponent
+    return base**exponent
+
+
 def _union(*sets):
     result = sets[0].union([])
     for other in sets[1:]:
