@@ -1,7 +1,7 @@
 """How a program is refused, and the ways in which a run can end on every engine."""
 
 import builtins
-from collections.abc import Sequence
+from collections.abc import Iterable
 from decimal import InvalidOperation
 from difflib import get_close_matches
 from enum import IntEnum
@@ -25,7 +25,7 @@ _INSTEAD = {
 }
 
 
-def unknown(line: int, what: str, name: str, known: Sequence[str]) -> Refusal:
+def unknown(line: int, what: str, name: str, known: Iterable[str]) -> Refusal:
     """An error for a name that means nothing."""
     close = get_close_matches(name.rpartition(".")[2], known, 1, cutoff=0.7)
     hint = "".join(f"; did you mean {each}?" for each in close)

@@ -19,6 +19,7 @@ from glasswork.nvm.language.scopes import names_in
 from glasswork.nvm.language.types import MAX_DEPTH
 
 _CACHED = type(cache(len))
+_DISPLAYS: dict[type, str] = {list: "[{}]", tuple: "({},)"}
 
 
 def source_of(function: Any) -> tuple[str, str]:
@@ -67,7 +68,7 @@ class _Gathering:
                 entries = (self._literal(name, each, depth + 1) for each in value.values())
                 items = [*map("{}: {}".format, items, entries)]
             inside = ", ".join(sorted(items) if kind is set else items)
-            return {list: "[{}]", tuple: "({},)"}.get(kind, "{{{}}}").format(inside)
+            return _DISPLAYS.get(kind, "{{{}}}").format(inside)
         if kind is float and not math.isfinite(value):
             return f"float('{value}')"
         if kind is Decimal:

@@ -200,7 +200,7 @@ class _Rewriting(ast.NodeTransformer):
         kind = {ast.ListComp: "list", ast.SetComp: "set", ast.DictComp: "dict"}.get(type(node))
         return built_in(kind, generator) if kind else generator
 
-    def _define(self, what: str, at: ast.AST, given: ast.arguments, body: list[Any]) -> ast.Name:
+    def _define(self, what: str, at: ast.AST, given: ast.arguments, body: list[Any]) -> ast.expr:
         name = f"<{what} {next(self.numbers)}>"
         function = function_node(name, given, body)
         self.made.append(ast.fix_missing_locations(ast.copy_location(function, at)))

@@ -78,7 +78,7 @@ class Expressions(Writer, ABC):
             case ast.BinOp(left=left, op=ast.Pow(), right=ast.Constant(value=power)) if repr(
                 power
             ) in ("2", "0.5"):  # These need a far smaller network than any power of a float does.
-                return self.apply(f"** {power}", self.value(left))
+                return self.apply(f"** {power!r}", self.value(left))
             case ast.BinOp(left=left, op=sign, right=right):
                 return self.apply(SIGNS[type(sign)], self.value(left), self.value(right))
             case ast.Compare() | ast.UnaryOp(op=ast.Not()):

@@ -43,7 +43,8 @@ def caught(handler: ast.ExceptHandler) -> list[type[Exception]]:
     nodes = getattr(handler.type, "elts", [handler.type or ast.Name("Exception")])
     if not all(getattr(node, "id", "") in BY_NAME for node in nodes):
         raise Refusal(handler.lineno, f"except takes some of {_NAMED}")
-    return [kind for kind in CAUGHT if issubclass(kind, tuple(BY_NAME[n.id] for n in nodes))]
+    named = [BY_NAME[node.id] for node in nodes]
+    return [kind for kind in CAUGHT if any(each in kind.__mro__ for each in named)]
 
 
 def is_docstring(node: ast.stmt) -> bool:
