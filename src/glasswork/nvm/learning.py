@@ -36,7 +36,7 @@ LEARNERS = {
     "enumeration": LearnerSpec(f"{_FOLDER}.enumeration.learner:learn"),
     "text": LearnerSpec(f"{_FOLDER}.text.adapter:learn"),
     "merging": LearnerSpec(
-        f"{_FOLDER}.automata.learner:learn", joins=0.25, least_bits=30, examples=120
+        f"{_FOLDER}.automata.learner:learn", joins=0.1, least_bits=30, examples=120
     ),
     "grammar": LearnerSpec(
         f"{_FOLDER}.grammar.learner:learn", joins=0.25, least_bits=30, examples=120

@@ -74,6 +74,10 @@ DEEPER = {
         lambda x: {k: sum(v for j, v in x if j == k) for k, _ in x},
         {"x": lambda r: [(r.choice("abc"), v) for v in numbers(r)]},
     ),
+    "field of the best": (
+        lambda x: min(x, key=lambda row: row[1])[0],
+        {"x": lambda r: [[word(r), v] for v in numbers(r)]},
+    ),
     "series": (lambda n: [*map(fibonacci, range(n))], {"n": lambda r: r.randint(1, 18)}),
     "units": (lambda n: [n // 3600, n // 60 % 60], {"n": lambda r: r.randint(0, 90_000)}),
     "windows": (

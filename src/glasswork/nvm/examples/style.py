@@ -8,6 +8,7 @@ import keyword
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache
 from itertools import repeat
 from operator import is_
 from string import ascii_lowercase
@@ -148,10 +149,12 @@ def as_text(symbols: Iterable[Any], originals: dict[str, Any]) -> tuple[str, ...
 
 def are_symbols(items: Collection[Any]) -> bool:
     """Whether each item is a number, a truth value, or text that is not empty."""
-    kinds = set(map(type, items))
-    if not all(issubclass(kind, str | _Single) for kind in kinds):
-        return False
-    return not any(issubclass(kind, str) for kind in kinds) or "" not in list(items)
+    return all(map(_is_symbol_type, set(map(type, items)))) and "" not in set(items)
+
+
+@cache
+def _is_symbol_type(kind: type) -> bool:
+    return issubclass(kind, str | _Single)
 
 
 def has_numbers(symbols: Iterable[Any]) -> bool:

@@ -152,7 +152,8 @@ class Portfolio:
         if candidate.reading not in self._listings:
             self._listings[candidate.reading] = listing_bits(request)
         listing = self._listings[candidate.reading]
-        saved, patience = listing - found.cost, 0.02 + self._total / 4
+        own = sum(self._readings[candidate.learner].values())
+        saved, patience = listing - found.cost, 0.02 + own / 4
         if found.cost >= _LARGE_BITS and saved >= OVERWHELMING * found.cost and not found.doubt:
             patience = 0
         elif found.misses or found.doubt or saved < 2 * ENOUGH_BITS + found.cost:

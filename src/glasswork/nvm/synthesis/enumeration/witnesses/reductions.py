@@ -16,7 +16,7 @@ from glasswork.nvm.synthesis.enumeration.witnesses.arithmetic import plus
 from glasswork.nvm.synthesis.enumeration.witnesses.predicates import combined_tests, pairs
 from glasswork.nvm.terms.operations import forms, numbers, sequences
 from glasswork.nvm.terms.primitive import Primitive
-from glasswork.nvm.terms.term import Call, Constant, Term, call, variables
+from glasswork.nvm.terms.term import Call, Constant, Term, call, substituted, variables
 from glasswork.nvm.terms.types import INT
 
 WITH_DEFAULT = {
@@ -25,7 +25,7 @@ WITH_DEFAULT = {
     sequences.MAX: forms.MAX_OR,
     sequences.MIN: forms.MIN_OR,
 }
-_MOST_BODIES, _MOST_PAIRED, _MOST_FACTORS = 30_000, 400, 12
+_MOST_BODIES, _MOST_PAIRED, _MOST_FACTORS, _MOST_FIELDS = 30_000, 400, 12, 20
 _OF_PAIRS = (numbers.SMALLER, numbers.LARGER, numbers.MULTIPLY, numbers.DISTANCE)
 _PAIRS_PER_SECOND, _NOTHING = 2e5, np.inf
 
@@ -212,11 +212,23 @@ class _Reducer:
         yield from (call(sequences.SUM, self.scope.loop(forms.MAP, body)) for body in bodies)
 
     def by_key(self) -> Iterator[Term]:
-        """The item with the largest or the smallest key. Ties may go to the last, or by value."""
-        scope, item, items = self.scope, self.scope.source.pattern, self.scope.source.term
-        if len(scope.source.variables) > 1:
+        """The item with the largest or the smallest key, or a cheap term of that item."""
+        scope, (table, cells) = self.scope, self.rows(self.goal.kind)
+        if len(scope.source.variables) > 1 or not self.spans:
             return
-        cells = scope.space.store.cells([each for listed in scope.lists for each in listed or ()])
+        items = scope.space.store.cells([each for listed in scope.lists for each in listed or ()])
+        rows = np.flatnonzero(table.own[: len(cells)])[:_MOST_FIELDS]
+        rows = rows[(cells[rows] != items).any(axis=1)]
+        for place, span in zip(self.places, self.spans, strict=True):
+            rows = rows[(cells[rows, span] == self.goal.cells[place]).any(axis=1)]
+        yield from self._best(scope.source.pattern, items)
+        for row in rows[:2]:
+            if scope.index not in variables(field := table.term(row)):
+                yield from self._best(field, cells[row])
+
+    def _best(self, field: Term, cells: Cells) -> Iterator[Term]:
+        """Ties may go to the last, or by value."""
+        scope, item, items = self.scope, self.scope.source.pattern, self.scope.source.term
         wanted = dict(zip(self.goal.columns.tolist(), self.goal.cells, strict=True))
         chosen = cells == [wanted.get(owner, np.nan) for owner in scope.owners.tolist()]
         table, keys = self.rows(int)
@@ -224,15 +236,16 @@ class _Reducer:
         for form, sign in ((forms.MAX_BY, 1), (forms.MIN_BY, -1)):
 
             def result(rows: Indices, span: slice, sign: int = sign) -> Cells:
-                signed, place = sign * keys[rows, span], chosen[span].argmax()
-                ties = (signed == signed[:, place, None]).mean(axis=1) if span == widest else 0
-                wins = (signed[:, place] == signed.max(axis=1)) & (ties < 0.9)
-                return np.where(wins, cells[span][place], np.nan)
+                signed, best = sign * keys[rows, span], cells[span][chosen[span].argmax()]
+                tops = signed == signed.max(axis=1)[:, None]
+                ties = tops.mean(axis=1) if span == widest else 0
+                return np.where(tops[:, chosen[span]].any(axis=1) & (ties < 0.9), best, np.nan)
 
             found = map(table.term, self.surviving(table.bits[: len(keys)], result)[:6])
             for key in [key for key in found if scope.index not in variables(key)][:2]:
                 for ordered in (items, *(call(each, items) for each in _TIE_BREAKS)):
-                    if self.goal.is_met_by(term := call(form, item, ordered, key)):
+                    term = substituted(field, {item: call(form, item, ordered, key)})
+                    if self.goal.is_met_by(term):
                         yield term
                         break
 
