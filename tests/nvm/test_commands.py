@@ -6,8 +6,11 @@ import sys
 from ast import literal_eval
 from pathlib import Path
 from random import Random
+from runpy import run_path
 
 import pytest
+
+from glasswork import nvm
 
 REVERSE = "examples/reverse.csv"
 
@@ -69,6 +72,28 @@ def test_a_model_learned_from_characters_reads_characters(cli, tmp_path):
     assert "each character" in cli("nvm", "learn", tmp_path / "a.csv", "--out", tmp_path / "m").err
     assert cli("nvm", "run", tmp_path / "m", "glass").out == "ssalg\n"
     assert cli("nvm", "run", tmp_path / "m", "to", "be").out == "be to\n"
+
+
+def test_a_model_learned_from_strings_in_python_reads_characters(cli, tmp_path):
+    nvm.learn([(w, w[::-1]) for w in ("abc", "hello", "glass", "xy")]).save(tmp_path / "run")
+    assert cli("nvm", "run", tmp_path / "run", "world").out == "dlrow\n"
+
+
+def test_a_function_keeps_its_defaults_and_checks_its_arguments(cli, tmp_path):
+    file, run = tmp_path / "take.py", tmp_path / "run"
+    lines = ["def take(items, n=2): ...", "assert take([7, 2, 30]) == [7, 2]"]
+    lines += [f"assert take([5, 81, 3, 9], {n}) == {[5, 81, 3, 9][:n]}" for n in (1, 3, 4)]
+    file.write_text("\n".join(lines))
+    assert cli("nvm", "learn", file, "--out", run).status == 0
+    assert cli("nvm", "run", run, "[4, 5, 6]").out == "[4, 5]\n"
+    assert cli("nvm", "run", run, "[4, 5, 6]", 1).out == "[4]\n"
+    assert "items, n, not item, n" in cli("nvm", "run", run, "item=4,5", "n=1").err
+    (model := nvm.load(run)).export(tmp_path / "out.py")
+    assert model.function()([4, 5, 6]) == [4, 5] == run_path(tmp_path / "out.py")["take"]([4, 5, 6])
+    (other := tmp_path / "other.py").write_text("assert take([1], 1, 1) == [1]")
+    assert (
+        "takes items, n, but this example has 3" in cli("nvm", "learn", file, "--test", other).err
+    )
 
 
 def test_the_trace_shows_registers_gates_and_tape(cli, tmp_path):

@@ -104,6 +104,12 @@ def test_symbols_are_characters_only_if_no_cell_has_a_separator(tmp_path, rows, 
         ("a.py", "assert f(1) == 2\nassert g(1) == 2", "call f, g; choose with --output"),
         ("a.py", "assert f(1) == 2\nassert f(1, 2) == 2", "line 2: every call must give"),
         ("a.py", "assert f({1}) == 2", "line 1: a set has no order"),
+        ("a.py", "assert f(1) == 2\nassert f(7)", "line 2: this is not an example.*--output f"),
+        ("a.py", "assert f(1) == 2\nassert len(f(7)) == 1", "line 2: this is not an example"),
+        ("a.py", "assert f(1) == 2\nself.assertIn(f(7), [1])", "line 2: this is not an example"),
+        ("a.py", "x = [1]\nx.append(2)\nassert f(x) == 2", "line 3: a value is not written out"),
+        ("a.py", "if p:\n  x = 1\nelse:\n  assert f(x) == 2", "line 4: a value is not written"),
+        ("a.csv", "a,b,output\n1,2,3\n4,5,\n2,2,4", "row 3: the other outputs are numbers"),
         ("a.py", "assert f(1) == (2", "line 1: this is not valid Python"),
         ("a.py", f"assert f({'-' * 50_000}1) == 2", "nested too deeply"),
         ("a.jsonl", '{"input": 1, "output": 1}\n{"input": 2}', "row 2.*no key named 'output'"),
@@ -130,6 +136,14 @@ NAMED_FILES = {
     "keywords.py": "assert drop(k=1, items=[30, 5]) == [5]\nassert [] == drop(items=[], k=0)",
     "pytest.py": "def drop(k=0, items=[]): open('ran', 'w')\ndrop()\ndef test_it():\n"
     "    assert drop(1, [30, 5]) == [5], 'why'\n    self.assertEqual(module.drop(), [])",
+    "unittest.py": "class T:\n  def test(self):\n    self.assertListEqual(f(k=1, items=[30, 5]), [5])"
+    "\n    self.assertEqual([], f(k=0, items=[]))",
+    "variables.py": "def test():\n    xs = [30, 5]\n    got = f(k=1, items=xs)\n    want = [5]\n"
+    "    assert got == want and f(k=0, items=[]) == []",
+    "parametrize.py": "@pytest.mark.parametrize('n, xs, want', [(1, [30, 5], [5]), (0, [], [])])\n"
+    "def test(n, xs, want):\n    assert f(k=n, items=xs) == want",
+    "skipped.py": '"""\n>>> f(k=1, items=[30, 5])\n[5]\n>>> f(k=0, items=[])\n[]\n'
+    '>>> f(k=2, items=[])  # doctest: +SKIP\n7\n"""',
     "doctests.py": 'def drop(k, items):\n    """\n    >>> import os\n    >>> drop(1, [30, 5])\n'
     '    [5]\n    >>> drop(0, []) == []\n    True\n    """',
 }

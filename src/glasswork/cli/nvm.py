@@ -253,7 +253,7 @@ def _symbols(style: "Style", output: list[Any]) -> list[str]:
 
 def _line(style: "Style", given: "Side", output: list[Any], one_word: bool) -> str:
     """An output as it is printed. Characters that were typed as one word come back as one."""
-    fused = style.symbols and style.characters and one_word and {*map(len, given)} <= {1}
+    fused = style.symbols and style.splits_words and one_word and {*map(len, given)} <= {1}
     return ("" if fused else " ").join(map(str, output))
 
 
@@ -298,7 +298,7 @@ def _inputs(
     model: "Model", words: list[str], file: Path | None, reading: str | None
 ) -> list[tuple[str, "Side"]]:
     from glasswork.nvm.examples.files import read_inputs
-    from glasswork.nvm.examples.typed_cells import typed_input
+    from glasswork.nvm.examples.typed_cells import typed_input, typed_line
     from glasswork.nvm.results.calling import signature_style
 
     if flag := next((word for word in words if word[:2] == "--" and word[2:3].isalpha()), None):
@@ -314,6 +314,8 @@ def _inputs(
         return [(place, tuple(map(repr, given))) for place, given in inputs]
     if file:
         return read_inputs(file, reading, style, count)
+    if not literals and len(words) == 1 < count - len(style.defaults) and style.plain:
+        return [("", typed_line(words[0], style, count))]
     return [("", tuple(words) if literals else typed_input(words, style, count, reading))]
 
 

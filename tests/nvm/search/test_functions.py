@@ -152,6 +152,28 @@ def test_an_argument_of_several_types_is_probed():
     assert model.function("symbolic")("z", 2) == ["z", "z"]
 
 
+@pytest.mark.parametrize(
+    "function",
+    [lambda x, k: x[0] * k, lambda x, k: sum(x) / len(x), lambda x, k: sorted(x)[:k]],
+)
+def test_floats_are_learned_and_saved(function, tmp_path):
+    draws = {"x": lambda r: [v / 8 for v in numbers(r)], "k": lambda r: r.randint(1, 5)}
+    nvm.learn(examples(function, draws, 12)).save(tmp_path / "run")
+    assert nvm.load(tmp_path / "run").function()([0.3, 0.1, 7.5], 2) == function([0.3, 0.1, 7.5], 2)
+
+
+def test_floats_with_no_rule_are_saved(tmp_path):
+    model = nvm.learn([({"x": x + 0.5}, x**0.37) for x in range(2, 40)], time_limit=0.2)
+    model.save(tmp_path / "run")
+    assert nvm.load(tmp_path / "run").trust == "low"
+
+
+def test_a_field_is_read_by_its_name_though_some_lists_are_empty():
+    rows = [[("al", 3), ("bo", 9)], [("cy", 30)], [("di", 1), ("ed", 2), ("fa", 50)], []]
+    pairs = [({"x": [{"name": n, "age": a} for n, a in r]}, [n for n, _ in r]) for r in rows]
+    assert nvm.learn(pairs).function("symbolic")([{"age": 3, "name": "al"}]) == ["al"]
+
+
 def test_a_field_is_read_by_its_name():
     model = nvm.learn([({"p": {"w": w, "h": w * w % 17}}, 2 * w) for w in range(3, 30, 4)])
     assert model.function("symbolic")({"h": 1, "w": 50}) == 100

@@ -37,6 +37,7 @@ class Sheet(NamedTuple):
         reading: How the file was read so far.
         typed: The cells are values that have types of their own, as in JSON, and not just text.
         function: The name of the function that the file is about.
+        defaults: The default values of its last arguments, as literals.
     """
 
     places: Sequence[str]
@@ -46,6 +47,7 @@ class Sheet(NamedTuple):
     reading: Reading
     typed: bool = False
     function: str = ""
+    defaults: tuple[str, ...] = ()
 
     @property
     def columns(self) -> list[Sequence[Any]]:

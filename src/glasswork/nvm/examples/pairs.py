@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
+from os import PathLike
 from typing import Any, Self
 
 import attrs
@@ -73,6 +74,8 @@ class Examples:
             if text and not examples.style.text:
                 raise InputError('these examples were read as symbols; pass symbols="text" there')
             return examples
+        if isinstance(examples, str | PathLike):
+            raise InputError("for a file of examples, pass nvm.read_examples(path)")
         if text:
             return cls._of_text(examples)
         listed = []

@@ -19,7 +19,13 @@ from glasswork.nvm.examples.pairs import MAX_TOTAL, Examples, Word, is_flat
 from glasswork.nvm.examples.recognition import is_text
 from glasswork.nvm.examples.style import Side, Style, has_numbers, is_single
 from glasswork.nvm.examples.texts import as_columns
-from glasswork.nvm.examples.typed_cells import cell_value, check_numbers, column_values, is_grouped
+from glasswork.nvm.examples.typed_cells import (
+    cell_value,
+    check_blanks,
+    check_numbers,
+    column_values,
+    is_grouped,
+)
 from glasswork.nvm.examples.values import Copier, whole
 
 _SAMPLE = 400
@@ -52,6 +58,9 @@ def examples_in(sheet: Sheet, symbols: str | None) -> Examples:
         for title, cells in zip(sheet.titles, sheet.inputs, strict=True):
             check_numbers(cells, sheet.where, title)
         values = _as_values(sheet)
+        *arguments, result = values.style.kinds
+        if result == "list[int]" and not any(kind.startswith("list") for kind in arguments):
+            check_blanks(sheet.columns[-1], sheet.where)
         return _either(values, _as_text(sheet)) if "int" in values.style.kinds else values
     return _of_one_input(sheet)
 
@@ -60,13 +69,19 @@ def sides_like(sheet: Sheet, symbols: str | None, style: Style) -> list[Sequence
     """The inputs, and the outputs if there are any, read as examples of this style were."""
     if style.symbols:
         most = MAX_INPUT if sheet.outputs is None else MAX_TOTAL
-        return _words(sheet, symbols, "characters" if style.characters else "separated", most)[0]
+        return _words(sheet, symbols, "characters" if style.splits_words else "separated", most)[0]
     if not style.plain:
         return _texts(sheet)
     inputs, outputs, copier = [], [], Copier(MAX_INPUT, MAX_INPUT)
     for k, row in enumerate(zip(*sheet.inputs, strict=True)):
         if len(row) == 1 < len(style.kinds) - 1 and isinstance(row[0], list):
             row = tuple(row[0])  # JSON may list the arguments by position.
+        if sheet.outputs is not None and len(row) != len(style.kinds) - 1:
+            names = ", ".join(style.names(len(style.kinds) - 1))
+            raise InputError(
+                f"{sheet.where(k)}: the function takes {names}, "
+                f"but this example has {len(row)} argument{'s' * (len(row) > 1)}"
+            )
         try:
             inputs.append(tuple(map(copier.copy, _typed(row, style.kinds, sheet.typed))))
             wanted = [] if sheet.outputs is None else [sheet.outputs[k]]
@@ -133,7 +148,9 @@ def _as_values(sheet: Sheet) -> Examples:
     values = Examples.of_values(
         [*zip(rows, outputs, strict=True)], sheet.places, sheet.reading.file
     )
-    style = attrs.evolve(values.style, titles=sheet.titles, function=sheet.function)
+    style = attrs.evolve(
+        values.style, titles=sheet.titles, function=sheet.function, defaults=sheet.defaults
+    )
     return attrs.evolve(values, style=style)
 
 

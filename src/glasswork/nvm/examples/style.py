@@ -47,6 +47,7 @@ class Style:
         plain: The arguments and the result are plain values, which keep their types.
         kinds: For each argument and then for the result, what `values.kind_of` says of it.
         function: The user's name for the function, if there was one.
+        defaults: The default values of its last arguments, as literals.
     """
 
     characters: bool = False
@@ -59,11 +60,17 @@ class Style:
     plain: bool = False
     kinds: tuple[str, ...] = attrs.field(default=(), converter=_strings)
     function: str = ""
+    defaults: tuple[str, ...] = attrs.field(default=(), converter=_strings)
 
     @property
     def symbols(self) -> bool:
         """Whether inputs and outputs are sequences of symbols."""
         return not (self.text or self.plain)
+
+    @property
+    def splits_words(self) -> bool:
+        """Whether a word that is typed as an input is its characters, and not one symbol."""
+        return self.characters or self.kinds[:1] == ("str",)
 
     @property
     def gives_one_symbol(self) -> bool:

@@ -57,6 +57,15 @@ def check_numbers(cells: Sequence[str], where: Callable[[int], str], title: str)
         )
 
 
+def check_blanks(outputs: Sequence[str], where: Callable[[int], str]) -> None:
+    """Refuse an empty output among single numbers. It could be a gap, or a list with no items."""
+    if "" in outputs and all(type(_atom(cell)) is int for cell in outputs if cell):
+        raise InputError(
+            f"{where(outputs.index(''))}: the other outputs are numbers, but this one is empty; "
+            "fill it in or delete the row, or write lists in brackets, as in [] and [7]"
+        )
+
+
 def cell_value(cell: str, kind: str) -> Any:
     """A cell as a value of a kind that `kind_of` names. If it is none, it stays text."""
     if kind == "str":
@@ -84,12 +93,20 @@ def typed_input(words: Sequence[str], style: Style, count: int, reading: str | N
     is a list or a text takes all the words that are left.
     """
     if style.symbols:
-        usual = "characters" if style.characters else "separated"
+        usual = "characters" if style.splits_words else "separated"
         return split_cells([" ".join(words).strip()], lambda _: "the input", reading, usual)[0][0]
     kinds = style.kinds[:-1] or ("str",) * count
-    named, names = dict(word.partition("=")[::2] for word in words), style.names(count)
-    if style.plain and named.keys() == set(names) and all("=" in word for word in words):
+    names = style.names(count)
+    spelt = dict(zip((*style.titles, *names), 2 * names if style.titles else names, strict=False))
+    named = {spelt.get(key, key): v for key, _, v in (word.partition("=") for word in words)}
+    keywords = style.plain and all("=" in word for word in words) and named.keys() & {*names}
+    if keywords and named.keys() == {*names}:
         words = [named[name] for name in names]
+    elif keywords and "str" not in kinds:
+        raise InputError(f"give the arguments {', '.join(names)}, not {', '.join(named)}")
+    elif len(words) < count <= len(words) + len(style.defaults):
+        given = map(cell_value, words, kinds)
+        return (*given, *map(from_literal, style.defaults[len(words) - count :]))
     elif count == 1 or (len(words) > count and kinds[-1].startswith("list")):
         words = [*words[: count - 1], " ".join(words[count - 1 :])]
     if len(words) != count:

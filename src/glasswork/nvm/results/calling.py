@@ -6,6 +6,7 @@ from typing import Any
 
 from glasswork.nvm.compiler.execution import Executor
 from glasswork.nvm.examples.style import Side, Style, is_single
+from glasswork.nvm.examples.values import from_literal
 from glasswork.nvm.language import signatures, types
 from glasswork.nvm.language.effects import may_change
 from glasswork.nvm.language.program import PythonProgram
@@ -23,7 +24,10 @@ def as_function(call: Call, program: PythonProgram, style: Style) -> Callable[..
     signature = signatures.python_signature(entry)
     if style.plain and style.titles:  # A program may have had to avoid one of those names.
         names = zip(signature.parameters.values(), style.names(len(style.titles)), strict=False)
-        signature = signature.replace(parameters=[each.replace(name=n) for each, n in names])
+        parameters = [each.replace(name=n) for each, n in names]
+        for k, literal in enumerate(style.defaults, -len(style.defaults)):
+            parameters[k] = parameters[k].replace(default=from_literal(literal))
+        signature = signature.replace(parameters=parameters)
 
     def function(*arguments: Any, **keywords: Any) -> Any:
         bound = signature.bind(*arguments, **keywords)

@@ -1,5 +1,6 @@
 """Writing a model as a file that needs no Glasswork."""
 
+import ast
 import re
 from collections.abc import Iterable, Sequence
 from numbers import Integral
@@ -68,10 +69,24 @@ def _python(model: Exportable, bounds: Bounds) -> bytes:
         # The model orders the symbols 9 and 10 as numbers. Python does so only if they are numbers.
         read = "" if model.style.numeric_inputs else r"\n    \2 = [int(symbol) for symbol in \2]"
         text = re.sub(r"(?m)^(def program\((\w+): list)(\).*)", rf"\1[int]\3{read}", text)
+    if model.style.defaults:
+        text = _with_defaults(text, model.style.defaults)
     if name and not re.search(rf"\b{name}\b", text):
         text = re.sub(r"(?m)^def program\(", f"def {name}(", text) + f"\n\n\nprogram = {name}"
     # Python looks for an encoding in the first two lines, so the program's own comments come later.
     return f"# {SEAL}\n\n{text}\n".encode()
+
+
+def _with_defaults(text: str, defaults: Sequence[str]) -> str:
+    """A program's text, with default values for its last parameters."""
+
+    def header(found: re.Match[str]) -> str:
+        [function] = ast.parse(f"{found[0]} ...").body
+        assert isinstance(function, ast.FunctionDef)
+        function.args.defaults = [ast.parse(each, mode="eval").body for each in defaults]
+        return ast.unparse(function).splitlines()[0]
+
+    return re.sub(r"(?m)^def program\([^=\n]*\)[^=\n]*:$", header, text, count=1)
 
 
 def _orders_symbols(program: PythonProgram) -> bool:

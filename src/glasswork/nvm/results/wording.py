@@ -35,6 +35,8 @@ def advice(
     """What to try, if anything is left to do."""
     if suggestion:
         return [str(suggestion)]
+    if question and verdict.trust == "high":
+        return ["To rule out that less likely program too, add the answer and learn again."]
     if question:
         return ["To settle the question, add its answer to the examples and learn again."]
     return [_MORE] * verdict.memorises if fits else [_AFTER_A_MISS]

@@ -44,7 +44,7 @@ class Type(NamedTuple):
 
 
 INT, BOOL, TEXT, NONE = Type("int"), Type("bool"), Type("str"), Type("None")
-DECIMAL, ELLIPSIS = Type("Decimal"), Type("...")
+FLOAT, DECIMAL, ELLIPSIS = Type("float"), Type("Decimal"), Type("...")
 SYMBOL = Type("Any")
 """An item that a program only moves and compares."""
 
@@ -73,7 +73,7 @@ def _type_of_alike(values: list[Any]) -> Type:
     if isinstance(first, list | tuple | set):
         item = type_of(chain.from_iterable(values))
         return Type(type(first).__name__, (item, ELLIPSIS)[: 1 + isinstance(first, tuple)])
-    return NONE if first is None else SYMBOL if type(first) is float else Type(type(first).__name__)
+    return NONE if first is None else Type(type(first).__name__)
 
 
 def annotated(node: ast.expr) -> Type:

@@ -5,6 +5,7 @@ Witnesses solve for any others.
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import attrs
@@ -43,12 +44,9 @@ def familiar(task: Task) -> dict[Any, float]:
                 prices.setdefault(atom, usual + 2 * isinstance(atom, str))
     if task.result == TEXT and len(answers := Counter(task.outputs)) <= _FEW:
         prices |= {answer: 6 for answer, count in answers.items() if count > 1}
-    keys = Counter(key for each in task.inputs[::stride] for key in dict.fromkeys(_keys(each)))
-    fields = (
-        key
-        for key, count in keys.most_common(2 * _MOST_TAKEN)
-        if count > 0.8 * len(task.inputs[::stride])
-    )
+    keyed = [keys for each in task.inputs[::stride] if (keys := dict.fromkeys(_keys(each)))]
+    common = Counter(chain.from_iterable(keyed)).most_common(2 * _MOST_TAKEN)
+    fields = (key for key, count in common if count > 0.8 * len(keyed))
     return prices | dict.fromkeys(fields, 2)
 
 

@@ -151,7 +151,7 @@ class Goal:
         for k in self.telling:
             distinct, places = np.unique(cells[rows, k], return_inverse=True)
             wanted = self.values[k]
-            kept = [bool(holds(value, wanted)) for value in store.values(distinct)]
+            kept = [type(v) is kind and bool(holds(v, wanted)) for v in store.values(distinct)]
             rows = rows[np.array(kept, bool)[places]]
             meter.spend(
                 STEP_SECONDS + CALL_SECONDS * len(distinct) + 4 * CELL_SECONDS * len(places)

@@ -11,7 +11,7 @@ import numpy as np
 from glasswork.nvm.terms.primitive import Primitive
 from glasswork.nvm.terms.task import Task
 from glasswork.nvm.terms.tuples import AS_LIST
-from glasswork.nvm.terms.types import BOOL, ELLIPSIS, INT, SYMBOL, TEXT, Type, list_of
+from glasswork.nvm.terms.types import BOOL, ELLIPSIS, FLOAT, INT, SYMBOL, TEXT, Type, list_of
 
 BITS_PER_LEVEL = 2
 _MOST_BUILT = 400
@@ -44,7 +44,7 @@ def universe(task: Task) -> tuple[frozenset[Type], frozenset[Type]]:
     own = {inner for each in (*task.types, task.result) for inner in each.walk()}
     items = {part for each in own if each.name in ("dict", "tuple", "set") for part in each.parts}
     given = {inner for each in task.types for inner in each.walk()}
-    lists = {list_of(each) for each in (items - {ELLIPSIS}) | (own & {TEXT}) | _NUMBERS}
+    lists = {list_of(each) for each in (items - {ELLIPSIS}) | (own & {TEXT, FLOAT}) | _NUMBERS}
     groups = {list_of(each) for each in given if each.name == "list" and not each.parts[0].parts}
     return frozenset(own | _NUMBERS | lists | groups), frozenset(groups - own)
 

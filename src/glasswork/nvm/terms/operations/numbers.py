@@ -1,4 +1,4 @@
-"""Operations on whole numbers and truth values."""
+"""Operations on numbers and truth values."""
 
 from collections.abc import Callable
 from typing import Any
@@ -79,3 +79,19 @@ OR = Primitive(_LOGIC, "p or q", 4, kernel=np.maximum, symmetric=True)
 XOR = Primitive(_LOGIC, "p != q", 8, symmetric=True)
 ONE_IF = Primitive("p: bool -> int", "int(p)", 4, kernel=np.positive)
 SIGN_IF = Primitive("p: bool -> int", "1 if p else -1", 8, kernel=lambda p: 2 * p - 1)
+
+# Floats, for tasks that have any. A result must be the very float that the example has.
+_FLOATS, _MIXED = "a: float, b: float -> float", "a: float, n: int -> float"
+FLOAT_ADD = Primitive(_FLOATS, "a + b", 4, symmetric=True)
+FLOAT_SUBTRACT = Primitive(_FLOATS, "a - b", 4)
+FLOAT_MULTIPLY = Primitive(_FLOATS, "a * b", 4, symmetric=True)
+FLOAT_DIVIDE = Primitive(_FLOATS, "a / b", 4)
+FLOAT_ABSOLUTE = Primitive("a: float -> float", "abs(a)", 6)
+SHIFT = Primitive(_MIXED, "a + n", 4)
+SHIFT_DOWN = Primitive(_MIXED, "a - n", 4)
+SCALE = Primitive(_MIXED, "a * n", 4)
+SCALE_DOWN = Primitive(_MIXED, "a / n", 4)
+ROUND_TO = Primitive(_MIXED, "round(a, n)", 4, where="0 <= n <= 10")
+QUOTIENT = Primitive("a: int, b: int -> float", "a / b", 4)
+TRUNCATE = Primitive("a: float -> int", "int(a)", 4)
+ROUND = Primitive("a: float -> int", "round(a)", 6)

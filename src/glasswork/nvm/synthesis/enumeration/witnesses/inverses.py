@@ -24,6 +24,8 @@ def conversions(goal: Goal) -> Iterator[Term]:
         if term := goal.solve(values, primitive.bits, share):
             yield call(primitive, term)
     texts: Any = goal.values if goal.kind is str and goal.after.count(conversions) < 3 else []
+    if _are_padded(texts) and (term := goal.solve([*map(int, texts)], 18, 0.4)):
+        yield call(strings.PAD, call(strings.WRITE, term), Constant(len(texts[0])))
     marks = Counter(
         c for text in texts for c in dict.fromkeys(text) if not (c.isalnum() or c == " ")
     )
@@ -31,6 +33,12 @@ def conversions(goal: Goal) -> Iterator[Term]:
         parts: list[list[str]] = [text.split(mark) if text else [] for text in texts]
         if 2 * count > len(texts) and (term := goal.solve(parts, 8, 0.3)):
             yield call(strings.JOIN_WITH, Constant(mark), term)
+
+
+def _are_padded(texts: list[str]) -> bool:
+    """Whether they are numerals of one length, and some start with a zero that is not needed."""
+    numerals = all(re.fullmatch(r"[0-9]{2,15}", text) for text in texts)
+    return numerals and len({*map(len, texts)}) == 1 and min(texts)[0] == "0"
 
 
 def _unconverted(goal: Goal) -> Iterator[tuple[Primitive, list[Any], float]]:

@@ -176,6 +176,8 @@ def _shared_parts(goal: Goal, inside: Mask) -> Iterator[Tests]:
         rows = np.flatnonzero(table.own[: len(cells)] & ~np.isnan(cells).any(axis=1))
         for row in rows[:_MOST_CONTAINERS]:
             values, term = store.values(cells[row]), table.term(row)
+            if not all(type(value) is kind for value in values):  # Symbols may be numbers.
+                continue
             chosen = [value for value, kept in zip(values, inside, strict=True) if kept]
             goal.spend(100 * len(values))
             for part in _parts(min(chosen, key=len)) if kind is not int else ():
