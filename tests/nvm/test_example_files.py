@@ -136,7 +136,7 @@ NAMED_FILES = {
     "keywords.py": "assert drop(k=1, items=[30, 5]) == [5]\nassert [] == drop(items=[], k=0)",
     "pytest.py": "def drop(k=0, items=[]): open('ran', 'w')\ndrop()\ndef test_it():\n"
     "    assert drop(1, [30, 5]) == [5], 'why'\n    self.assertEqual(module.drop(), [])",
-    "unittest.py": "class T:\n  def test(self):\n    self.assertListEqual(f(k=1, items=[30, 5]), [5])"
+    "unittest.py": "def test(self):\n    self.assertListEqual(f(k=1, items=[30, 5]), [5])"
     "\n    self.assertEqual([], f(k=0, items=[]))",
     "variables.py": "def test():\n    xs = [30, 5]\n    got = f(k=1, items=xs)\n    want = [5]\n"
     "    assert got == want and f(k=0, items=[]) == []",

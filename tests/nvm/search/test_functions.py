@@ -22,6 +22,11 @@ def word(rng):
     return "".join(rng.choices("abcdefghij", k=rng.randint(2, 8)))
 
 
+def nearly_balanced(rng):
+    x = [rng.randint(1, 50) for _ in range(rng.choice((3, 5)))]
+    return [*x, sum(x[::2]) - sum(x[1::2]) + rng.choice((0, rng.randint(1, 30)))]
+
+
 def fibonacci(n):
     return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
 
@@ -78,6 +83,7 @@ DEEPER = {
         lambda x: min(x, key=lambda row: row[1])[0],
         {"x": lambda r: [[word(r), v] for v in numbers(r)]},
     ),
+    "equality": (lambda x: sum(x[::2]) == sum(x[1::2]), {"x": nearly_balanced}),
     "series": (lambda n: [*map(fibonacci, range(n))], {"n": lambda r: r.randint(1, 18)}),
     "units": (lambda n: [n // 3600, n // 60 % 60], {"n": lambda r: r.randint(0, 90_000)}),
     "windows": (

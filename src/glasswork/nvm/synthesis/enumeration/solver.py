@@ -50,6 +50,7 @@ _WITNESSES = (
     _Witness(matches.in_bank, _ANY, 0, 0),
     _Witness(matches.constant, _ANY, 0, 0),
     _Witness(matches.constant_arguments, _SEQUENCES, 10, 1e-2),
+    _Witness(conditions.equalities, (bool,), 12, 5e-3),
     _Witness(conditions.conjunctions, (bool,), 8, 5e-4, 0.7),
     _Witness(arithmetic.affine, (int,), 10, 5e-4),
     _Witness(arithmetic.operands, (int,), 10, 1e-3),

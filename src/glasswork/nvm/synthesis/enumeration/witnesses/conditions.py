@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,7 @@ from glasswork.nvm.terms.term import (
 )
 
 _PAIRED, _MOST_SIDES, _MOST_TESTS, _CONSTANTS = 80, 400, 1500, 4
-_GRACE_BITS, _MOST_STRETCHES = 10, 12
+_GRACE_BITS, _MOST_STRETCHES, _FEWEST_EQUAL = 10, 12, 3
 
 
 def conjunctions(goal: Goal) -> Iterator[Term]:
@@ -91,6 +92,23 @@ def _covers(goal: Goal, options: list[Any], left: Mask, truth: bool) -> Iterator
             )
 
 
+def equalities(goal: Goal) -> Iterator[Term]:
+    """Two terms that agree wherever the goal is true, and nowhere else. A hash pairs them."""
+    for truth, kind in product((True, False), (int, list, str)):
+        same = (goal.cells > 0) == truth
+        if _FEWEST_EQUAL <= same.sum() < len(same):
+            table, cells = goal.rows(kind, 6, 0.3)
+            rows = np.flatnonzero(np.ptp(cells[:, same], axis=1) > 0)
+            keys = hashes(cells[rows][:, same])
+            _, first, group = np.unique(keys, return_index=True, return_inverse=True)
+            partners = rows[first[group]]
+            goal.spend(8 * cells.size + 40 * len(rows), 3)
+            apart = (np.abs(cells[rows] - cells[partners])[:, ~same] > 0).all(axis=1)
+            for k in np.flatnonzero(apart)[:2]:
+                pair = table.term(rows[k]), table.term(partners[k])
+                yield call(numbers.EQUAL if truth else numbers.UNEQUAL, *pair)
+
+
 def two_cases(goal: Goal) -> Iterator[Term]:
     """Two terms of which one or the other is right in each column, and a test that says which."""
     sides = _sides(goal)
@@ -144,7 +162,7 @@ def defaults(goal: Goal) -> Iterator[Term]:
     usual = np.array([type(value) is kind for value in goal.values])
     if len(set(goal.cells[~usual].tolist())) > 1:
         return
-    default = Constant(goal.values[usual.argmin()])
+    default = Constant(goal.values[int(usual.argmin())])
     if not (term := goal.solve(goal.values, goal.bits(default), 0.7, where=usual)):
         return
     if isinstance(term, Call) and term.primitive in WITH_DEFAULT:

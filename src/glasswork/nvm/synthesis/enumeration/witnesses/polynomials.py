@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import partial, reduce
 from itertools import combinations_with_replacement
 from math import gcd, lcm, prod
+from typing import Any
 
 from glasswork.nvm.synthesis.enumeration.goals import Goal
 from glasswork.nvm.synthesis.enumeration.witnesses.arithmetic import times
@@ -22,7 +23,9 @@ def polynomials(goal: Goal) -> Iterator[Term]:
     typed, environments = goal.bank.variables, goal.bank.environments
     names = [name for name, kind in typed.items() if kind == INT]
     given = (dict(zip(typed, environments[k], strict=True)) for k in goal.columns)
-    points = {tuple(map(each.get, names)): n for each, n in zip(given, goal.values, strict=True)}
+    points: dict[Any, int] = {
+        tuple(map(each.get, names)): n for each, n in zip(given, goal.values, strict=True)
+    }
     monomials: list[_Monomial] = []
     for degree in range(_HIGHEST_DEGREE + 1):
         more = [*monomials, *combinations_with_replacement(names, degree)]

@@ -79,7 +79,7 @@ def combined_tests(truths: tuple[Table, Cells], ints: tuple[Table, Cells], most:
     families += [(logic, table, cells, (first, second)) for logic in (numbers.AND, numbers.OR)]
     families += [(numbers.EQUAL, terms, values, (left, right))]
     families += [(numbers.GREATER, terms, values, p) for p in ((left, right), (right, left))]
-    holds, prices = [], []
+    holds, prices = [], list[Any]()
     for primitive, source, array, sides in families:
         function = (primitive.kernel or primitive.function) if primitive else np.positive
         holds.append(function(*(array[side] for side in sides)) > 0)
