@@ -27,6 +27,11 @@ def nearly_balanced(rng):
     return [*x, sum(x[::2]) - sum(x[1::2]) + rng.choice((0, rng.randint(1, 30)))]
 
 
+def odds_sorted(x):
+    odds = iter(sorted(v for v in x if v % 2))
+    return [next(odds) if v % 2 else v for v in x]
+
+
 def fibonacci(n):
     return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
 
@@ -84,6 +89,7 @@ DEEPER = {
         {"x": lambda r: [[word(r), v] for v in numbers(r)]},
     ),
     "equality": (lambda x: sum(x[::2]) == sum(x[1::2]), {"x": nearly_balanced}),
+    "partial order": (odds_sorted, LIST),
     "series": (lambda n: [*map(fibonacci, range(n))], {"n": lambda r: r.randint(1, 18)}),
     "units": (lambda n: [n // 3600, n // 60 % 60], {"n": lambda r: r.randint(0, 90_000)}),
     "windows": (

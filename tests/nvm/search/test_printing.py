@@ -30,6 +30,14 @@ CASES = {
         forms.IF, call(sequences.EMPTY, X), Constant(-1), call(sequences.FIRST, X)
     ),
     "return x[-2:]": call(sequences.TAKE_LAST, X, Constant(2)),
+    "return int(str(abs(sum(x) + 120))[::-1])": call(
+        sequences.FROM_DIGITS,
+        call(
+            sequences.REVERSE,
+            call(sequences.DIGITS, call(numbers.ADD, call(sequences.SUM, X), Constant(120))),
+        ),
+    ),
+    "return [x[0] for _ in x]": call(forms.MAP, V, X, call(sequences.FIRST, X)),
     "return sorted(x, key=abs)": call(forms.SORT_BY, V, X, call(numbers.ABSOLUTE, V)),
     "a, b = 0, 0\nfor v in x:\n    a = max(a + v, v)\n    b = max(a, b)\nreturn b": loop(
         STEP, call(numbers.LARGER, B, STEP)

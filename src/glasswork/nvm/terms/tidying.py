@@ -51,6 +51,21 @@ def _iterable(node: ast.expr) -> ast.expr:
     return node
 
 
+def _numeral(digits: ast.expr) -> ast.expr | None:
+    """The text that a list of digits was read from, if it was."""
+    match digits:
+        case ast.ListComp(
+            ast.Call(ast.Name("int"), [ast.Name()]),
+            [
+                ast.comprehension(
+                    _, ast.Call(ast.Name("str"), [ast.Call(ast.Name("abs"))]) as text, []
+                )
+            ],
+        ):
+            return text
+    return None
+
+
 def _ascending(test: ast.Compare) -> ast.Compare | None:
     """An inequality with its smaller side first."""
     if isinstance(op := test.ops[0], ast.Gt | ast.GtE):
@@ -290,6 +305,11 @@ class _Tidier(ast.NodeTransformer):
                 ],
             ) if _number(size):
                 return _shifted_letter(code, size, 97 if base == 97 else 65)
+            case ast.Call(
+                ast.Attribute(ast.Constant(""), "join"),
+                [ast.ListComp(body, [ast.comprehension(v, ast.Subscript(digits, cut), [])])],
+            ) if (numeral := _numeral(digits)) and ast.unparse(body) == f"str({ast.unparse(v)})":
+                return ast.Subscript(numeral, cut)
             case ast.Call(ast.Name("range"), [ast.Constant(0), stop]):
                 node.args = [stop]
             case ast.Call(ast.Name("len"), [ast.Call(ast.Name("list"), [ast.Name() as items])]):

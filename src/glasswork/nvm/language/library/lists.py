@@ -93,6 +93,15 @@ def runs(items: list) -> list[list]:
     return found
 
 
+def placed(items: list, marks: list[bool], values: list) -> list:
+    """The items, with the values in turn in place of those that are marked."""
+    result = list(items)
+    places = [k for k, mark in enumerate(marks) if mark]
+    for k, value in zip(places, values):
+        result[k] = value
+    return result
+
+
 def grouped(keys: list, values: list) -> dict:
     """For each key, all the values that stand at its places."""
     groups: dict = {}

@@ -66,6 +66,7 @@ _WITNESSES = (
     _Witness(inverses.conversions, (str, tuple, set), 4, 1e-3, 2),
     _Witness(pieces.repeats, (list,), 8, 1e-3, 2),
     _Witness(items.sort_keys, (list,), 10, 3e-3),
+    _Witness(items.partial_orders, (list,), 24, 0.05),
     _Witness(items.filters, (list,), 8, 3e-3, 0.5),
     _Witness(items.flat_maps, _SEQUENCES, 12, 2e-2, 0.7),
     _Witness(items.maps, (list,), 6, 3e-3, 1),

@@ -1,7 +1,7 @@
 """Witnesses that make each item of a list an example of its own: of a map, a test or a sort key."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, product
 from operator import itemgetter
 from typing import Any
 
@@ -16,6 +16,8 @@ from glasswork.nvm.synthesis.enumeration.witnesses.matches import has_items, rea
 from glasswork.nvm.terms.operations import forms, sequences, strings
 from glasswork.nvm.terms.term import Term, call, is_call, variables
 
+_ORDERS = (sequences.SORT, sequences.SORT_DOWN, sequences.REVERSE)
+_MOST_MOVED = 0.6  # Of the items, where only some are put in order.
 _MOST_DROPPED = 15  # Items that a filter drops, for each that it keeps.
 
 
@@ -182,6 +184,25 @@ def sort_keys(goal: Goal) -> Iterator[Term]:
                 keys = map(table.term, np.flatnonzero(sorts)[:20])
                 for key in islice((k for k in keys if scope.index not in variables(k)), 2):
                     yield scope.loop(form, key)
+
+
+def partial_orders(goal: Goal) -> Iterator[Term]:
+    """The items that pass a test are put in another order, and the others keep their places."""
+    for scope in islice(alike_in_length(goal, 0), 2):
+        source, lists = scope.source, [scope.lists[k] or [] for k in goal.columns]
+        if not all(map(has_items, lists, goal.values)):
+            continue
+        moved = np.array([a != b for a, b in zip(chain(*lists), goal.items, strict=True)])
+        if 0 < moved.mean() < _MOST_MOVED:
+            scope.deepen(0.1 * goal.effort, level_of(goal.limit - 14))
+            table, cells = goal.rows_in(scope, scope.columns(goal.columns), bool, 14, 1)
+            rows = np.flatnonzero((cells[:, moved] == 1).all(axis=1) & (cells == 0).any(axis=1))
+            rows = rows[np.argsort(cells[rows].sum(axis=1) + table.bits[rows], kind="stable")]
+            is_list = (source.term, source.kind) in goal.bank.variables.items()
+            for test, order in product(map(table.term, rows[:4]), _ORDERS):
+                marks, chosen = scope.loop(forms.MAP, test), scope.listed(source.pattern, test)
+                whole = source.term if is_list else source.listed
+                yield call(forms.PLACED, whole, marks, call(order, chosen))
 
 
 def flat_maps(goal: Goal) -> Iterator[Term]:
