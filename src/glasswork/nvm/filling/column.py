@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from pathlib import Path
 from typing import Literal, Self
 
@@ -108,7 +109,7 @@ class Column:
 
     def cells(self, column: int, view: View, rows: Sequence[int]) -> list[str]:
         """The texts of another column in some rows."""
-        cells = [self.table.rows[k][column] for k in rows]
+        cells = [*map(itemgetter(column), map(self.table.rows.__getitem__, rows))]
         if view == "whole":
             pairs = zip(rows, cells, strict=True)
             cells = [
@@ -118,6 +119,8 @@ class Column:
             cells = [shown(c, c.number_format) if isinstance(c, Formatted) else c for c in cells]
         if self.totals:
             cells = ["" if k in self.totals else c for k, c in zip(rows, cells, strict=True)]
+        if (joined := "".join(cells)).isascii() and "'" not in joined:
+            return [*map(str, cells)]
         return [str(cell) if cell.isascii() and cell[:1] != "'" else _text(cell) for cell in cells]
 
 

@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Collection, Mapping
+from functools import cached_property
 from itertools import accumulate
 
 from glasswork.core.errors import InputError, quote
@@ -51,12 +52,16 @@ class DelimitedSheet:
 
     def has_space(self, column: int) -> bool:
         """Whether any cell of a column has space around its text."""
-        spaces = (space for space in " \t\xa0" if space != self._separator)
-        edges = [self._separator, *'"\r\n']
-        pairs = (pair for s in spaces for edge in edges for pair in (s + edge, edge + s))
-        if not any(map(f"{self._text}\n".__contains__, pairs)):
-            return False
-        return any(self.whole(k, column) != row[column] for k, row in enumerate(self._table.rows))
+        rows = enumerate(self._table.rows)
+        return self._is_spaced and any(self.whole(k, column) != row[column] for k, row in rows)
+
+    @cached_property
+    def _is_spaced(self) -> bool:
+        """Whether there is space at the edge of any cell at all."""
+        text = f"{self._text}\n"
+        spaces = (space for space in " \t\xa0" if space != self._separator and space in text)
+        edges = [edge for edge in (self._separator, *'"\r\n') if edge in text]
+        return any(s + edge in text or edge + s in text for s in spaces for edge in edges)
 
     def filled(self, texts: Mapping[int, str], typed: Mapping[int, str]) -> bytes:
         """The file with `texts` in these rows. Any that could run as a formula is marked."""

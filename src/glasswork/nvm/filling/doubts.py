@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from glasswork.core.errors import quote
@@ -44,11 +43,9 @@ class Outcome(NamedTuple):
 def outcome_of(function: Function, column: Column) -> Outcome:
     """The results for the empty rows. A row keeps the first doubt that is found."""
     evidence, empty = function.evidence, column.empty
-    weights = [weight_of(rival.bits) for rival in evidence.rivals]
-    rivals = evidence.rivals if may_dispute(weights) else ()
     typed = [column.table.rows[k][column.place] for k in column.typed]
     as_numbers = bool(typed) and all(isinstance(cell, Exact) for cell in typed)
-    terms = [function.term, *(rival.term for rival in rivals)]
+    terms = [function.term, *(rival.term for rival in evidence.rivals)]
     everything, outcome = function.scope.of(*terms).rows(column, empty, terms), Outcome({}, {})
     outcome.doubts.update(_broken(function, column))
     outcome.doubts.update(
@@ -61,7 +58,7 @@ def outcome_of(function: Function, column: Column) -> Outcome:
         found = [
             _unfit(function, rows),
             _unsupported(function, rows) if evidence.weakness or evidence.thin else (),
-            _disputed(function, rows, weights, as_numbers) if rivals else (),
+            _disputed(function, rows, as_numbers),
             _swapped(function.term, rows),
             _unlike(function, rows),
         ]
@@ -107,23 +104,30 @@ def _unsupported(function: Function, rows: Rows) -> Iterator[tuple[int, Doubt]]:
             yield k, Doubt("too few typed rows are a case like this", ("case", case))
 
 
-def _disputed(
-    function: Function, rows: Rows, weights: Sequence[float], as_numbers: bool
-) -> Iterator[tuple[int, Doubt]]:
-    """Last zeros matter only in text, and an amount such as 1.50 is taken to keep its own."""
-    rivals, trimmed = function.evidence.rivals, partial(_LAST_ZEROS.sub, r"\1")
+def _disputed(function: Function, rows: Rows, as_numbers: bool) -> Iterator[tuple[int, Doubt]]:
+    """Rivals that are too light to dispute a row by themselves run only where another does."""
+    rivals, texts = function.evidence.rivals, rows.values(function.term)
+    weights = [weight_of(rival.bits) for rival in rivals]
     others = [function.further_columns(rival.term) for rival in rivals]
-    answers = zip(rows.values(function.term), *(rows.values(r.term) for r in rivals), strict=True)
-    for k, (text, *theirs) in enumerate(answers):
-        if text and theirs.count(text) < len(theirs):
-            same = (text, trimmed(text)) if as_numbers or _FIXED.fullmatch(text) else (text,)
-            agreeing = [(trimmed(t) if as_numbers else t) in same if t else None for t in theirs]
-            if against := dissenters(agreeing, weights):
-                first = against[0]
-                why = f"it may be {quote(text)} or {quote(theirs[first])}"
-                if others[first]:  # Its result would give away what that column holds.
-                    why = f"it may be {quote(text)}, or depend on {quote(others[first][0])}"
-                yield k, Doubt(why, against)
+    heavy = [rival for r, rival in enumerate(rivals) if may_dispute(weights[r:])]
+    pairs = (pair for rival in heavy for pair in enumerate(rows.values(rival.term)))
+    unequal = ((k, other) for k, other in pairs if other != texts[k] and other and texts[k])
+    differing = {k for k, other in unequal if not _agrees(texts[k], other, as_numbers)}
+    few = rows.select(places := sorted(differing))
+    for k, *theirs in zip(places, *(few.values(rival.term) for rival in rivals), strict=True):
+        agreeing = [_agrees(texts[k], other, as_numbers) if other else None for other in theirs]
+        if against := dissenters(agreeing, weights):
+            why = f"it may be {quote(texts[k])} or {quote(theirs[against[0]])}"
+            if titles := others[against[0]]:  # Its result would give away what that column holds.
+                why = f"it may be {quote(texts[k])}, or depend on {quote(titles[0])}"
+            yield k, Doubt(why, against)
+
+
+def _agrees(text: str, other: str, as_numbers: bool) -> bool:
+    """Last zeros matter only in text, and an amount such as 1.50 is taken to keep its own."""
+    if as_numbers:
+        return _LAST_ZEROS.sub(r"\1", text) == _LAST_ZEROS.sub(r"\1", other)
+    return other == text or (bool(_FIXED.fullmatch(text)) and other == _LAST_ZEROS.sub(r"\1", text))
 
 
 def _swapped(term: Term, rows: Rows) -> Iterator[tuple[int, Doubt]]:

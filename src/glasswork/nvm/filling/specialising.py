@@ -7,7 +7,7 @@ shorter and faster, says what was assumed, and has a spelling in formulas and SQ
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import islice, product
+from itertools import filterfalse, islice, product
 
 from glasswork.core.numbers import decimal_marks
 from glasswork.nvm.language.library.date_reading import name_number, parse_date
@@ -41,7 +41,7 @@ def specialised(terms: Sequence[Term], rows: Rows, comma: bool) -> list[Term]:
 def _reader(term: Call, rows: Rows, comma: bool) -> Term:
     if term.primitive is READ_NUMBER and term.arguments[1] == Constant("."):
         text = term.arguments[0]
-        odd = [*{each for each in rows.values(text) if each and not _PLAIN.fullmatch(each)}]
+        odd = [*filterfalse(_PLAIN.fullmatch, filter(None, set(rows.values(text))))]
         if comma or decimal_marks(odd) == {","}:
             return call(READ_NUMBER, text, Constant(","))
         if not any(re.search(r"(?i)\d|nan|inf", each) for each in odd):
