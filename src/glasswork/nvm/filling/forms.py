@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+from glasswork.nvm.synthesis.text.steps import text_of
 from glasswork.nvm.terms.operations import calendars, cutting, decimals, editing
 from glasswork.nvm.terms.term import Call, Constant, Term, Variable, is_call, subterms, variables
 
@@ -18,9 +19,12 @@ RESULT, OR = "", "\x1f"
 _NUMBER = re.compile(r"[-+−]?(?:\d+(?:[.,' \xa0]\d+)*|[.,]\d+)(?:[eE][-+]?\d+)?")
 _WORDS = re.compile(r"[^\W_]+(?:(?:\s+|[\u0300-\u0ece]+|(?<=\d)[.,](?=\d))[^\W_]*)*")
 _JOINT = re.compile(r"(?<=[^\W_])[-'’](?=[^\W_])")
+_CURRENCY = re.compile("[$€£¥]$")  # The minus may then stand on either side of it.
 _LEAST_CODE = 7
 _AT_MARKS = (cutting.FIELD, cutting.AFTER, cutting.BEFORE, cutting.WORD_WITH, editing.FIELDS)
 _CUTS = (*cutting.BY_POSITION, *cutting.BY_LANDMARK, editing.RUNS, editing.FIELDS, editing.ONLY)
+_ANYWHERE = (editing.RUNS, editing.FIELDS, editing.ONLY, cutting.WORD_WITH)
+"""The cuts to which it makes no difference how many parts there are, or where."""
 _ROUNDINGS = (decimals.ROUND, decimals.ROUND_DIGITS)
 _CLEANING = (editing.UNACCENTED, editing.SUBSTITUTE)
 _DIFFERENCES = (decimals.MINUS, calendars.DAYS_BETWEEN, calendars.SECONDS_BETWEEN)
@@ -32,11 +36,14 @@ def forms_of(term: Term) -> dict[str, Forms]:
     found[RESULT] = {}
     calls = [each for each in subterms(term) if isinstance(each, Call) and each.arguments]
     marks = _word_punctuation if all(map(_keeps_words, calls)) else punctuation
+    if all(is_call(each, *_ANYWHERE) for each in calls if is_call(each, *_CUTS, *_CLEANING)):
+        marks = _kinds_of_mark
     for each in calls:
         text, *others = each.arguments
         own = found[text.name] if isinstance(text, Variable) else {}
         if is_call(each, *_CUTS):
-            own["punctuation"] = marks
+            if not is_call(each, *_ANYWHERE):
+                own["punctuation"] = marks
             found[RESULT] |= {"punctuation": marks, "has marks": _has_marks, "digits": _digits}
             if is_call(each, *cutting.BY_POSITION) and isinstance(others[0], Constant):
                 own["length"] = _length
@@ -48,7 +55,9 @@ def forms_of(term: Term) -> dict[str, Forms]:
             own.pop("filled", None)
         elif each.primitive is decimals.WRITE_NUMBER and not is_call(text, *_ROUNDINGS):
             found[RESULT]["fraction"] = _long_fraction
-        elif is_call(each, *_DIFFERENCES):
+        elif each.primitive is decimals.WRITE_MINUTES:
+            found[RESULT]["hours"] = _past_a_day
+        elif is_call(each, *_DIFFERENCES) or _CURRENCY.search(text_of(each)):
             found[RESULT]["sign"] = _sign
     for name, forms in _counts(calls):
         found[name] |= forms
@@ -98,6 +107,19 @@ def punctuation(text: str) -> str:
 
 def _word_punctuation(text: str) -> str:
     return punctuation(_JOINT.sub("", text))
+
+
+def _kinds_of_mark(text: str) -> str:
+    return "".join(sorted(set(punctuation(text))))
+
+
+def _past_a_day(text: str) -> str:
+    """A clock would start again where a duration does not."""
+    return (
+        "days"
+        if any(int(hours) > 23 for hours in re.findall(r"(?<![\d:])(\d{1,9}):", text))
+        else ""
+    )
 
 
 def _has_marks(text: str) -> str:

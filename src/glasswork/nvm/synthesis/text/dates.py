@@ -27,7 +27,7 @@ _DAY_SHIFTS = [
 def date_sources(regions: Sequence[Piece], outputs: Sequence[str]) -> list[Piece]:
     """The cheapest ways to read dates. Those with the same values follow one another."""
     sources: dict[Values, list[Piece]] = {}
-    short_years = set()
+    short_years, cells = set(), {r.chain[0]: r.values for r in regions if len(r.chain) == 1}
     for region in regions[:_MAX_TRIED]:
         if any(text and len(text) > _MAX_LENGTH for text in region.values):
             continue
@@ -37,7 +37,7 @@ def date_sources(regions: Sequence[Piece], outputs: Sequence[str]) -> list[Piece
                 read = reader.dearer(_doubt(region, dates))
                 source = Piece((*region.chain, read), region.bits + read.bits, dates)
                 sources.setdefault(dates, []).append(source)
-                pairs = zip(dates, region.values, strict=True)
+                pairs = zip(dates, cells.get(region.chain[0], region.values), strict=True)
                 if all(date[0] > 0 and str(date[0]) not in text for date, text in pairs if date):
                     short_years.add(dates)
     cheapest = sorted(sources.values(), key=lambda each: each[0].bits - _known(each[0].values))

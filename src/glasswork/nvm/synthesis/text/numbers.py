@@ -86,7 +86,9 @@ def number_pieces(
         ):
             if _most(map(bool, found := written(piece))):
                 unchanged = piece.values == source.values
-                yield from map(piece.then, _formats([*chain(*found)], places, unchanged))
+                cents = places is None and {each[0].decimals for each in found if each} == {2}
+                formats = _formats([*chain(*found)], 2 if cents else places, unchanged)
+                yield from map(piece.then, formats)
     for piece in calculated:
         shown = {each[0].decimals for each in written(piece) if each}
         unchanged = piece.chain[-1].primitive is decimals.READ_NUMBER

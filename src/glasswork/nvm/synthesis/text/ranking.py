@@ -44,9 +44,8 @@ from glasswork.nvm.terms.term import (
 
 Equivalents = Callable[[Term], list[Fit]]
 _MAX_RIVALS, _RIVAL_BITS, _MAX_VARIANTS, _MAX_MOVES, _MAX_WRITTEN = 8, 6.0, 60, 4, 8
-_FORMAT_BITS, _ROUNDING_BITS = 2.5, 5  # For each further way to write, or to round, in one text.
-_SIZE = re.compile(r"(?<![\d.,:])-?(?:[1-9]\d*|0(?!\d))")
-_SIZE_AND_FRACTION = re.compile(_SIZE.pattern + r"(?:\.\d+)?")
+_FORMAT_BITS, _ROUNDING_BITS = 4, 5  # For each further way to write, or to round, in one text.
+_SIZE = re.compile(r"(?<![\d.,:])-?(?:[1-9]\d*+|0(?!\d))(?!:)(?:\.\d+)?")
 _CLOSE_BITS, _WEEK_BITS = 3.0, 6.5
 _IDLE_BITS = 2.5  # For a step that changes no example, on a cell that is otherwise copied whole.
 _EVIDENCE_BITS = 3.0  # For each doubling of the rows that go wrong.
@@ -59,14 +58,17 @@ def rank(fits: Sequence[Fit], equivalents: Equivalents, problem: Problem) -> lis
     price and the evidence together do.
     """
     outputs, unlabelled = [*problem.outputs], problem.unlabelled
-    free = _SIZE if len({_decimals((text,)) for text in outputs}) == 1 else _SIZE_AND_FRACTION
-    plain = partial(free.sub, "1") if is_one_number(outputs) else str  # An amount has any size.
+    plain = partial(_SIZE.sub, "1") if is_one_number(outputs) else str  # An amount has any size.
     shapes, rough = ({form(plain(text)) for text in outputs} for form in (shape, rough_shape))
     scored: dict[Term, tuple[float, Fit]] = {}
 
     known = problem.texts(problem.examples)
     marks, most = set(map(_marks, known)), max(map(_decimals, known))
-    alike = [_marks(row) in marks and _decimals(row) <= most for row in problem.texts(unlabelled)]
+    words = set(map(_words, known))
+    alike = [
+        _marks(row) in marks and _decimals(row) <= most and (len(words) > 1 or _words(row) in words)
+        for row in problem.texts(unlabelled)
+    ]
 
     def oddness(text: str | None, is_alike: bool) -> float:
         """An input of another form may well have another shape of output too, or none."""
@@ -139,6 +141,10 @@ def _made_up(problem: Problem) -> Rows:
 def _marks(row: Row) -> frozenset[str]:
     """The kinds of character in a row, and its punctuation."""
     return frozenset(rough_shape("".join(row)).lower())
+
+
+def _words(row: Row) -> int:
+    return len(" ".join(row).split())
 
 
 def _decimals(row: Row) -> int:

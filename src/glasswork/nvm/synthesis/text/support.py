@@ -8,7 +8,7 @@ from glasswork.nvm.synthesis.text.arithmetic import information, targets
 from glasswork.nvm.synthesis.text.calculations import is_one_number
 from glasswork.nvm.synthesis.text.problem import Problem
 from glasswork.nvm.synthesis.text.steps import LIBRARY, branches, parts_of, text_of
-from glasswork.nvm.terms.operations.decimals import WRITE_NUMBER
+from glasswork.nvm.terms.operations.decimals import WRITE_MINUTES, WRITE_NUMBER
 from glasswork.nvm.terms.rows import Rows
 from glasswork.nvm.terms.term import Term, is_call, variables
 
@@ -35,7 +35,7 @@ def thin_cases(term: Term, problem: Problem) -> list[int]:
     for case in sorted(set(taken)):
         own = [output for k, output in zip(taken, problem.outputs, strict=True) if k == case]
         lucky = len(texts) > 1 and _is_too_long(texts[case], own)
-        thin += [case] * (len(own) == 1 or (amounts and (lucky or _is_spliced(texts[case]))))
+        thin += [case] * (len(own) == 1 or (amounts and lucky) or _is_spliced(texts[case], amounts))
     return thin
 
 
@@ -45,10 +45,15 @@ def _is_too_long(text: Term, outputs: Sequence[str]) -> bool:
     return bool(listing) and LIBRARY.bits(text) > listing
 
 
-def _is_spliced(text: Term) -> bool:
-    """Whether a number that is calculated runs on into digits from elsewhere."""
-    parts = [each for each in parts_of(text) if not re.fullmatch(r"[\d.,]+", text_of(each))]
+def _is_spliced(text: Term, is_amount: bool) -> bool:
+    """Whether a calculated number runs on into another, or within an amount into any digits."""
+    parts = [
+        each
+        for each in parts_of(text)
+        if not (is_amount and re.fullmatch(r"[\d.,]+", text_of(each)))
+    ]
     return any(
-        not (text_of(a) or text_of(b)) and (is_call(a, WRITE_NUMBER) or is_call(b, WRITE_NUMBER))
+        not (text_of(a) or text_of(b))
+        and sum(is_call(each, WRITE_NUMBER, WRITE_MINUTES) for each in (a, b)) >= 2 - is_amount
         for a, b in pairwise(parts)
     )
