@@ -111,6 +111,13 @@ def test_a_mistyped_amount_is_named_and_spoils_no_cell(fill):
     assert fill(table.format("", ""), "--errors", "1")[1] == table.format("66.00", "2.40")
 
 
+@pytest.mark.parametrize("space", " \xa0\u202f")
+def test_thousands_may_be_grouped_by_any_space(fill, space):
+    table = "n;price;short\n3;1_250,50;4_501,80\n7;4,10;34,44\n2;19,99;47,98\n5;312,75;1_876,50\n"
+    table = (table + "4;2_100,25;{}\n").replace("_", space)
+    assert fill(table.format(""))[1] == table.format(f"10{space}081,20")
+
+
 def test_subtotals_are_named_and_not_added_up(fill):
     table = "item,n,short\na,10.5,10.5\nb,25.2,35.7\nc,4.4,40.1\nd,7.1,47.2\nNorth total,47.2,\n"
     table += "Total gas,5.1,{}\nSubtotal,5.1,\nf,2.2,{}\n"

@@ -28,7 +28,7 @@ View = Literal["shown", "whole", "stored", "column", "row"]
 that it stores, all the cells of its column, or the number of the row."""
 _MOST_TRIED = 3  # After so many rows that do not add up, the word is taken to be a name.
 _TOTAL = re.compile(
-    r"(?i)(?:(?:(?:grand )?totals?|sum)|(sub[- ]?totals?\b.*)|(.+ total|total .+)):?"
+    r"(?i)(?:(?:(?:grand )?totals?|sum)|(sub[- ]?totals?\b\D*)|(.+ total|total .+)):?"
 )
 
 
@@ -130,7 +130,8 @@ def _totals(rows: Sequence[Sequence[str]]) -> Iterator[int]:
     for k, row in enumerate(rows):
         if k and (label := _TOTAL.fullmatch(row[0] or next(filter(None, row), ""))):
             is_last = k == len(rows) - 1 > 1 and not label[2]
-            if label[1] or is_last or (tried < _MOST_TRIED and _adds_up(rows[start : k + 1])):
+            is_sub = label[1] and re.search(r"\d", "".join(row))
+            if is_sub or is_last or (tried < _MOST_TRIED and _adds_up(rows[start : k + 1])):
                 yield k
                 start = k + 1
             else:

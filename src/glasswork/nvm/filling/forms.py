@@ -16,7 +16,7 @@ from glasswork.nvm.terms.term import Call, Constant, Term, Variable, is_call, su
 Forms = dict[str, Callable[[str], str]]
 """Ways to look at a text, by the names under which a run saves them. An empty form is never odd."""
 RESULT, OR = "", "\x1f"
-_NUMBER = re.compile(r"[-+−]?(?:\d+(?:[.,' \xa0]\d+)*|[.,]\d+)(?:[eE][-+]?\d+)?")
+_NUMBER = re.compile(r"[-+−]?(?:\d+(?:[.,' \xa0\u202f]\d+)*|[.,]\d+)(?:[eE][-+]?\d+)?")
 _WORDS = re.compile(r"[^\W_]+(?:(?:\s+|[\u0300-\u0ece]+|(?<=\d)[.,](?=\d))[^\W_]*)*")
 _JOINT = re.compile(r"(?<=[^\W_])[-'’](?=[^\W_])")
 _CURRENCY = re.compile("[$€£¥]$")  # The minus may then stand on either side of it.

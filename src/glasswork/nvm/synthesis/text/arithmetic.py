@@ -38,7 +38,7 @@ from glasswork.nvm.terms.rows import Rows, over
 Target = tuple[Decimal, ...]
 _NUMERALS = {
     ".": r"(?<![\w.])-?\d{1,3}(?:[, ']\d{3})+(?:\.\d+)?(?!\d)|(?:(?<!\w)-)?\d+(?:\.\d+)?",
-    ",": r"(?<![\w,])-?\d{1,3}(?:[. ]\d{3})+(?:,\d+)?(?!\d)|(?:(?<!\w)-)?\d+(?:,\d+)?",
+    ",": r"(?<![\w,])-?\d{1,3}(?:[. \xa0\u202f]\d{3})+(?:,\d+)?(?!\d)|(?:(?<!\w)-)?\d+(?:,\d+)?",
 }
 _DURATION = re.compile(r"-?\d+:[0-5]\d(?::[0-5]\d)?")
 _RIVAL_BITS = 7

@@ -21,7 +21,7 @@ from glasswork.nvm.terms.rows import over
 
 _SETTLED_BITS, _EXPLAINED_BITS, _SPARE_BITS, _DIGITS_BITS = 15, 16, 6, 3
 _MAX_TARGETS, _MAX_INNER, _MAX_COMPARED = 6, 6, 8
-_ONE_NUMBER = re.compile(r"(\D*?)-?\d+(?:[.,' ]\d+)*(?::\d\d){0,2}(\D*)")
+_ONE_NUMBER = re.compile(r"(\D*?)-?\d+(?:[.,'\s]\d+)*(?::\d\d){0,2}(\D*)")
 
 
 class Calculations:

@@ -20,6 +20,7 @@ _SCALES = [scale.dearer(2 * (scale.constants[0] in (10, 10_000)) + 0.5) for scal
 _STEPS = [size for size in STEP_BITS if float(size) >= 1e-6]
 _POWERS_OF_TEN = [size for size in _STEPS if size.strip("0.") == "1"]
 _MARKS = [("", "."), (",", "."), ("", ","), (".", ","), (" ", ","), (" ", "."), ("'", ".")]
+_MARKS += [("\xa0", ","), ("\u202f", ",")]  # As French spreadsheets save them.
 _OTHER_READERS = [step(decimals.READ_ROMAN), *(step(decimals.READ_DIGITS, b) for b in (2, 8, 16))]
 _OTHER_WRITERS = [step(decimals.ORDINAL), step(decimals.WRITE_ROMAN)]
 _OTHER_WRITERS += [
