@@ -6,16 +6,13 @@ import griffe
 
 _OF_ANY_CLASS = {"from_folder", "from_run", "from_table", "restore", "to_table"}
 _OF_CLASS = {
-    "Dataset": {"original_targets"},
     "Examples": {"check_learnable", "distinct", "has_open_vocabulary", "keys", "of_values", "task"},
-    "Moments": {"times_inputs", "whitener", "with_constant"},
-    "Paths": {"departures", "describe_step"},
+    "Paths": {"departures"},
     "PythonProgram": {
         *("for_words", "is_typed", "prints", "reads_text", "symbol_constants", "takes_literals"),
         *("typed_for", "widens", "wider", "entry", "error", "inference", "item", "module", "own"),
     },
     "TrainedModel": {"showcase"},
-    "World": {"describe_move", "find_moves"},
 }
 
 
