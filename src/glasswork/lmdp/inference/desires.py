@@ -12,6 +12,7 @@ Where a path stops is evidence too, and each path is also weighed against a walk
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
@@ -19,17 +20,17 @@ import attrs
 import numpy as np
 from scipy.special import logsumexp
 
-from glasswork.core.errors import InputError
+from glasswork.core.errors import InputError, quote
 from glasswork.core.progress import Progress, silent
 from glasswork.core.results import Summary
 from glasswork.core.runs import Run, plain
 from glasswork.core.settings import check_choice
-from glasswork.lmdp.inference import evidence, verdicts, wandering
-from glasswork.lmdp.numerics.arrays import Floats, log
+from glasswork.lmdp.inference import evidence, wandering
+from glasswork.lmdp.numerics.arrays import Floats, log, rows_of
 from glasswork.lmdp.planning.composition import Basis, Weights
 from glasswork.lmdp.worlds import storage
 from glasswork.lmdp.worlds.paths import Observed, Paths, as_paths
-from glasswork.lmdp.worlds.results import Columns, Tabular, beside
+from glasswork.lmdp.worlds.results import Columns, Tabular, beside, in_words, listing, rounded
 
 if TYPE_CHECKING:
     from jaxtyping import Float
@@ -172,7 +173,17 @@ class Desires(Tabular):
         return dict(plain(self.report() | more))
 
     def summary(self) -> Summary:
-        return verdicts.summary(self)
+        """What is wanted, how well that explains the paths, and each path's goal."""
+        tables, facts = self._tables(), in_words(self.report())
+        listings = [listing("Goals", rounded(tables["goals"]), 15)] * self.explained
+        listings.append(listing("Each path's most probable goal", rounded(tables["episodes"])))
+        answer = {"most wanted": self.ranking()[0], **dict(self._gains())}
+        answer = answer if facts.pop("explained") else {}
+        if self.p_value is not None:
+            facts["p value"] = f"{self.p_value:.2g}, if no walker had a goal"
+        notes = [f"All {len(self.paths):,} paths are in episodes.csv, and in --json."]
+        notes = notes * (len(self.paths) > len(listings[-1].rows)) + [*self._unexplained()]
+        return Summary("Inferred goals", answer | facts, "", listings, notes, [*self._failures()])
 
     def to_run(self) -> Run:
         names = ("model", "switch", "fitted", "converged", "step_cost", "p_value")
@@ -267,6 +278,51 @@ class Desires(Tabular):
 
     def _ranks(self) -> list[int]:
         return np.argsort(-(self.log_weights if self.fitted else self.shares), stable=True).tolist()
+
+    def _gains(self) -> Iterator[tuple[str, str]]:
+        """How much better the goals predict the paths that some task could take."""
+        paths, possible = self.paths, np.isfinite(self.log_likelihoods)
+        chances = np.log(paths.world.passive.data[paths.moves])
+        chance = np.bincount(rows_of(paths.bounds)[paths.departures], chances, len(paths))
+        steps = max((np.diff(paths.bounds) - 1)[possible].sum(), 1)
+        for name, gain, counting in (
+            ("above chance", self.log_likelihoods - chance, ""),
+            ("above aimless walkers", -self._odds, ", counting where paths stop"),
+        ):
+            yield name, f"{gain[possible].sum() / steps:+.3g} nats a step{counting}"
+
+    def _unexplained(self) -> Iterator[str]:
+        """Where the paths without a goal end, and why no task could have taken some step."""
+        paths, strays = self.paths, (self.aimless > 0.5) & (np.diff(self.paths.bounds) > 1)
+        ends = np.bincount(paths.visited[paths.bounds[1:] - 1][strays], minlength=len(paths.world))
+        ends[self.basis._tasks.boundary[self.basis._tasks.boundary < len(ends)]] = 0
+        if ends.max() > max(3, strays.sum() / 5) and not self._doubted:
+            yield (
+                f"Of the {strays.sum():,} paths that fit no goal, {ends.max():,} end at "
+                f"{quote(paths.world.states.name(int(ends.argmax())))}, which is no candidate."
+            )
+        for at in np.flatnonzero(np.isneginf(self._followed[1]))[:1]:
+            yield (
+                f"No task explains {paths._describe_step(at)}: each has ended by then, or cannot "
+                "reach its goal that way. If paths pass through other tasks' goals, do not share "
+                "the boundary; if they go on after their own, let goals change."
+            )
+
+    def _failures(self) -> Iterator[str]:
+        if not self.converged:
+            yield "The fit has not converged; its weights may be off."
+        if self._doubted:
+            yield (
+                "No goal explains these tracks: walkers who have none could steer for these places "
+                "as much, and stop at them as often. Few tracks, or short ones, seldom show "
+                "otherwise."
+            )
+        elif not self.explained:
+            yield (
+                f"No goal explains {'most of ' * bool(self.aimless.mean() < 0.8)}these paths: at "
+                "this step cost, most are likelier from a walker who has none. `lmdp fit` tries "
+                "other costs and other goals."
+            )
 
 
 def infer_goals(
