@@ -49,7 +49,7 @@ from glasswork.nvm.terms.term import (
 from glasswork.nvm.terms.types import BOOL, INT
 
 EFFORTS = (0.012, 0.05, 0.25, 1.5, 7.0)
-"""The seconds of work that each round gives to its bank. Its goals get about twice as many."""
+"""The seconds of work that each round gives to its bank. Its goals get up to four times as many."""
 _REPEATS, _ADDED, _MOST_HINTS, _MOST_SUBSETS = 8, 3, 3, 10
 _EQUIVALENTS, _MOST_VARIANTS = 12, 60
 _SLICES = {FIRST: HEAD, LAST: END, AT: ONLY, NTH: ONLY_NTH}

@@ -76,6 +76,8 @@ def filters(goal: Goal) -> Iterator[Term]:
     if goal.effort > 0.02:
         rows = goal.related(list, lambda value, wanted: _places(value, wanted) is not None, 8)
         scopes += islice(filter(roomy, goal.scopes_of(rows[:20])), goal.width(1, 4))
+    for scope in scopes if goal.effort > 0.1 else ():  # A plain test in any scope comes first.
+        yield from _by_marks(goal.within(scope), scope, 0.003 / goal.effort)
     for n, scope in goal.numbered(scopes):
         share = 0.2 / (1 + n) ** 0.5
         if _price(scope) + 6 < goal.limit:
