@@ -38,7 +38,8 @@ def forms_for(kind, symbols, general):
         if (match := re.fullmatch(shape, kind)) and (kind != "N" or pattern == "N"):
             bound = match.groupdict()
             if all(bound[c] in CLASSES[c] for c in bound if c != "T"):
-                found += [(text, bound) for text in texts]
+                prints_a_set = "set[" in kind  # The language refuses that.
+                found += [(t, bound) for t in texts if not (prints_a_set and "noted" in t)]
     return found
 
 
