@@ -28,7 +28,7 @@ _INSTEAD = {
 def unknown(line: int, what: str, name: str, known: Iterable[str]) -> Refusal:
     """An error for a name that means nothing."""
     close = get_close_matches(name.rpartition(".")[2], known, 1, cutoff=0.7)
-    hint = "".join(f"; did you mean {each}?" for each in close)
+    hint = "".join(f"; did you mean {each}?" for each in close if not hasattr(builtins, name))
     hint = f"; {_INSTEAD[name]}" if name in _INSTEAD else hint
     module = name.rpartition(".")[0]
     part = module or "Python's built-ins" * hasattr(builtins, name)
