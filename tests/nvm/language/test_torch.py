@@ -11,6 +11,7 @@ from safetensors.torch import load_file
 from glasswork import InputError, nvm
 from glasswork.nvm.language.failures import Status
 from glasswork.nvm.machine.gates import RunError
+from glasswork.nvm.machine.network import HALT
 from glasswork.nvm.rules.parser import parse_program
 from oracles.networks import EXAMPLES, check_agreement, check_patches, example
 
@@ -134,6 +135,13 @@ def test_a_little_noise_does_nothing_and_a_lot_is_reported(reverse):
             with pytest.raises(RunError, match="damaged"):
                 noisy(reverse, 0.3, seed).run(inputs[0])
     assert reverse.run("ab") == ["b", "a"]
+
+
+def test_a_stray_halt_is_a_failure(reverse):
+    net = copy.deepcopy(reverse)
+    net.gates.bias.data[HALT] = 10
+    with pytest.raises(RunError, match="damaged"):
+        net.run("ab")
 
 
 def test_a_wrong_neuron_is_cleaned_up_or_reported_and_never_misread(reverse):

@@ -67,7 +67,7 @@ def build(
     shown = ((v.register, v.held - 1) for s in states if s.mark for v in s.mark[1])
     registers = weights.lay_out(circuit, code.widths, shown)
     first = [analysis.none if word == sizes.none else word for word in constants.cells]
-    starts = {"heap": len(first), "stack": cells}
+    starts = {"heap": len(first), "stack": cells, "status": Status.DAMAGED}  # For a stray halt.
     network = weights.network(circuit, registers, code.widths, starts, first, cells // BASE)
     lines = np.zeros(len(circuit.units), np.int32)
     lines[circuit.firsts] = [state.line for state in states]
