@@ -242,6 +242,8 @@ def test_equal_numbers_in_a_plain_list_are_equal(engine):
         "t, n = set(), 0\n u = t\n for v in s:\n  t.add(v + 1)\n  n += v in u\n return n",
         "t, n = set(), 0\n u = [t]\n for v in s:\n  t |= {v + 1}\n  n += v in u[0]\n return n",
         "for v in s: OUT.append(v)",
+        "n = 0\n it = iter([1, 2])\n for v in s: n += v in it\n return n",
+        "def g(): yield 1\n it = g()\n n = 0\n for v in s: n += sum(v * w for w in it)\n return n",
         "d = {v: 1 for v in s}\n return list(d)",
         "return {v % 2: v for v in s}",
         "def g(): return {v: 1 for v in s}\n return list(g())",

@@ -7,12 +7,13 @@ from functools import cached_property
 
 from glasswork.nvm.language.effects import matters, may_change
 from glasswork.nvm.language.names import VIEWS, Cell, callee_name
-from glasswork.nvm.language.scopes import local_names, names_in, walk
+from glasswork.nvm.language.scopes import local_names, names_in, walk, yields
 from glasswork.nvm.language.syntax import Definition
 
 _BLIND = ("len", "sorted", "min", "max", "set", "any", "all")
 _UPDATES = {ast.Add: "+", ast.Sub: "+", ast.Mult: "*", ast.BitAnd: "&", ast.BitOr: "|"}
 _UPDATES |= {ast.BitXor: "^"}
+_LAZY = ("iter", "map", "filter", "zip", "enumerate", "reversed")
 _NEW = (ast.List, ast.Set, ast.ListComp, ast.SetComp, ast.BinOp)
 _COPYING = ("list", "set", "sorted", ".copy", ".union", ".intersection", ".difference")
 _LOOKING = (ast.Attribute, ast.Compare, ast.BinOp, ast.UnaryOp, ast.AugAssign, ast.Return)
@@ -97,6 +98,7 @@ class Orders:
         changed = [way for _, way in ways if way[0] in ".?"]
         return (
             local_names(loop.target) <= own
+            and self._iterators.isdisjoint(mentions.keys() - own)
             and len(ways) == len(expected)
             and all(mentions[name] == count for name, count in expected.items())
             and "?" not in changed
@@ -106,6 +108,19 @@ class Orders:
             and not ("break" in expected and any(way[0] != "=" for _, way in ways))
             and not ("break" in expected and len(ways) > 2)
         )
+
+    @cached_property
+    def _iterators(self) -> set[str]:
+        """The variables that are given an iterator, which any use may move on."""
+
+        def is_lazy(value: ast.expr) -> bool:
+            if not isinstance(value, ast.Call):
+                return isinstance(value, ast.GeneratorExp)
+            called = self._module.get(getattr(value.func, "id", ""))
+            return callee_name(value) in _LAZY or bool(called and yields(called.node))
+
+        assignments = (node for node in self._parents if isinstance(node, ast.Assign))
+        return {name for node in assignments if is_lazy(node.value) for name in local_names(node)}
 
     def _may_share(self, loop: ast.For) -> bool:
         """Whether a call in a loop may read a variable that functions share."""
