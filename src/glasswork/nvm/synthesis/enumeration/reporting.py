@@ -61,11 +61,14 @@ class Reporter:
             yield Found(program, best.bits, best.misses, True, doubt, None, answer, rivals)
 
     def _rival(self, result: Result, best: Result) -> Rival:
-        """One that is the best term and a call more is less likely: no example shows that call."""
+        """One that is the best term and a call more is less likely: no example shows that call.
+
+        That does not hold if the best term does nothing, as few would ask for such a function.
+        """
         term = result.term
         calls = (each for each in subterms(term) if isinstance(each, Call) and each.arguments)
         idle = any(substituted(term, {each: each.arguments[0]}) == best.term for each in calls)
-        bits = max(result.cost, best.cost) + _IDLE_BITS * idle
+        bits = max(result.cost, best.cost) + _IDLE_BITS * (idle and isinstance(best.term, Call))
         return Rival(bits, self._answer(term), partial(self._text, term))
 
     def _ranked(self) -> list[Result]:
