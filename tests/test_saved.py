@@ -26,6 +26,7 @@ CONTENT = {
         ("Padlock", 3, True),
     ),
     "nvm.finite": (lambda model: model.run(list("abbaccd" * 9)), list("abcd")),
+    "nvm.finite-backwards": (lambda model: model.run([1, 0] + [1] * 9), [1, 1] + [0] * 9),
     "nvm.lengths": (lambda test: (test.lengths[-1], min(test.rewards)), (8, 1)),
     "lmdp.plan": (
         lambda plan: plan.cost_to_go - lmdp.solve(plan.world, "B").cost_to_go,
@@ -89,6 +90,7 @@ def test_it_opens_shows_and_reports(kind, cli, tmp_path):
     drawn = {
         "nvm.filling": "Rope 10m",
         "nvm.finite": "<svg",
+        "nvm.finite-backwards": "<svg",
         "nvm.program": "<svg",
         "nvm.program-python": "The first occurrence of each item.",
         "nvm.program-values": "What should this give?",

@@ -79,6 +79,7 @@ def outcome(run, given):
         (lambda: untrained("tape", 2, codes="random"), "ab", 7),
         (lambda: nvm.load(SAVED / "nvm.controller"), "2579", 7),
         (lambda: nvm.load(SAVED / "nvm.finite"), "abcxy", 7),
+        (lambda: nvm.load(SAVED / "nvm.finite-backwards"), "01", 5),
     ],
 )
 def test_an_export_is_the_model(make, alphabet, longest, way, tmp_path):
@@ -86,6 +87,8 @@ def test_an_export_is_the_model(make, alphabet, longest, way, tmp_path):
     run = way(model, tmp_path, alphabet=alphabet, max_length=longest)
     inputs = [rng.choice([*alphabet], length).tolist() for length in [*range(longest + 1)] * 2]
     wanted = [outcome(model.run, given) for given in inputs]
+    if way is through_onnx:  # Its symbols are text.
+        wanted = [each and [*map(str, each)] for each in wanted]
     assert [outcome(run, given) for given in inputs] == wanted
     assert len({str(each) for each in wanted}) > 2
 
@@ -99,13 +102,14 @@ def test_a_bad_token_or_too_many_is_a_failure(kind, tmp_path):
             run(tokens)
 
 
-def test_the_python_export_gives_the_types_that_the_model_does(tmp_path):
+def test_python_and_torch_give_the_types_that_the_model_does(tmp_path):
     model = untrained("reverse")
     style = Style(numeric_outputs=True, single_outputs=True, function="mirror")
     model = attrs.evolve(model, task_spec=attrs.evolve(model.task_spec, style=style))
     model.export(tmp_path / "network.py", max_length=4)
     mirror, inputs = runpy.run_path(tmp_path / "network.py")["mirror"], ["1", "32", "2131", [3], 2]
     assert repr([*map(mirror, inputs)]) == repr(wanted := [*map(model.run, inputs)])
+    assert repr(model.torch(max_length=4)(inputs).outputs) == repr(wanted)
     assert {*map(type, wanted)} == {int, list}
 
 

@@ -46,7 +46,7 @@ class Exports(Model):
         with needing_extras():
             from glasswork.nvm.reinforce.dense.torch_module import ControllerModule
 
-        return ControllerModule(assembly)
+        return ControllerModule(assembly, self.style)
 
     @abstractmethod
     def _assembly(

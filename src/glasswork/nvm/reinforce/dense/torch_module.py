@@ -8,8 +8,9 @@ from torch import Tensor, nn
 
 from glasswork.core.errors import GlassworkError, InputError, check_limit, quote
 from glasswork.core.results import Listing
-from glasswork.nvm.examples.style import as_text
+from glasswork.nvm.examples.style import Style
 from glasswork.nvm.machine.module import Batch, NetworkModule, parameter
+from glasswork.nvm.reinforce.dense import calling
 from glasswork.nvm.reinforce.dense.assembly import Assembly, endless
 from glasswork.nvm.rules.text import move_text
 
@@ -88,9 +89,9 @@ class ControllerModule(NetworkModule):
     controller: _Controller
     layers: _Layers
 
-    def __init__(self, assembly: Assembly) -> None:
+    def __init__(self, assembly: Assembly, style: Style) -> None:
         super().__init__([*assembly.inputs])
-        self._assembly = assembly
+        self._assembly, self._style = assembly, style
         self.controller, self.gates = _Controller(assembly), _Gates(assembly)
         self.layers = _Layers(assembly)
         for q, codes in enumerate(assembly.codes):
@@ -113,8 +114,7 @@ class ControllerModule(NetworkModule):
         inputs, temperature, ticks, history = batch
         assembly = self._assembly
         wiring, (source, sink) = assembly.wiring, assembly.ends
-        originals: dict[str, Any] = {}
-        fed, lengths = zip(*(self._fed(as_text(given, originals)) for given in inputs), strict=True)
+        fed, lengths = zip(*map(self._fed, inputs), strict=True)
         clock, most = assembly.clock, range(assembly.max_ticks)
         windows = [clock.window(length) if clock else most for length in lengths]
         weights = [*self.layers.pathways]
@@ -145,14 +145,14 @@ class ControllerModule(NetworkModule):
         outputs, taken = list[Any](), list[int]()
         for run, patterns in enumerate(torch.stack(spoken, 1)):
             count, finished = ends.get(run, (len(spoken), False))
-            said = self._said(patterns[:count], windows[run].start, originals)
+            said = self._said(patterns[:count], windows[run].start, inputs[run])
             outputs.append(said if finished else endless(count))
             taken.append(count)
         return outputs, taken, layers
 
-    def _fed(self, texts: tuple[str, ...]) -> tuple[list[int], int]:
+    def _fed(self, given: Any) -> tuple[list[int], int]:
         """The input layer's value in each tick, and the input's length without an end mark."""
-        assembly = self._assembly
+        assembly, texts = self._assembly, self._style.input_of(given)
         places = dict(zip(assembly.inputs, assembly.fed, strict=True))
         if unknown := [text for text in texts if text not in places]:
             raise InputError(f"{quote(unknown[0])} is not in this network's alphabet")
@@ -161,11 +161,12 @@ class ControllerModule(NetworkModule):
         check_limit("the length of the input", length, assembly.max_length)
         return fed[:length] + [0] * marks, length
 
-    def _said(self, patterns: Tensor, first: int, originals: dict[str, Any]) -> Any:
-        """The symbols of the output layer from a tick on, or else an error."""
-        sink = self._assembly.ends[1]
+    def _said(self, patterns: Tensor, first: int, given: Any) -> Any:
+        """The symbols of the output layer from a tick on, as `Model.run` gives them, or an error."""
+        sink, style = self._assembly.ends[1], self._style
         agreement, said = (patterns.sign() @ self.codes(sink).sign().T).max(1)
         if not ((agreement == patterns.shape[1]) & (patterns.abs().amax(1) > 1e-3)).all():
             return GlassworkError("the pattern in the output layer stands for no symbol")
-        values = (str(self._assembly.wiring.values[sink][k]) for k in said[first:].tolist() if k)
-        return [originals.get(value, value) for value in values]
+        texts = [str(self._assembly.wiring.values[sink][k]) for k in said[first:].tolist() if k]
+        kinds = style.numeric_inputs, style.numeric_outputs, style.single_outputs
+        return calling.run(lambda _: texts, given, *kinds)
