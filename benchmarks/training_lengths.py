@@ -123,9 +123,9 @@ def recurrent(examples, seed, seconds):
     return trial.model, trial.episodes
 
 
-def trial(learn, task, seed, seconds):
+def trial(learn, task, seed, seconds, longest):
     """Whether it fits, whether it is right at length, its episodes, and its seconds."""
-    rng, longest = random.Random(seed), 10 if task[0] in (bits, brackets) else 6
+    rng, longest = random.Random(seed), longest or (10 if task[0] in (bits, brackets) else 6)
     examples = drawn(task, rng.choices(range(1, longest + 1), k=EXAMPLES), rng)
     began = time.process_time()
     model, episodes = learn(examples, seed, seconds)
@@ -137,8 +137,8 @@ def trial(learn, task, seed, seconds):
     return model.fits, right, episodes, took
 
 
-def cells(learn, task, seeds, seconds):
-    trials = [trial(learn, task, seed, seconds) for seed in range(seeds)]
+def cells(learn, task, seeds, options):
+    trials = [trial(learn, task, seed, options.seconds, options.longest) for seed in range(seeds)]
     fits, rights, episodes, took = zip(*trials, strict=True)
     counts = [f"{sum(each)} of {seeds}" for each in (fits, rights)]
     return [*counts, f"{median(episodes):,.0f}", f"{median(took):.1f}", f"{max(took):.1f}"]
@@ -150,16 +150,17 @@ def main():
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--recurrent-seeds", type=int, default=1)
     parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--longest", type=int, help="The longest example, in place of 6 or 10.")
     options = parser.parse_args()
     time.monotonic = time.process_time  # Both learners read their deadlines from it.
-    trial(finite, TASKS["copy"], 0, 1)  # So that no time below has Numba's compiling.
+    trial(finite, TASKS["copy"], 0, 1, None)  # So that no time below has Numba's compiling.
     titles = ["Task", "Fit", "Right", "Episodes", "Seconds", "Most seconds"]
     titles += ["Recurrent: fit", "Right", "Episodes", "Seconds"] * bool(options.recurrent_seeds)
     print(f"| {' | '.join(titles)} |\n{'|---' * len(titles)}|", flush=True)
     for name in (name for chosen in options.tasks for name in SETS.get(chosen, [chosen])):
-        row = [name, *cells(finite, TASKS[name], options.seeds, options.seconds)]
+        row = [name, *cells(finite, TASKS[name], options.seeds, options)]
         if options.recurrent_seeds:
-            row += cells(recurrent, TASKS[name], options.recurrent_seeds, options.seconds)[:-1]
+            row += cells(recurrent, TASKS[name], options.recurrent_seeds, options)[:-1]
         print(f"| {' | '.join(row)} |", flush=True)
 
 
