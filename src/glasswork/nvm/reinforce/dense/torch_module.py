@@ -162,7 +162,7 @@ class ControllerModule(NetworkModule):
         return fed[:length] + [0] * marks, length
 
     def _said(self, patterns: Tensor, first: int, given: Any) -> Any:
-        """The symbols of the output layer from a tick on, as `Model.run` gives them, or an error."""
+        """The output layer's symbols from a tick on, as `Model.run` gives them, or an error."""
         sink, style = self._assembly.ends[1], self._style
         agreement, said = (patterns.sign() @ self.codes(sink).sign().T).max(1)
         if not ((agreement == patterns.shape[1]) & (patterns.abs().amax(1) > 1e-3)).all():
