@@ -250,12 +250,13 @@ def check_tight(seed):
     model = nvm.compile(source)
     program, wanted = model.python(), outcome(model, given, "symbolic")
     literals = program.takes_literals
-    texts = [*map(repr, model._arguments(given))] if literals else model._as_texts(given)
+    converter = model._converter
+    texts = [*map(repr, converter.arguments(given))] if literals else converter.texts(given)
     alphabet = "".join(texts) if program.reads_text and not program.item else texts
     network = build(program, alphabet, max(len("".join(texts)), 1) + 10 * program.takes_literals)
     try:
         with redirect_stdout(io.StringIO()) as printed:
-            result = model._as_given({}, given, network.value(texts))
+            result = converter.output({}, given, network.value(texts))
         found = printed.getvalue() + shown(result)
     except RunError as error:
         found = error.status

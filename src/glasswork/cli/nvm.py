@@ -269,7 +269,8 @@ def _open(
 
     from glasswork import nvm
     from glasswork.nvm.language.program import DIGITS, PythonProgram
-    from glasswork.nvm.results.program_model import PROGRAM_FILE, ProgramModel
+    from glasswork.nvm.results.program_files import PROGRAM_FILE
+    from glasswork.nvm.results.program_model import ProgramModel
 
     if machine and not path.is_file():
         raise InputError("--machine goes with a program's text file; a run folder has its own")

@@ -15,7 +15,8 @@ from glasswork.nvm.language.functions import source_of
 from glasswork.nvm.language.program import DIGITS, PythonProgram
 from glasswork.nvm.machine.description import Machine
 from glasswork.nvm.reinforce.finite.model import FiniteModel, with_saved_controller
-from glasswork.nvm.results.program_model import KIND, ProgramModel, read_program
+from glasswork.nvm.results.program_files import read_program
+from glasswork.nvm.results.program_model import KIND, ProgramModel
 
 
 def compile(

@@ -19,7 +19,8 @@ from glasswork.nvm.filling.specialising import specialised
 from glasswork.nvm.language import types
 from glasswork.nvm.language.program import PythonProgram
 from glasswork.nvm.machine.gates import RunError
-from glasswork.nvm.results.program_model import ProgramModel, read_program
+from glasswork.nvm.results.program_files import read_program
+from glasswork.nvm.results.program_model import ProgramModel
 from glasswork.nvm.synthesis.text.steps import Fit
 from glasswork.nvm.terms.operations.decimals import READ_NUMBER, READ_PLAIN
 from glasswork.nvm.terms.primitive import Primitive

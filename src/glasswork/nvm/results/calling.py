@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from glasswork.nvm.compiler.execution import Executor
-from glasswork.nvm.examples.style import Side, Style, is_single
+from glasswork.nvm.examples.style import Style, is_single
 from glasswork.nvm.examples.values import from_literal
 from glasswork.nvm.language import signatures, types
 from glasswork.nvm.language.effects import may_change
@@ -85,15 +85,6 @@ def on_symbols(run: Callable[[list[Any]], list[Any]], style: Style) -> Call:
         return values[0] if style.gives_one_symbol and len(values) == 1 else values
 
     return call
-
-
-def as_texts(given: Side, style: Style, program: PythonProgram) -> tuple[str, ...]:
-    """An input as the texts that a trace or a network takes."""
-    if not style.plain:
-        return given
-    if program.item:
-        return tuple(map(str, given[0]))
-    return tuple(map(repr if program.takes_literals else str, given))
 
 
 def value_of(model: Model) -> Callable[[Sequence[str], str], Any] | None:

@@ -142,18 +142,19 @@ class Model(Result):
         return output[0] if style.single_outputs and len(output) == 1 else output
 
     def _run(self, symbols: Iterable[Any], engine: str) -> list[Any]:
-        return self._in_types_of(symbols, lambda texts: self.output(texts, engine))
+        return in_types_of(symbols, self.style, lambda texts: self.output(texts, engine))
 
-    def _in_types_of(self, symbols: Iterable[Any], run: Callable[..., list[str]]) -> list[Any]:
-        given: dict[str, Any] = {}
-        texts, style = as_text(symbols, given), self.style
-        numeric = style.numeric_outputs
-        if given and style.numeric_inputs == numeric:
-            numeric = has_numbers(given.values())
-        output = run(texts)
-        if given and numeric != has_numbers(given.values()):
-            given.clear()
-        return [given.get(text, as_number(text) if numeric else text) for text in output]
+
+def in_types_of(symbols: Iterable[Any], style: Style, run: Callable[..., list[str]]) -> list[Any]:
+    """Run on some symbols as text, and give the output in the types that they had."""
+    given: dict[str, Any] = {}
+    texts, numeric = as_text(symbols, given), style.numeric_outputs
+    if given and style.numeric_inputs == numeric:
+        numeric = has_numbers(given.values())
+    output = run(texts)
+    if given and numeric != has_numbers(given.values()):
+        given.clear()
+    return [given.get(text, as_number(text) if numeric else text) for text in output]
 
 
 def as_number(text: str) -> Any:

@@ -1,58 +1,39 @@
 """A program with the evidence for it: what `nvm.learn` and `nvm.compile` return."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import redirect_stdout, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import redirect_stdout
 from functools import partial
 from io import StringIO
-from pathlib import Path
 from typing import Any, Self
 
 import attrs
 
-from glasswork.core.errors import GlassworkError, InputError, needing_extras, quote
-from glasswork.core.files import AnyPath, read_text
+from glasswork.core.errors import needing_extras
+from glasswork.core.files import AnyPath
 from glasswork.core.results import Summary
 from glasswork.core.runs import Run
 from glasswork.core.settings import check_choice
 from glasswork.nvm.compiler import tracing
-from glasswork.nvm.compiler.compiling import CompiledNetwork
-from glasswork.nvm.compiler.execution import AnyProgram, Executor, as_symbols
+from glasswork.nvm.compiler.execution import AnyProgram, Executor
 from glasswork.nvm.compiler.running import ENGINES
 from glasswork.nvm.compiler.source_trace import SourceTrace
 from glasswork.nvm.examples.pairs import Examples
 from glasswork.nvm.examples.readings import reading_of
-from glasswork.nvm.examples.style import Side, Style, as_text, is_single
-from glasswork.nvm.examples.texts import as_columns
-from glasswork.nvm.language import signatures, types
-from glasswork.nvm.language.program import DIGITS, PythonProgram
-from glasswork.nvm.language.standard import without_stand_ins
-from glasswork.nvm.language.syntax import MAX_CHARACTERS, Refusal
-from glasswork.nvm.machine.description import Machine
-from glasswork.nvm.results import calling, checking, wording
-from glasswork.nvm.results.automata.source import automaton_in
+from glasswork.nvm.examples.style import Side, Style, as_text
+from glasswork.nvm.language import types
+from glasswork.nvm.language.program import PythonProgram
+from glasswork.nvm.results import calling, checking, program_files, wording
 from glasswork.nvm.results.checking import Check, Miss, check, misses_listing, output_of
+from glasswork.nvm.results.converting import Converter
 from glasswork.nvm.results.evidence import Question, Suggestion, Verdict
 from glasswork.nvm.results.exporting import Bounds, network_of
 from glasswork.nvm.results.model import Model
-from glasswork.nvm.rules.parser import parse_program
+from glasswork.nvm.results.program_files import PROGRAM_FILE
 from glasswork.nvm.rules.trace import Trace
 
-KIND, PROGRAM_FILE = "nvm.program", "program.txt"
+KIND = "nvm.program"
 _UNRATED = Verdict("low", ["no learner has weighed it against examples and rivals"])
-
-
-def read_program(
-    file: AnyPath, machine: Machine | None = None, digits: int = DIGITS, name: str | None = None
-) -> AnyProgram:
-    """A program in a text file, in either form. Nothing in the file is executed."""
-    text = read_text(file, limit=4 * MAX_CHARACTERS)
-    if Path(file).suffix.lower() != ".py" and not re.search(r"(?m)^def\s+\w+\s*\(", text):
-        return parse_program(text, machine, str(file))
-    try:
-        return PythonProgram(without_stand_ins(text), digits, name)
-    except Refusal as refusal:
-        raise InputError(f"{file}, {refusal}") from None
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -158,7 +139,7 @@ class ProgramModel(Model):
         if self.examples or not isinstance(program, PythonProgram):
             return super().run(symbols, engine)
         if program.takes_literals:
-            return self._executor.call(self._arguments(symbols), engine)
+            return self._executor.call(self._converter.arguments(symbols), engine)
         numbers = isinstance(symbols, list | tuple) and {*map(type, symbols)} <= {int, bool, float}
         if program.item is types.SYMBOL and numbers and {*map(type, symbols)} - {int}:
             return self.function(engine)([*symbols])  # As symbols, 1.0 and True would not be 1.
@@ -166,7 +147,7 @@ class ProgramModel(Model):
             originals: dict[str, Any] = {}
             value = self._executor.value(as_text(symbols, originals), engine)
             return types.with_symbols(value, program.result, lambda s: originals.get(s, s))
-        return self._executor.value(self._as_texts(symbols), engine)
+        return self._executor.value(self._converter.texts(symbols), engine)
 
     def function(self, engine: str = "neural") -> Callable[..., Any]:
         """The program as a plain callable, with its own signature and CPython's results.
@@ -194,8 +175,8 @@ class ProgramModel(Model):
         limits, originals = Bounds(**bounds).checked(self.python()), dict[str, Any]()
         if limits.alphabet is not None:
             limits = limits._replace(alphabet=as_text(limits.alphabet, originals))
-        network = network_of(self, limits)
-        words, typed = partial(self._as_words, network), partial(self._as_given, originals)
+        network, converter = network_of(self, limits), self._converter
+        words, typed = partial(converter.words, network), partial(converter.output, originals)
         return ProgramModule(Environment(network, words, typed, limits.max_ticks))
 
     def trace(self, symbols: Any, engine: str = "neural") -> Trace | SourceTrace:
@@ -271,16 +252,8 @@ class ProgramModel(Model):
         if not self.examples:  # A written program neither fits nor fails to.
             metrics = dict.fromkeys(metrics)
         metrics |= {name: round(data[name], 1) for name in ("bits", "listing_bits") if data[name]}
-        if isinstance(program, PythonProgram):
-            data |= {"source": program.source, "digits": program.digits, "name": program.name}
-            metrics["lines"] = len(program.source.strip().splitlines())
-            if automaton := automaton_in(program.source):
-                metrics["states"] = len(automaton.moves)
-            with suppress(GlassworkError):  # It may be too large for a network.
-                network = self._executor.network_for(())
-                metrics["network_states"] = len(network.states)
-        else:
-            data["machine"], metrics["states"] = program.machine.to_table(), len(program.states)
+        data |= program_files.to_data(program)
+        metrics |= program_files.sizes(self._executor)
         if self.test:
             metrics["test_accuracy"] = data["test_accuracy"]
         text = {PROGRAM_FILE: f"{program}\n".encode()}
@@ -292,17 +265,11 @@ class ProgramModel(Model):
         """Rebuild a model. If the folder's program.txt was edited, that is the program."""
         data = run.data
         examples = data["examples"] and Examples.from_table(data["examples"])
-        machine = Machine.from_table(data["machine"]) if "machine" in data else None
-        program = parse_program(data["program"], machine) if machine else _stored(data)
-        file = Path(folder) / PROGRAM_FILE
-        if file.exists() and read_text(file).strip() != data["program"].strip():
-            edited = read_program(file, machine, data.get("digits", DIGITS), data.get("name"))
-            if edited != program:
-                output = output_of(Executor(edited), examples.style) if examples else None
-                checked = check(output, examples) if output else None
-                return cls(
-                    edited, "edited", examples, checked, seed=run.seed, settings=run.settings
-                )
+        program, edited = program_files.from_data(data), program_files.edited(data, folder)
+        if edited is not None and edited != program:
+            output = output_of(Executor(edited), examples.style) if examples else None
+            checked = check(output, examples) if output else None
+            return cls(edited, "edited", examples, checked, seed=run.seed, settings=run.settings)
         return cls(
             program,
             data["learner"],
@@ -324,68 +291,15 @@ class ProgramModel(Model):
         checked = self.checked
         return bool(checked and len(checked.misses) == checked.count and not self.edited)
 
+    @property
+    def _converter(self) -> Converter:
+        return Converter(self.python(), self.style, bool(self.examples or self._executor.runner))
+
     def _written(self, given: Side) -> tuple[str, ...]:
-        return calling.as_texts(given, self.style, self.python()) if self.style.plain else given
-
-    def _arguments(self, given: Any) -> list[Any]:
-        """An input as `run` takes it, as a value for each parameter."""
-        if self.style.plain:
-            return [*self.style.input_of(given)]
-        signature = signatures.python_signature(function := self.python().function)
-        try:
-            if len(signature.parameters) == 1 and not function.args.vararg:
-                bound = signature.bind(given)
-            else:
-                bound = (
-                    signature.bind(**given) if isinstance(given, dict) else signature.bind(*given)
-                )
-        except TypeError:
-            names = ", ".join(signature.parameters)
-            raise InputError(f"give the arguments ({names}) as a tuple or a dict") from None
-        bound.apply_defaults()
-        return [*bound.arguments.values()]
-
-    def _as_texts(self, symbols: Any) -> tuple[str, ...]:
-        """The same as a list's symbols, or as a text for each column."""
-        item = self.python().item
-        if self.examples or self._executor.runner or item is types.SYMBOL:
-            return self._written(self.style.input_of(symbols))
-        if item and not isinstance(symbols, Iterable):
-            raise InputError(f"{quote(symbols)} is not a sequence of symbols; put it in a list")
-        if isinstance(symbols, dict) and not item:
-            symbols = self._arguments(symbols)
-        return as_columns([*symbols] if item else symbols)
-
-    def _as_words(self, network: CompiledNetwork, given: Any) -> list[int]:
-        if network.program.takes_literals:
-            return network.words_for(self._arguments(given))
-        return network.words(self._as_texts(given))
-
-    def _as_given(self, alphabet: Mapping[str, Any], symbols: Any, result: Any) -> Any:
-        """A network's result for an input, as `run` gives it."""
-        style, program, originals = self.style, self.python(), dict[str, Any]()
-        if style.symbols and (self.examples or self._executor.runner):
-            given = [symbols] if is_single(symbols) else symbols
-            output = self._in_types_of(given, lambda _: as_symbols(result))
-            return output[0] if style.single_outputs and len(output) == 1 else output
-        if program.item is types.SYMBOL:
-            as_text(style.input_of(symbols)[0] if style.plain else symbols, originals)
-        known = {**alphabet, **originals}
-        result = types.with_symbols(result, program.result, lambda s: known.get(s, s))
-        return list(result) if style.characters and isinstance(result, str) else result
+        return self._converter.written(given) if self.style.plain else given
 
     def _weights(self) -> dict[str, Any]:
-        """The weights that run the longest example, for inspection."""
-        longest, executor = max(self.known_inputs, key=len, default=()), self._executor
-        try:
-            if not (executor.runner and executor.uses_own_machine("neural")):
-                return executor.reading(longest).network_for(longest).weights.arrays()
-            network, controller = executor.runner.network(longest)
-        except GlassworkError:  # A program that does not fit may not even halt.
-            return {}
-        machine = network.wiring.machine
-        codes = {f"codes[{q}]": rows for q, rows in zip(machine.index, network.codes, strict=True)}
-        return {**codes, **controller.arrays(machine)}
+        return program_files.weights(self._executor, max(self.known_inputs, key=len, default=()))
 
     def _notes(self) -> list[str]:
         if self.edited:
@@ -393,14 +307,3 @@ class ProgramModel(Model):
         notes = wording.ending(self.cut, {} if self.fits else self.given_up)
         advice = wording.advice(self.fits, self.verdict, self.question, self.suggestion)
         return notes + advice if self.examples else notes
-
-
-def _stored(data: Mapping[str, Any]) -> PythonProgram:
-    """If the library has changed since, the saved text has its own copy of the old one."""
-    options = data["digits"], data.get("name")
-    try:
-        if str(program := PythonProgram(data["source"], *options)) == data["program"]:
-            return program
-    except Refusal:
-        pass
-    return PythonProgram(data["program"], *options)
