@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import sys
@@ -7,6 +8,17 @@ from typing import NamedTuple
 import pytest
 
 from glasswork.cli.app import main
+from glasswork.core.garbage import SELDOM
+
+
+def pytest_configure():
+    """Collect garbage as seldom as the command does, whichever test comes first."""
+    gc.set_threshold(SELDOM)
+
+
+def pytest_collection_finish():
+    """JAX, PyTorch and the tests' own modules stay, so no collection need go over them."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

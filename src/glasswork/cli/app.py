@@ -15,6 +15,7 @@ from glasswork.cli import folders, parts, reproduce, sweep
 from glasswork.cli.commands import command_tree, recorded
 from glasswork.cli.output import recording, say, tell
 from glasswork.core.errors import GlassworkError, InputError, needing_extras
+from glasswork.core.garbage import SELDOM
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -52,7 +53,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack some of users' symbols.
         sys.stdout.reconfigure(errors="backslashreplace")
     os.environ["MPLBACKEND"] = "agg"  # A notebook passes on its own, which may be missing here.
-    gc.set_threshold(100_000)  # Imports make many objects and little garbage,
+    gc.set_threshold(SELDOM)  # Imports make many objects and little garbage,
     atexit.register(gc.freeze)  # and nothing needs collecting at the exit.
     try:
         with needing_extras(), recording(partial(recorded, app, sys.argv[1:])):

@@ -1,6 +1,5 @@
 """`glasswork nvm fill`."""
 
-import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from glasswork.cli.options import Json, Out, option
 from glasswork.cli.output import check_out, column_check, deliver, progress_bar, tell
 from glasswork.cli.tables import reads_tables
 from glasswork.core.errors import InputError
+from glasswork.core.garbage import NEVER, collecting
 from glasswork.core.progress import silent
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def fill(
     if not in_run:
         check_file(to.resolve() if ".." in to.parts else to, overwrite=overwrite, sealed=False)
     options = Options(guess, lookup or (), using, errors, time_limit)
-    with _as_private_as(table), _uncollected():
+    with _as_private_as(table), collecting(NEVER):
         with nullcontext(silent) if ask else progress_bar("Learning") as progress:
             read = Column.read(table, column, may_add=using is not None)
             column_check.get()()
@@ -100,13 +100,3 @@ def _as_private_as(table: Path) -> Iterator[None]:
         yield
     finally:
         os.umask(usual)
-
-
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """A large table is millions of objects that stay, and looking for cycles in them is slow."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()

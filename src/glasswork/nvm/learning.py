@@ -1,10 +1,8 @@
 """From examples to a model: the registry of learners, and `learn`."""
 
-import gc
 import inspect
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from numbers import Integral, Real
 from textwrap import dedent
 from typing import TYPE_CHECKING, Any
@@ -12,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from glasswork.core.errors import InputError, quote
+from glasswork.core.garbage import SELDOM, collecting
 from glasswork.core.progress import Progress, silent
 from glasswork.core.settings import check_choice
 from glasswork.core.tables import Frame
@@ -55,18 +54,7 @@ _ON_ANY_MACHINE = "search"  # It gives states and rules, and runs only when aske
 Using = str | Callable[..., Any] | Iterable[str | Callable[..., Any]]
 
 
-@contextmanager
-def _fewer_collections() -> Iterator[None]:
-    """Examples are many small objects that stay, and Python's collector keeps going over them."""
-    usual = gc.get_threshold()
-    gc.set_threshold(100_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
-@_fewer_collections()
+@collecting(SELDOM)  # Examples are many small objects that stay.
 def learn(
     examples: Examples | Iterable[Any],
     *,

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glasswork.core.errors import InputError, check_limit, quote
+from glasswork.core.garbage import NEVER, collecting
 from glasswork.nvm.compiler import encoding, sizing, weights
 from glasswork.nvm.compiler.allocating import allocate
 from glasswork.nvm.compiler.calls import lower_calls
@@ -37,6 +38,7 @@ from glasswork.nvm.machine.symbols import integer
 _LENGTH = "the length of this network's input"
 
 
+@collecting(NEVER)  # Its graphs are alive until it ends.
 def build(
     program: PythonProgram,
     alphabet: Iterable[str],
