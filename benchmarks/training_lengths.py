@@ -11,7 +11,7 @@ Each task is a row of docs/benchmarks/training.md, and is printed as it ends.
 import argparse
 import random
 import time
-from itertools import accumulate, groupby
+from itertools import accumulate, compress, groupby
 from statistics import median
 
 import numpy as np
@@ -124,7 +124,7 @@ def recurrent(examples, seed, seconds):
 
 
 def trial(learn, task, seed, seconds, longest):
-    """Whether it fits, whether it is right at length, its episodes, and its seconds."""
+    """Whether it fits, whether it is right at length and rated high, its episodes and seconds."""
     rng, longest = random.Random(seed), longest or (10 if task[0] in (bits, brackets) else 6)
     examples = drawn(task, rng.choices(range(1, longest + 1), k=EXAMPLES), rng)
     began = time.process_time()
@@ -134,13 +134,18 @@ def trial(learn, task, seed, seconds, longest):
         right = all(model.output(given, "neural") == wanted for given, wanted in tests)
     except GlassworkError:
         right = False
-    return model.fits, right, episodes, took
+    return model.fits, right, getattr(model, "trust", None) == "high", episodes, took
 
 
 def cells(learn, task, seeds, options):
     trials = [trial(learn, task, seed, options.seconds, options.longest) for seed in range(seeds)]
-    fits, rights, episodes, took = zip(*trials, strict=True)
+    fits, rights, highs, episodes, took = zip(*trials, strict=True)
     counts = [f"{sum(each)} of {seeds}" for each in (fits, rights)]
+    if learn is finite:
+        counts += [
+            str(sum(compress(highs, rights))),
+            str(sum(highs) - sum(compress(highs, rights))),
+        ]
     return [*counts, f"{median(episodes):,.0f}", f"{median(took):.1f}", f"{max(took):.1f}"]
 
 
@@ -154,7 +159,8 @@ def main():
     options = parser.parse_args()
     time.monotonic = time.process_time  # Both learners read their deadlines from it.
     trial(finite, TASKS["copy"], 0, 1, None)  # So that no time below has Numba's compiling.
-    titles = ["Task", "Fit", "Right", "Episodes", "Seconds", "Most seconds"]
+    titles = ["Task", "Fit", "Right", "High and right", "High and wrong"]
+    titles += ["Episodes", "Seconds", "Most seconds"]
     titles += ["Recurrent: fit", "Right", "Episodes", "Seconds"] * bool(options.recurrent_seeds)
     print(f"| {' | '.join(titles)} |\n{'|---' * len(titles)}|", flush=True)
     for name in (name for chosen in options.tasks for name in SETS.get(chosen, [chosen])):

@@ -256,6 +256,19 @@ def test_mistakes_may_be_allowed():
     assert (model.fits, len(model.misses), model.run("abcabc")) == (True, 1, list("abcabc"))
 
 
+def test_a_rule_that_short_examples_leave_open_is_a_question():
+    """With at most two entries, looking up the last key fits, and so does the first to recur."""
+
+    def looked_up(word):
+        return [word[word[:-1:2].index(word[-1]) * 2 + 1]]
+
+    words = [word for length in (3, 5) for word in product("abc", repeat=length)]
+    pairs = [(word, looked_up(word)) for word in words if word[-1] in word[:-1:2]]
+    model = nvm.learn(pairs, learner="tuned")
+    assert model.fits and model.run("abbcacb") != looked_up("abbcacb")
+    assert model.trust == "low" and model.question is not None
+
+
 def test_noise_gives_an_honest_miss():
     rng = np.random.default_rng(0)
     model = nvm.learn(

@@ -139,6 +139,11 @@ def judge(
     ), question if doubt > _MOST_DOUBT / 2 else None
 
 
+def as_rivals(fits: Sequence[Found], style: Style) -> list[Rival]:
+    """The first of some fits and its own rivals, for the verdict on another program."""
+    return [_as_rival(fits[0], style), *_rivals(fits, style)] if fits else []
+
+
 def _rivals(fits: Sequence[Found], style: Style) -> list[Rival]:
     best = fits[0]
     close = {each.program: each for each in reversed(fits) if each.cost <= best.cost + _CLOSE_BITS}

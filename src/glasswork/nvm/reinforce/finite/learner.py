@@ -13,6 +13,7 @@ from glasswork.nvm.reinforce.finite.model import MAX_SYMBOLS, FiniteModel, with_
 from glasswork.nvm.reinforce.finite.policy import Policy
 from glasswork.nvm.reinforce.finite.printing import needs_text, python
 from glasswork.nvm.reinforce.finite.restarts import Restarts
+from glasswork.nvm.reinforce.finite.rivals import searched_rivals
 from glasswork.nvm.results.checking import check
 from glasswork.nvm.results.interrupted import Interrupted
 from glasswork.nvm.synthesis.conclusion import conclude
@@ -40,16 +41,18 @@ def learn(
     restarts = Restarts(request, start.policy if start else None)
     try:
         restarts.run(progress)
+        progress(1, "checking the controller")
+        return _conclude(restarts, examples, settings, with_rivals=True)
     except KeyboardInterrupt:
         if not restarts.attempts:
             raise
-        model = _conclude(restarts, examples, settings)
+        model = _conclude(restarts, examples, settings, with_rivals=False)
         raise Interrupted(attrs.evolve(model, cut="interrupt")) from None
-    progress(1, "checking the controller")
-    return _conclude(restarts, examples, settings)
 
 
-def _conclude(restarts: Restarts, examples: Examples, settings: Mapping[str, Any]) -> FiniteModel:
+def _conclude(
+    restarts: Restarts, examples: Examples, settings: Mapping[str, Any], with_rivals: bool
+) -> FiniteModel:
     request, alphabet = restarts.request, restarts.trainer.alphabet
     inputs = {symbol for given, _ in request.pairs for symbol in given}
     portfolio = Portfolio({}, request, settings["time_limit"])
@@ -60,6 +63,8 @@ def _conclude(restarts: Restarts, examples: Examples, settings: Mapping[str, Any
         if source not in policies and len(policies) < _MOST_PROGRAMS:
             policies[source] = policy
             found = Found(PythonProgram(source), policy.bits, misses)
+            if with_rivals and len(policies) == 1 and len(misses) <= request.errors:
+                found = attrs.evolve(found, rivals=searched_rivals(request, found.cost))
             portfolio.candidates.append(Candidate("tuned", found))
     # No right episode takes more steps, and a controller that misses may well never halt.
     steps = max((len(wanted) + 1) * (2 * len(given) + 6) for given, wanted in request.pairs)
