@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -181,7 +182,7 @@ def test_a_file_with_no_seal_is_set_aside(tmp_path):
 
 
 def test_a_result_is_saved_if_its_plots_fail(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *a, **k: 1 / 0)
+    monkeypatch.setattr("matplotlib.figure.Figure.draw", lambda *a, **k: 1 / 0)
     table = SAVED.parents[1] / "examples" / "depth" / "long.csv"
     outcome = cli("depth", "predict", table, "--steps=5", "--out", tmp_path)
     assert outcome.status == 0 and "plots could not be drawn" in outcome.err
@@ -242,10 +243,18 @@ def write_on(folder, first):
         time.sleep(0.002)  # The lock is not fair, and the reader would seldom get it.
 
 
+@pytest.fixture
+def in_memory():
+    """A folder in memory, if the system has one. On ext4, replacing a file waits for the disk."""
+    parent = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+    with tempfile.TemporaryDirectory(dir=parent) as folder:
+        yield Path(folder)
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="it cannot fork")
-def test_two_writers_and_a_reader_with_kills(tmp_path):
+def test_two_writers_and_a_reader_with_kills(in_memory):
     """In a fresh process, as forking this one is unsafe once JAX has started its threads."""
-    race = f"runpy.run_path({__file__!r})['race']({str(tmp_path / 'run')!r}, 1000)"
+    race = f"runpy.run_path({__file__!r})['race']({str(in_memory / 'run')!r}, 1000)"
     code = f"import runpy; print(*{race})"
     env = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     kills, mid_save, seen = map(

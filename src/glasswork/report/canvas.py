@@ -7,6 +7,7 @@ from typing import Any
 
 from matplotlib import style
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
@@ -59,8 +60,10 @@ def short(text: object, longest: int = 40) -> str:
 def png(figure: Figure) -> bytes:
     """The figure as a PNG file's content, which holds its description for screen readers."""
     content = io.BytesIO()
+    figure.set_dpi(130)
     with style.context(_STYLE, after_reset=True):  # Ticks are made only now.
-        figure.savefig(content, format="png", dpi=130, metadata={"Description": _describe(figure)})
+        # `savefig` gives the same picture, but draws the figure twice.
+        FigureCanvasAgg(figure).print_png(content, metadata={"Description": _describe(figure)})
     return content.getvalue()
 
 

@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from scipy import stats
+from scipy.special import stdtrit
 
 _LEVEL = 0.95
 
@@ -36,9 +36,11 @@ def estimate(values: Sequence[float | None], bounds: Sequence[float] = ()) -> Es
         return Estimate(n, None, None, None, len(bounds), n - len(known))
     mean = float(statistics.mean(known))
     if all(isinstance(value, bool) for value in known):
-        low, high = stats.binomtest(int(sum(known)), n).proportion_ci(_LEVEL, method="wilson")
+        from scipy.stats import binomtest  # It is slow to import, and few results need it.
+
+        low, high = binomtest(int(sum(known)), n).proportion_ci(_LEVEL, method="wilson")
         return Estimate(n, mean, float(low), float(high))
     if n == 1:
         return Estimate(n, mean, None, None, len(bounds))
-    half = float(stats.t.interval(_LEVEL, n - 1)[1]) * statistics.stdev(known) / math.sqrt(n)
+    half = float(stdtrit(n - 1, (1 + _LEVEL) / 2)) * statistics.stdev(known) / math.sqrt(n)
     return Estimate(n, mean, mean - half, None if bounds else mean + half, len(bounds))
