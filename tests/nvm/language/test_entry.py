@@ -244,6 +244,21 @@ def test_equal_numbers_in_a_plain_list_are_equal(engine):
         "for v in s: OUT.append(v)",
         "n = 0\n it = iter([1, 2])\n for v in s: n += v in it\n return n",
         "def g(): yield 1\n it = g()\n n = 0\n for v in s: n += sum(v * w for w in it)\n return n",
+        "def g(it):\n  n = 0\n  for v in s: n += v in it\n  return n\n return g(iter([1, 2]))",
+        "n = 0\n a = iter([1, 2])\n it = a\n for v in s: n += v in it\n return n",
+        "n = 0\n its = [iter([1, 2])]\n for v in list(s): n += v in its[0]\n return n",
+        "it = iter([1, 2])\n def g(v): return v in it\n return sum(g(v) for v in s)",
+        "it = iter([1, 2])\n g = [lambda v: v in it][0]\n return {v for v in s if g(v)}",
+        "OUT.append(iter([1]))\n def g(v): return v * sum(OUT[0])\n return max(g(v) for v in s)",
+        "it = iter([1, 2])\n return {v: sum(it) for v in s}",
+        "it = iter([1, 2])\n return any(v in it for v in s)",
+        "it = iter([1, 2])\n return sorted(s, key=lambda v: v - 9 * sum(it))",
+        "it = iter([1, 2])\n return max(s, key=lambda v: v * sum(it))",
+        "n = 0\n it = iter([1, 2])\n for v in list(list(s)): n += v in it\n return n",
+        "n = 0\n for v in list(w for w in s): n += v / 3\n return n",
+        "x = [1, 2]\n return sorted(s, key=lambda v: x.pop())",
+        "x = [1, 2]\n def g(v):\n  y = x\n  return y.pop()\n return min(s, key=g)",
+        "def g(x, v): return x.pop()\n return max(s, key=partial(g, [1, 2]))",
         "d = {v: 1 for v in s}\n return list(d)",
         "return {v % 2: v for v in s}",
         "def g(): return {v: 1 for v in s}\n return list(g())",
@@ -259,7 +274,7 @@ def test_equal_numbers_in_a_plain_list_are_equal(engine):
 )
 def test_a_loop_that_could_show_the_order_of_a_set_is_refused(body):
     with pytest.raises(InputError, match=r"order of a set|order could matter"):
-        nvm.compile(f"OUT = []\ndef f(s: set[int]):\n {body}")
+        nvm.compile(f"from functools import partial\nOUT = []\ndef f(s: set[int]):\n {body}")
 
 
 @pytest.mark.parametrize(

@@ -81,17 +81,7 @@ def build(
 
 def takes(program: PythonProgram, kind: types.Type) -> bool:
     """Whether an input has values of a type anywhere in it."""
-    return kind in inside(program)
-
-
-def inside(program: PythonProgram) -> list[types.Type]:
-    """The types of the parameters, and of all their parts."""
-    kinds, seen = [*program.parameters], set[object]()
-    for kind in kinds:
-        if (key := types.identity(kind)) not in seen:
-            seen.add(key)
-            kinds += types.parts(kind)
-    return kinds
+    return kind in types.inside(*program.parameters)
 
 
 def _words(
@@ -102,7 +92,7 @@ def _words(
     symbols = encoding.Symbols(program, alphabet * takes(program, types.SYMBOL), from_zero=True)
     words += symbols.words.values()
     words += texts.values() if program.reads_text else ()
-    tagged = any(isinstance(kind, types.UnionType | types.RecordType) for kind in inside(program))
+    tagged = types.has_tags(*program.parameters)
     if numbers is None and (tagged or takes(program, types.INT)):
         known = [] if program.reads_text or tagged else [*map(integer, alphabet)]
         limit = first_symbol(program.digits) if tagged else 10**program.digits
@@ -160,7 +150,7 @@ class CompiledNetwork:
         """The same for a plain Python value for each parameter."""
         program, arguments = self.program, [*map(signatures.plain, given)]
         for value, kind in zip(arguments, program.parameters, strict=True):
-            if not signatures.fits(value, kind, loosely=types.includes(kind, types.SYMBOL)):
+            if not signatures.fits(value, kind, loosely=types.SYMBOL in types.inside(kind)):
                 wanted = types.describe(kind)
                 raise InputError(f"this network takes {wanted}, and {quote(value)} is not that")
         with _in_the_alphabet():

@@ -226,7 +226,7 @@ class _Emitter:
 
     def _invoke(self, copy: _Copy, at: int, words: Sequence[Word], target: str) -> None:
         callee = self.linked.callees(copy.function)[at]
-        in_loop = copy.in_loop or copy.function.routine.loops[at] > 0
+        in_loop = copy.in_loop or bool(copy.function.routine.loops_round(at))
         constant = any(isinstance(word, int) for word in words)
         if not self.linked.inlines(callee, in_loop, constant, self.written):
             self._write("call", target, *words, detail=self._procedure(callee))

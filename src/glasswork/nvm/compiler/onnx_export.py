@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from onnx import GraphProto, ModelProto, helper
 
-from glasswork.nvm.compiler.compiling import CompiledNetwork, inside, takes
+from glasswork.nvm.compiler.compiling import CompiledNetwork, takes
 from glasswork.nvm.compiler.digits import spell
 from glasswork.nvm.compiler.encoding import TAGS, Kind, whole_number
 from glasswork.nvm.compiler.onnx_graph import FLOAT, INT, Graph, tensor
@@ -54,7 +54,8 @@ def to_onnx(compiled: CompiledNetwork, max_ticks: int | None = None, note: str =
     output = _output_tokens(g, said, vocabulary, len(network.ports.output))
     output = g.Compress(output, g.Expand(g.Equal(status, 0), g.Shape(output)))
 
-    unions = (kind for kind in inside(compiled.program) if isinstance(kind, types.UnionType))
+    kinds = types.inside(*compiled.program.parameters)
+    unions = (kind for kind in kinds if isinstance(kind, types.UnionType))
     metadata = {
         "input_symbols": list(vocabulary.inputs),
         "output_symbols": vocabulary.output_symbols,

@@ -64,7 +64,7 @@ def _allocations(linked: Linked, procedure: Instance) -> int | None:
     total = sum(len(site.operands) for site in procedure.sites.values() if site.callee == "_tuple")
     for at, callee in linked.callees(procedure).items():
         count = _allocations(linked, callee)
-        if count is None or (count and procedure.routine.loops[at]):
+        if count is None or (count and procedure.routine.loops_round(at)):
             return None
         total += count
     return total
@@ -81,7 +81,9 @@ def _demand(linked: Linked, length: int) -> int:
     for procedure in (each for each in linked.procedures if not each.built_in):
         for at, callee in linked.callees(procedure).items():
             if callee.built_in and callee in allocating:
-                loops = procedure.routine.loops[at] + (procedure in linked.reach[procedure])
+                loops = len(procedure.routine.loops_round(at)) + (
+                    procedure in linked.reach[procedure]
+                )
                 copies = callee.routine.name not in ("_append", "_new", "_enter")
                 demand += _CELLS_PER_ITEM * length + 2 * length**2 * (loops + copies > 1)
     return demand

@@ -9,6 +9,8 @@ from glasswork.nvm.language.failures import LEAVE, Refusal
 from glasswork.nvm.language.names import BuiltIn, built_in_name, load
 from glasswork.nvm.language.scopes import walk
 
+MEMO = "#memo"
+"""After a function's name, this names the dict of its cache."""
 _CACHES = {"functools.cache": None, "functools.lru_cache": 128}
 _KEEPING_ALL = """
 memo = {}
@@ -33,7 +35,7 @@ def without_cache(function: ast.FunctionDef) -> list[ast.stmt]:
     given, name, size = function.args, function.name, _size(function)
     if given.vararg or given.kwonlyargs or given.posonlyargs:
         raise Refusal(function.lineno, "a cached function takes plain parameters")
-    names = {"memo": f"{name}#memo", "plain": f"{name}#plain", "key": "key#", "found": "found#"}
+    names = {"memo": name + MEMO, "plain": f"{name}#plain", "key": "key#", "found": "found#"}
     text = _KEEPING_ALL if size is None else _KEEPING_RECENT.format(size=size)
     table, outer = _Template(function, names).visit(ast.parse(text)).body
     vars(outer).update(name=name, args=deepcopy(given), returns=function.returns)

@@ -3,9 +3,10 @@
 import ast
 from collections.abc import Callable, Iterator, Mapping
 
+from glasswork.nvm.language.control import MEMO
 from glasswork.nvm.language.failures import BY_NAME
-from glasswork.nvm.language.names import BuiltIn, Function
-from glasswork.nvm.language.scopes import walk
+from glasswork.nvm.language.names import BuiltIn, Function, callee_name
+from glasswork.nvm.language.scopes import COMPREHENSIONS, local_names, walk
 from glasswork.nvm.language.syntax import Definition
 
 _REMOVING_METHODS = ("pop", "popitem", "popleft", "remove", "clear", "rotate", "move_to_end")
@@ -15,6 +16,8 @@ _CHANGING_METHODS = (
     *("difference_update", "intersection_update"),
 )
 _NEVER_RAISE = ("str", "repr", "len", "abs", "bool", "type", "class name")
+MAKERS = ("list", "set", "dict", "sorted", ".copy", ".union", ".intersection", ".difference")
+_NEW = COMPREHENSIONS | ast.List | ast.Tuple | ast.Set | ast.Dict | ast.BinOp | ast.Constant
 _IN_PLACE = ast.Add | ast.Sub | ast.Mult | ast.BitAnd | ast.BitOr | ast.BitXor
 
 
@@ -40,11 +43,16 @@ def removes(node: ast.AST) -> bool:
 def may_change(
     code: ast.AST, module: Mapping[str, Definition], test: Callable[[ast.AST], bool] = changes
 ) -> bool:
-    """It is False only if the `test` holds nowhere in the code, or in what that may call."""
+    """It is False only if the `test` holds nowhere in the code, or in what that may call.
+
+    What a function changes only in its own private variables does not count.
+    """
     waiting, seen, calls_values = [code], set[str](), False
     while waiting:
-        for node in walk(waiting.pop()):
-            if test(node):
+        part = waiting.pop()
+        private = _private(part) if test is changes and isinstance(part, ast.FunctionDef) else ()
+        for node in walk(part):
+            if test(node) and _changed_name(node) not in private:
                 return True
             if isinstance(node, ast.Name) and node.id in module and node.id not in seen:
                 seen.add(node.id)
@@ -53,6 +61,37 @@ def may_change(
                 calls_values = True
                 waiting += _function_values(module)
     return False
+
+
+def _given_new(target: ast.expr, value: ast.expr) -> Iterator[ast.expr]:
+    """The parts of a target that get a new list, set or dict, or a value that cannot change."""
+    if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
+        for pair in zip(target.elts, value.elts, strict=False):
+            yield from _given_new(*pair)
+    elif isinstance(value, _NEW) or (isinstance(value, ast.Call) and callee_name(value) in MAKERS):
+        yield target
+
+
+def _private(function: ast.FunctionDef) -> set[str]:
+    """The variables that only ever have what one call has made, and the function's cache."""
+    nodes, fresh = walk(function), set[ast.AST]()
+    for node in nodes:
+        if isinstance(node, ast.AugAssign):
+            fresh.add(node.target)
+        elif isinstance(node, ast.AnnAssign | ast.NamedExpr) and node.value:
+            fresh.update(_given_new(node.target, node.value))
+        elif isinstance(node, ast.Assign):
+            fresh.update(_given_new(node.targets[0], node.value))
+    stored = (n for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))
+    shared = {name.id for name in stored if name not in fresh}
+    shared |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    return local_names(function) - shared | {function.name + MEMO}
+
+
+def _changed_name(node: ast.AST) -> str | None:
+    """The variable in `x.append`, `x[i] = v`, `x += v` or `x := v`."""
+    changed = getattr(node, "target", None) or getattr(node, "value", None)
+    return changed.id if isinstance(changed, ast.Name) else None
 
 
 def _is_value(callee: ast.expr, module: Mapping[str, Definition]) -> bool:

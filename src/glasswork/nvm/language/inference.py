@@ -259,6 +259,10 @@ class Inference:
             raise NeedsGeneral
         if name == "_generator":
             return self._instances.generator(instance)
+        if name == "_any_order" and any(
+            isinstance(k, types.SetType) for k in types.members(given[0])
+        ):
+            self._check_no_iterator(instance, at)
         if name == "_needs":
             self.digits = max(self.digits, getattr(operands[0], "value", 0))
         if name in primitives.SAME_AS and not (self.general and name == "_adopts"):
@@ -269,6 +273,16 @@ class Inference:
         return primitives.result_type(
             name, given, operands, self.lattice, lambda: instance.lists.setdefault(at, ListType())
         )
+
+    def _check_no_iterator(self, instance: Instance, at: int) -> None:
+        """Rounds that share an iterator get its items by the order in which they come."""
+        routine, held = instance.routine, instance.before[at]
+        loop = min(routine.loops_round(at), key=len)
+        used = {name for k in loop for name in code.reads(routine.code[k])}
+        outer = [held.get(name) for name in used & routine.live[loop.start]]
+        shared = types.inside(*outer, *self.lattice.constant_types())
+        if any(isinstance(kind, types.GeneratorType) for kind in shared):
+            raise Clash("the order of a set decides what an iterator gives here; use sorted(...)")
 
     def _written(self, instance: Instance, at: int, call: code.Call, given: list[Type]) -> Type:
         """An operation that no built-in function takes. Its code is written for these types."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 import attrs
@@ -122,15 +121,15 @@ class Routine:
         return {each.label: at for at, each in enumerate(self.code) if isinstance(each, Label)}
 
     @cached_property
-    def loops(self) -> list[int]:
-        """For each instruction, the number of loops round it."""
+    def loops(self) -> list[range]:
+        """The instructions of each loop, from its label to the last jump back."""
         jumps = ((at, each) for at, each in enumerate(self.code) if isinstance(each, Jump | Branch))
         ends = {self.places[each.label]: at for at, each in jumps if self.places[each.label] < at}
-        changes = [0] * (len(self.code) + 1)
-        for top, end in ends.items():
-            changes[top] += 1
-            changes[end + 1] -= 1
-        return [*accumulate(changes)]
+        return [range(top, end + 1) for top, end in ends.items()]
+
+    def loops_round(self, at: int) -> list[range]:
+        """The loops that an instruction is in."""
+        return [loop for loop in self.loops if at in loop]
 
     @cached_property
     def live(self) -> list[frozenset[str]]:

@@ -135,6 +135,10 @@ class Lattice:
             self._constants[id(value)] = value, self._whole(value, depth)
         return self._constants[id(value)][1]
 
+    def constant_types(self) -> list[Type]:
+        """Those of the lists, tuples, sets and dicts that `of` has seen. A run may add to these."""
+        return [kind for _, kind in self._constants.values()]
+
     def _whole(self, value: Any, depth: int) -> Type:
         match value:
             case tuple():

@@ -1,21 +1,22 @@
-"""Where the order of a set's items cannot matter, judged from a function's text."""
+"""Where the order of a set's items cannot matter, judged from a function's text.
+
+Only the types show whether a loop takes items from an iterator, so `inference.py` checks that.
+"""
 
 import ast
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
-from glasswork.nvm.language.effects import matters, may_change
+from glasswork.nvm.language.effects import MAKERS, matters, may_change
 from glasswork.nvm.language.names import VIEWS, Cell, callee_name
-from glasswork.nvm.language.scopes import local_names, names_in, walk, yields
+from glasswork.nvm.language.scopes import local_names, names_in, walk
 from glasswork.nvm.language.syntax import Definition
 
 _BLIND = ("len", "sorted", "min", "max", "set", "any", "all")
 _UPDATES = {ast.Add: "+", ast.Sub: "+", ast.Mult: "*", ast.BitAnd: "&", ast.BitOr: "|"}
 _UPDATES |= {ast.BitXor: "^"}
-_LAZY = ("iter", "map", "filter", "zip", "enumerate", "reversed")
 _NEW = (ast.List, ast.Set, ast.ListComp, ast.SetComp, ast.BinOp)
-_COPYING = ("list", "set", "sorted", ".copy", ".union", ".intersection", ".difference")
 _LOOKING = (ast.Attribute, ast.Compare, ast.BinOp, ast.UnaryOp, ast.AugAssign, ast.Return)
 _LOOKING_STATEMENTS = (ast.If, ast.While, ast.For, ast.comprehension)
 
@@ -98,7 +99,6 @@ class Orders:
         changed = [way for _, way in ways if way[0] in ".?"]
         return (
             local_names(loop.target) <= own
-            and self._iterators.isdisjoint(mentions.keys() - own)
             and len(ways) == len(expected)
             and all(mentions[name] == count for name, count in expected.items())
             and "?" not in changed
@@ -108,19 +108,6 @@ class Orders:
             and not ("break" in expected and any(way[0] != "=" for _, way in ways))
             and not ("break" in expected and len(ways) > 2)
         )
-
-    @cached_property
-    def _iterators(self) -> set[str]:
-        """The variables that are given an iterator, which any use may move on."""
-
-        def is_lazy(value: ast.expr) -> bool:
-            if not isinstance(value, ast.Call):
-                return isinstance(value, ast.GeneratorExp)
-            called = self._module.get(getattr(value.func, "id", ""))
-            return callee_name(value) in _LAZY or bool(called and yields(called.node))
-
-        assignments = (node for node in self._parents if isinstance(node, ast.Assign))
-        return {name for node in assignments if is_lazy(node.value) for name in local_names(node)}
 
     def _may_share(self, loop: ast.For) -> bool:
         """Whether a call in a loop may read a variable that functions share."""
@@ -156,7 +143,7 @@ class Orders:
                 case ast.AnnAssign(target=target, value=value) if target is node:
                     shares = not (value and _is_copy(value))
                 case ast.Call():
-                    shares = callee_name(parent) not in (*_BLIND, *_COPYING, "sum", "print")
+                    shares = callee_name(parent) not in (*_BLIND, *MAKERS, "sum", "print")
                 case _:
                     shares = getattr(parent, "target", None) is node
                     shares &= not isinstance(parent, ast.AugAssign)
@@ -278,7 +265,7 @@ def _position(node: ast.Name) -> tuple[int, int]:
 
 def _is_copy(node: ast.expr) -> bool:
     """Whether an expression makes a new list or set."""
-    return callee_name(node) in _COPYING if isinstance(node, ast.Call) else isinstance(node, _NEW)
+    return callee_name(node) in MAKERS if isinstance(node, ast.Call) else isinstance(node, _NEW)
 
 
 def _sorts(node: ast.stmt, name: str) -> bool:

@@ -32,7 +32,7 @@ from glasswork.nvm.language.types import (
 CASTS = (
     *("_address", "_whole", "_like", "_list", "_dict", "_item_of"),
     *("_characters", "_tuple_items", "_unpackable", "_key"),
-    *("_row", "_set_of", "_members", "_present", "_prefixed"),
+    *("_row", "_set_of", "_members", "_present", "_prefixed", "_any_order"),
     *("_record", "_inner", "_factory", "_generator", "_slot", "_unboxed"),
 )
 """These only change the type of their first operand."""

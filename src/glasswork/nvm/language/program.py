@@ -156,7 +156,7 @@ class PythonProgram:
     @property
     def reads_text(self) -> bool:
         """Whether the input has texts in it."""
-        return any(types.includes(kind, types.TEXT) for kind in self.parameters)
+        return types.TEXT in types.inside(*self.parameters)
 
     def typed_for(self, arguments: Sequence[Any]) -> "PythonProgram":
         """The same program, with the types of these arguments."""
@@ -253,7 +253,7 @@ class PythonProgram:
 
     @property
     def _has_symbols(self) -> bool:
-        return any(types.includes(kind, types.SYMBOL) for kind in self.parameters)
+        return types.SYMBOL in types.inside(*self.parameters)
 
     @property
     def _limit(self) -> int:

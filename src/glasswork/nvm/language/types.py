@@ -225,19 +225,19 @@ def parts(kind: Type) -> Sequence[Type]:
     return []
 
 
-def includes(kind: Type, part: Type) -> bool:
-    """Whether a type is, or has anywhere inside it, a type without parts."""
-    waiting, seen = [kind], set[object]()
-    while waiting and waiting[-1] != part:
-        if (key := identity(each := waiting.pop())) not in seen:  # A type may contain itself.
+def inside(*kinds: Type) -> list[Type]:
+    """Some types, and all their parts at any depth."""
+    found, seen = [*kinds], set[object]()
+    for kind in found:
+        if (key := identity(kind)) not in seen:  # A type may contain itself.
             seen.add(key)
-            waiting += parts(each)
-    return bool(waiting)
+            found += parts(kind)
+    return found
 
 
-def has_tags(kind: Type) -> bool:
-    """Whether a type is, or has inside it, a union or a record."""
-    return isinstance(kind, UnionType | RecordType) or any(map(has_tags, parts(kind)))
+def has_tags(*kinds: Type) -> bool:
+    """Whether some types have a union or a record among them, or inside them."""
+    return any(isinstance(part, UnionType | RecordType) for part in inside(*kinds))
 
 
 SCALARS: dict[type, Type] = {
@@ -313,7 +313,7 @@ def advice(*kinds: Type) -> str:
 
 def with_symbols(value: Any, kind: Type, convert: Callable[[Any], Any]) -> Any:
     """A program's result, with each of its symbols converted."""
-    if value is None or not includes(kind, SYMBOL):
+    if value is None or SYMBOL not in inside(kind):
         return value
     match present(kind):
         case ListType() | RowType() | SetType() as whole:

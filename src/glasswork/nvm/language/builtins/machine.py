@@ -295,6 +295,11 @@ def _unboxed(union: Any, place: int) -> Any:
 
 
 @primitive
+def _any_order(whole: Any) -> Any:
+    """A round of a loop starts here. If the loop is over a set, it may use no outer iterator."""
+
+
+@primitive
 def _needs(digits: int) -> None:
     """The network's words must have so many digits."""
 

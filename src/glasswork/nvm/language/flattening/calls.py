@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial, reduce
 from typing import Any
 
-from glasswork.nvm.language.effects import matters
+from glasswork.nvm.language.effects import matters, may_change
 from glasswork.nvm.language.failures import unknown
 from glasswork.nvm.language.flattening.loops import Loops
 from glasswork.nvm.language.instructions import Constant, Operand
@@ -199,11 +199,15 @@ class Calls(Loops):
             k: self._function(v) if k == "key" else self.value(v) for k, v in keywords.items()
         }
         key = named.pop("key", None)
+        takes_set = not key or (self.general and not self._may_change(keywords["key"]))
         if key and source and name != "sorted" and (self.general or not whole):
             if whole:  # It may be a generator, and each key follows its item at once.
-                self.started[source] = self.forwards(self.apply("unordered", whole))
+                self.started[source] = self.forwards(
+                    self.apply("unordered" if takes_set else "for", whole)
+                )
             owner = [items := self.empty_list(), keys := self.empty_list()]
             with self.each(source) as value:
+                self.in_any_order(whole)
                 self.apply(".append", items, item := self.copy(self.operand(value)))
                 self.apply(".append", keys, self._key(key, item))
             if whole:
@@ -211,14 +215,14 @@ class Calls(Loops):
             return self.apply(f"{name} by", *owner, *rest, *named.values(), keywords=[*named])
         if source:
             whole = whole or self.collect(source)
-            ordered = name in KEEP_ORDER or (key and not self.general)
+            ordered = name in KEEP_ORDER or not takes_set
             owner.append(self.apply("items" if ordered else "unordered items", whole))
         if "key" in _KEYWORDS.get(name, ()):
             if len(owner) != 1 or rest:
                 raise self.refusal(f"{name} cannot take these arguments")
             if key and name == ".sort":  # Its keys see it empty, as in Python.
                 owner.append(self.apply("taken", owner[0]))
-            owner.append(self._keys(owner[-1], key) if key else owner[0])
+            owner.append(self._keys(owner[-1], key, whole) if key else owner[0])
             if key and whole and self.general:
                 self.apply(f"{name} ties", whole, owner[-1])
             name += " by"
@@ -259,6 +263,10 @@ class Calls(Loops):
         """A key: a lambda is written out where it is called."""
         return key if isinstance(key, ast.Lambda) and len(key.args.args) == 1 else self.value(key)
 
+    def _may_change(self, key: ast.expr) -> bool:
+        """Whether calling a key may have an effect."""
+        return may_change(key if isinstance(key, ast.Lambda) else ast.Call(key, [], []), self.outer)
+
     def _key(self, key: Operand | ast.Lambda, item: Operand) -> Operand:
         if not isinstance(key, ast.Lambda):
             return self.apply("call", key, item)
@@ -267,9 +275,10 @@ class Calls(Loops):
         result, self.variables = self.value(key.body), outer
         return result
 
-    def _keys(self, items: Operand, key: Operand | ast.Lambda) -> str:
-        """The list of each item's key."""
+    def _keys(self, items: Operand, key: Operand | ast.Lambda, whole: Operand | None) -> str:
+        """The list of each item's key. The items may be those of a set, the `whole`."""
         keys = self.empty_list()
         with self.scope(), self.repeating(self.forwards(self.apply("for", items))) as (item, _):
+            self.in_any_order(whole)
             self.apply(".append", keys, self._key(key, self.operand(item)))
         return keys

@@ -8,7 +8,7 @@ from glasswork.nvm.language.effects import may_change
 from glasswork.nvm.language.flattening.expressions import Expressions, Value
 from glasswork.nvm.language.instructions import Constant, Operand
 from glasswork.nvm.language.names import VIEWS, has_star
-from glasswork.nvm.language.scopes import local_names
+from glasswork.nvm.language.scopes import COMPREHENSIONS, local_names
 from glasswork.nvm.language.sources import builtins
 from glasswork.nvm.language.syntax import Definition
 
@@ -42,6 +42,11 @@ class Loops(Expressions):
         """If a loop is over a set, what it adds up must be whole numbers."""
         if self.general and source in self.sources:
             self.apply("commutes", self.sources[source], number)
+
+    def in_any_order(self, whole: Operand | None) -> None:
+        """Start a round of a loop that may be over a set. Only `general` code has iterators."""
+        if self.general and whole:
+            self.apply("_any_order", whole)
 
     def collect(self, node: ast.expr) -> Operand:
         if isinstance(node, ast.DictComp):
@@ -101,6 +106,8 @@ class Loops(Expressions):
                     for name in sorted({n for c in clauses for n in local_names(c.target)}):
                         self.variables[name] = name + self.temporary()
                 item, top = loops.enter_context(self.repeating(cursor))
+                if clause in self.unordered:
+                    self.in_any_order(self.sources.get(clause.iter))
                 self.assign(clause.target, item)
                 for test in clause.ifs:
                     self.condition(test, False, top)
@@ -123,7 +130,7 @@ class Loops(Expressions):
         if isinstance(node, ast.GeneratorExp):
             return self._generator(node)
         if not (kind and isinstance(node, ast.Call)):
-            if not ordered and isinstance(node, ast.Call):
+            if not ordered and self._is_plain_copy(node):
                 self.ignore_order(node)
             whole = self.copy(self.unchanged(node))
             self.sources.setdefault(node, whole)
@@ -175,6 +182,14 @@ class Loops(Expressions):
             return item
 
         return take
+
+    def _is_plain_copy(self, node: ast.expr) -> bool:
+        """Whether a node is `list(x)`, where x has an order of its own or else is a set itself."""
+        match node:
+            case ast.Call(func=callee, args=[whole]) if self.built_in(callee) == "list":
+                copies = isinstance(whole, ast.Call) and self.built_in(whole.func) == "list"
+                return not (copies or isinstance(whole, COMPREHENSIONS))
+        return False
 
     def _columns(self, sources: str) -> Cursor:
         places = self._counting(Constant(0), _ONE)

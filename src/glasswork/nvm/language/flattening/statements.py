@@ -277,7 +277,10 @@ class Statements(Calls):
             self.watched = "keys" if self._may_remove(node) else "size"
             cursor, self.watched = self.cursor(node.iter, ordered=not commutes), "size"
             self.place(top)
-            self.assign(node.target, cursor(ended))
+            item = cursor(ended)
+            if commutes:
+                self.in_any_order(self.sources.get(node.iter))
+            self.assign(node.target, item)
         self._loops.append((top, past))
         self._block(node.body)
         self._loops.pop()
