@@ -88,6 +88,22 @@ def test_a_bad_file_is_refused(source, message):
         nvm.compile(source)
 
 
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("print(e)", "e cannot be used"),
+        ("raise e", "write raise without e"),
+        ("e = 5", "e names the exception"),
+        ("for e in range(n): pass", "e names the exception"),
+    ],
+)
+def test_the_name_of_an_exception_may_only_be_unused(line, message):
+    source = "def f(n: int):\n try: return 6 // n\n except ZeroDivisionError as e:\n  "
+    assert assert_agree(f"{source}return -1", 0, 2, engines=["words"]) == ["-1", "3"]
+    with pytest.raises(InputError, match=f"^line 4: .*{message}"):
+        nvm.compile(source + line)
+
+
 def test_no_command_executes_a_file(cli, tmp_path):
     marker, file, folder = tmp_path / "marker", tmp_path / "p.py", tmp_path / "run"
     nvm.compile("def program(x): return x").save(folder)

@@ -293,6 +293,16 @@ def test_a_network_fails_where_the_result_is_an_accident_of_cpythons(body, given
 
 
 @both
+def test_a_tuple_for_a_list_stays_a_tuple(engine):
+    backwards = nvm.compile("def f(x: list[int]): return x[::-1]").function(engine)
+    assert (backwards((1, 2, 3)), backwards([1, 2])) == ((3, 2, 1), [2, 1])
+    with pytest.raises(InputError, match=r"x takes list\[int\]"):
+        backwards((1, "a"))
+    with pytest.raises(InputError, match="append cannot take a tuple"):
+        nvm.compile("def f(x: list[int]): x.append(1); return x").function(engine)((1, 2))
+
+
+@both
 def test_a_tie_among_the_items_of_a_set_has_no_result(engine):
     commonest = nvm.compile("def f(x: list[int]): return max(set(x), key=x.count)").function(engine)
     assert commonest([1, 2, 2]) == 2

@@ -144,10 +144,16 @@ def declared(function: ast.FunctionDef) -> list[Type]:
 
 
 def check_arguments(function: ast.FunctionDef, arguments: Sequence[Any]) -> None:
-    """Refuse arguments that the annotations do not admit."""
+    """Refuse arguments that the annotations do not admit.
+
+    A tuple may stand for a list. It stays a tuple, as in CPython, and gets a network of its own.
+    """
     check_count(function, len(arguments))
-    parameters = zip(function.args.args, declared(function), arguments, strict=True)
-    for parameter, _, value in (each for each in parameters if not fits(each[2], each[1], True)):
+    for parameter, kind, value in zip(
+        function.args.args, declared(function), arguments, strict=True
+    ):
+        if fits(value, kind, True) or (type(value) is tuple and fits([*value], kind, True)):
+            continue
         wanted = ast.unparse(parameter.annotation or ast.Name(""))
         is_default = value is defaults(function).get(parameter.arg, ...)
         if not is_default and not re.search("Sequence|Iterable", wanted):

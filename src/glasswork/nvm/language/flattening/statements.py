@@ -22,7 +22,7 @@ from glasswork.nvm.language.instructions import (
     reads,
 )
 from glasswork.nvm.language.orders import Orders
-from glasswork.nvm.language.scopes import walk, yields
+from glasswork.nvm.language.scopes import own_nodes, walk, yields
 from glasswork.nvm.language.sources import builtins
 from glasswork.nvm.language.syntax import Definition, Refusal
 
@@ -50,6 +50,16 @@ def caught(handler: ast.ExceptHandler) -> list[type[Exception]]:
 def is_docstring(node: ast.stmt) -> bool:
     """Whether a statement is only a constant, and so does nothing."""
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def _check_not_assigned(handler: ast.ExceptHandler) -> None:
+    for node in own_nodes(handler):
+        if (
+            isinstance(node, ast.Name)
+            and node.id == handler.name
+            and isinstance(node.ctx, ast.Store)
+        ):
+            raise Refusal(node.lineno, f"{node.id} names the exception here; use another name")
 
 
 def _has_distinct_keys(node: ast.expr | None) -> TypeGuard[ast.DictComp]:
@@ -170,6 +180,8 @@ class Statements(Calls):
                 cause=None | ast.Name() | ast.Constant(),
             ) if name in BY_NAME and name not in (*self.variables, *self.outer):
                 self._raise(BY_NAME[name], getattr(raised, "args", []))
+            case ast.Raise(exc=ast.Name(id=name)) if name in self.exceptions:
+                raise self.refusal(f"an exception has no value; write raise without {name}")
             case ast.Raise():
                 raise self.refusal(f"raise takes one of {_NAMED}")
             case ast.Try():
@@ -214,6 +226,7 @@ class Statements(Calls):
             self.place(body)
             with self.scope():
                 if clause.name:
+                    _check_not_assigned(clause)
                     self.variables.pop(clause.name, None)
                     self.exceptions |= {clause.name}
                 self._block(clause.body)
