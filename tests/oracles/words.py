@@ -15,7 +15,7 @@ from glasswork.nvm.compiler.linking import Linked
 from glasswork.nvm.compiler.sizing import absent
 from glasswork.nvm.language import types
 from glasswork.nvm.language.failures import Failure, Status
-from glasswork.nvm.language.inference import Instance
+from glasswork.nvm.language.instances import Instance
 from glasswork.nvm.language.instructions import Branch, Call, Fail, Jump, Label, Mark, Return
 from glasswork.nvm.language.primitives import CASTS
 from glasswork.nvm.language.syntax import leaves

@@ -8,6 +8,7 @@ the gates and the next active step.
 """
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,7 +53,7 @@ def compile_controller(
     observe = [np.zeros((units, rows.shape[1])) for rows in codes]
     recurrent, bias = np.zeros((units, units)), np.zeros(units)
     bias[0] = _GAIN / 2
-    decoders = _Decoders(wiring, codes)
+    decoder = cache(lambda layer: _decoder(codes[layer], wiring.machine.codes == "hadamard"))
     for number, (step, first) in enumerate(zip(code.steps, firsts, strict=False)):
         starts = float(number == code.start)
         recurrent[first], bias[first] = _GAIN * entered[number], _GAIN * (starts - 0.5)
@@ -63,7 +64,7 @@ def compile_controller(
                 recurrent[unit] = veto * entered[number]
                 bias[unit] = veto * (starts - 1) - _GAIN / 2
                 for layer, term in terms:
-                    observe[layer][unit] += direction * _GAIN * (term @ decoders[layer])
+                    observe[layer][unit] += direction * _GAIN * (term @ decoder(layer))
     return Controller(observe, recurrent, bias, _GAIN * opened, np.full(layout.size, -_GAIN / 2))
 
 
@@ -85,13 +86,7 @@ def _terms(test: Test, wiring: Wiring, order: Order) -> list[tuple[int, Matrix]]
     return [(left, places), (others[0], -places)]
 
 
-class _Decoders(dict[int, Matrix]):
-    """For each layer, the matrix that turns a value's pattern into a one-hot vector."""
-
-    def __init__(self, wiring: Wiring, codes: Sequence[Floats]) -> None:
-        self.orthogonal, self.codes = wiring.machine.codes == "hadamard", codes
-
-    def __missing__(self, layer: int) -> Matrix:
-        rows = self.codes[layer].astype(np.float64)
-        self[layer] = rows / (rows[0] @ rows[0]) if self.orthogonal else np.linalg.pinv(rows.T)
-        return self[layer]
+def _decoder(codes: Floats, orthogonal: bool) -> Matrix:
+    """The matrix that turns a value's pattern into a one-hot vector."""
+    rows = codes.astype(np.float64)
+    return rows / (rows[0] @ rows[0]) if orthogonal else np.linalg.pinv(rows.T)

@@ -19,7 +19,7 @@ from glasswork.nvm.compiler.sizing import Sizes
 from glasswork.nvm.language import instructions as code
 from glasswork.nvm.language import types
 from glasswork.nvm.language.failures import Status
-from glasswork.nvm.language.inference import Instance, Site
+from glasswork.nvm.language.instances import Instance, Site
 from glasswork.nvm.language.instructions import Constant, Operand, Routine
 from glasswork.nvm.language.primitives import CASTS
 from glasswork.nvm.language.types import INT, NOTHING, TRUTH, Type

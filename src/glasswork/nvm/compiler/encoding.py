@@ -1,8 +1,8 @@
 """The step between symbols and words, which is all that happens outside the network."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
-from itertools import takewhile
 from typing import Any
 
 from glasswork.core.errors import InputError, check_limit, quote
@@ -142,15 +142,16 @@ def split_printed(
     outputs: Iterable[tuple[int, int]], texts: dict[int, str]
 ) -> tuple[str, list[tuple[int, int]]]:
     """The text that a run printed, and the outputs after it."""
-    said, printed, at = [*outputs], list[str](), 0
-    while said[at : at + 1] == [(Kind.TAG, TAGS.index("printed"))] and said[at + 1 : at + 2]:
-        spelled = takewhile(
-            lambda pair: pair[0] == Kind.TEXT, map(said.__getitem__, range(at + 2, len(said)))
-        )
-        pieces = [said[at + 1]] if said[at + 1][0] == Kind.TEXT else [*spelled]
-        printed += (texts[word] for _, word in pieces)
-        at += 2 if said[at + 1][0] == Kind.TEXT else len(pieces) + 3
-    return "".join(printed), said[at:]
+    said, printed = deque(outputs), list[str]()
+    while len(said) > 1 and said[0] == (Kind.TAG, TAGS.index("printed")):
+        said.popleft()
+        kind, word = said.popleft()
+        if kind == Kind.TEXT:
+            printed.append(texts[word])
+            continue
+        while said and (character := said.popleft())[0] == Kind.TEXT:  # Up to the closing mark.
+            printed.append(texts[character[1]])
+    return "".join(printed), [*said]
 
 
 def result(outputs: Iterable[tuple[int, int]], kind: Type, texts: dict[int, str]) -> Any:

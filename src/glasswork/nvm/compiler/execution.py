@@ -32,10 +32,9 @@ from glasswork.nvm.machine.gates import RunError
 from glasswork.nvm.rules.program import Program
 
 AnyProgram = Program | PythonProgram
-MAX_NEURAL_INPUT = 100_000
+MAX_NEURAL_INPUT, MAX_TRACED_TICKS = 100_000, 300_000
 _LEAST_LENGTH, _MOST_KEPT_SYMBOLS = 32, 2_000
 _TICKS_PER_RULE = 2_000  # More than a network takes for one tick of a program's own machine.
-_TRACED_TICKS = 300_000
 _VAGUE = (Status.VALUE, Status.UNASSIGNED, Status.LOOKUP, Status.MEMORY)
 _UNKNOWN_CHARACTER = "a network knows a character above chr(255) only from its input or its program"
 
@@ -120,7 +119,7 @@ class Executor:
     def wide_enough(self, given: Sequence[str]) -> "Executor":
         """An executor whose network has the digits for a run that is short enough to trace."""
         try:
-            self.network_for(given).value(given, _TRACED_TICKS)
+            self.network_for(given).value(given, MAX_TRACED_TICKS)
         except RunError as failure:
             if failure.status == Status.OVERFLOW and self.python.widens:
                 return self._wider.wide_enough(given)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from glasswork.nvm.compiler.graph import reachable
-from glasswork.nvm.language.inference import Instance, Site
+from glasswork.nvm.language.instances import Instance, Site
 from glasswork.nvm.language.instructions import Constant
 from glasswork.nvm.language.primitives import CASTS
 from glasswork.nvm.language.types import ATOMS, TEXT, TupleType, Type, describe, present

@@ -1,9 +1,9 @@
 """Running a state-and-rule program tick by tick, on the very machine that it was written for.
 
 This is the symbolic engine of such a program, and its neural one if the codes are random.
-That machine has a
-code for each symbol, and arithmetic can make symbols without end. So its neurons start with codes
-for those nearest to the input, and are built again with more if the run needs one that they lack.
+That machine has a code for each symbol, and arithmetic can make symbols without end. So its neurons
+start with codes for those nearest to the input, and are built again with more if the run needs one
+that they lack.
 """
 
 from collections.abc import Callable, Iterator, Sequence

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from glasswork.core.errors import check_limit
 from glasswork.nvm.compiler.graph import Range
 from glasswork.nvm.compiler.linking import Linked
-from glasswork.nvm.language.inference import Instance
+from glasswork.nvm.language.instances import Instance
 from glasswork.nvm.language.symbol_constants import first_symbol
 from glasswork.nvm.machine.network import BASE
 

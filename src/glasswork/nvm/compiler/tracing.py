@@ -12,7 +12,7 @@ from glasswork.nvm.compiler.constants import HEADER
 from glasswork.nvm.compiler.digits import Value, number, size
 from glasswork.nvm.compiler.emitting import SourceLine
 from glasswork.nvm.compiler.encoding import TAGS, Kind, Symbols
-from glasswork.nvm.compiler.execution import Executor, as_symbols
+from glasswork.nvm.compiler.execution import MAX_TRACED_TICKS, Executor, as_symbols
 from glasswork.nvm.compiler.source_trace import LineStep, NetworkTick, Recording
 from glasswork.nvm.language import types, values
 from glasswork.nvm.language.evaluator import Frame
@@ -21,7 +21,7 @@ from glasswork.nvm.machine import network as net
 from glasswork.nvm.machine.gates import RunError
 from glasswork.nvm.machine.ticks import HALTED, OPENED, State
 
-MAX_LINES, MAX_TICKS = 5_000, 300_000
+MAX_LINES = 5_000
 _OPAQUE = "..."  # Stands for a function, an iterator or a view.
 
 
@@ -51,7 +51,7 @@ def record_neural(network: CompiledNetwork, given: Sequence[str]) -> Recording:
     owners = [name for name, layers in network.registers.items() for _ in layers]
     state, steps, ticks = engine.start(words), list[LineStep](), list[NetworkTick]()
     reader, outputs = _Reader(network, state), dict[int, list[int]]()
-    while not state.counts[HALTED] and len(ticks) <= MAX_TICKS:
+    while not state.counts[HALTED] and len(ticks) <= MAX_TRACED_TICKS:
         at = network.circuit.units[state.excited[0]].state or 0
         if mark := network.states[at].mark:
             steps.append(
@@ -65,7 +65,7 @@ def record_neural(network: CompiledNetwork, given: Sequence[str]) -> Recording:
         changed = np.flatnonzero(np.abs(state.activity - before).max(axis=1) > net.RHO)
         written = {owners[q]: state.activity[network.registers[owners[q]]] for q in changed}
         ticks.append(NetworkTick(at + 1, gates, written))
-    check_limit("the number of ticks in a trace", len(ticks), MAX_TICKS)
+    check_limit("the number of ticks in a trace", len(ticks), MAX_TRACED_TICKS)
     try:
         result = network.conclude(state, outputs.values())
     except RunError as error:

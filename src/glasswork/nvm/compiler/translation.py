@@ -49,13 +49,10 @@ class _Translator:
         self.symbol_pathways = [p for p in self.pathways if not self._is_head(p.target)]
         self.names: dict[object, str] = {}
         self.streams = self.machine.input in self.live and not self.machine.loads_input
-        self.keeps_output = any(  # Otherwise it goes straight to the list.
-            self.machine.output in (p.source, p.target)
-            if p.plastic
-            else self.machine.output in p.reads
-            for p in self.pathways
-            if p.plastic or not p.kind.ignores_source
-        ) or any(self.machine.output in r.test.layers for r in program.rules() if r.test)
+        output, tests = self.machine.output, (rule.test for rule in program.rules() if rule.test)
+        # An output that nothing reads goes straight to the list.
+        self.keeps_output = any(p.depends_on(output) for p in self.pathways)
+        self.keeps_output |= any(output in test.layers for test in tests)
 
     def text(self) -> str:
         tables = [

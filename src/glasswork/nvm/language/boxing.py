@@ -15,7 +15,7 @@ import attrs
 
 from glasswork.nvm.language import instructions as code
 from glasswork.nvm.language import types, values
-from glasswork.nvm.language.failures import CAUGHT, Status
+from glasswork.nvm.language.failures import Status
 from glasswork.nvm.language.inference import settled
 from glasswork.nvm.language.instances import FOREGONE, Instance, Site, Variables
 from glasswork.nvm.language.instructions import RAISED_FLAG, Constant, Operand
@@ -172,8 +172,7 @@ class _Rewriting:
                 result = self._converted(operand, self._type(operand, held), old.result)
                 self.code.append(each._replace(operands=[result]))
             case code.Fail(exception=exception) if exception and self.raising:
-                number = Constant([*CAUGHT].index(exception) + 1)
-                self._raw("_store", self._operand(RAISED_FLAG), number)
+                self._raw("_store", self._operand(RAISED_FLAG), code.exception_number(exception))
                 self.code.append(code.Jump(self.line, self.exit))
             case code.Copy(operands=[operand]):
                 self.code.append(each._replace(operands=[self._operand(operand)]))

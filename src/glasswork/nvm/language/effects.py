@@ -7,7 +7,7 @@ from glasswork.nvm.language.control import MEMO
 from glasswork.nvm.language.failures import BY_NAME
 from glasswork.nvm.language.names import BuiltIn, Function, callee_name
 from glasswork.nvm.language.scopes import COMPREHENSIONS, local_names, walk
-from glasswork.nvm.language.syntax import Definition
+from glasswork.nvm.language.syntax import Definition, nodes_of
 
 _REMOVING_METHODS = ("pop", "popitem", "popleft", "remove", "clear", "rotate", "move_to_end")
 _CHANGING_METHODS = (
@@ -104,7 +104,7 @@ def _is_value(callee: ast.expr, module: Mapping[str, Definition]) -> bool:
 
 def _function_values(module: Mapping[str, Definition]) -> Iterator[ast.AST]:
     """Each place where a program may name a function without calling it."""
-    nodes = [node for each in module.values() for node in walk(each.node)]
+    nodes = [*nodes_of(module)]
     called = {node.func for node in nodes if isinstance(node, ast.Call)}
     for node in nodes:
         if isinstance(node, ast.Name | BuiltIn) and node not in called:
@@ -121,7 +121,7 @@ def matters(code: ast.expr, module: Mapping[str, Definition]) -> bool:
     """
     if may_change(code, module):
         return True
-    nodes = (node for each in module.values() for node in walk(each.node))
+    nodes = nodes_of(module)
     return any(map(_may_raise, walk(code))) and any(isinstance(n, ast.Try) for n in nodes)
 
 

@@ -15,7 +15,7 @@ from typing import Any
 
 from glasswork.core.errors import InputError, quote
 from glasswork.nvm.language.imports import MODULES
-from glasswork.nvm.language.scopes import names_in
+from glasswork.nvm.language.scopes import free_names
 from glasswork.nvm.language.types import MAX_DEPTH
 
 _CACHED = type(cache(len))
@@ -99,8 +99,7 @@ class _Gathering:
         outer = function.__globals__ | {key: cell.cell_contents for key, cell in cells}
         if self._name_defaults(name, function, tree, outer):
             text = ast.unparse(tree)
-        used = dict.fromkeys(node.id for node, hidden in names_in(tree) if node.id not in hidden)
-        for other in used:
+        for other in dict.fromkeys(node.id for node in free_names(tree)):
             if other in outer:
                 self.define(other, outer[other])
         self.definitions.append(text)
@@ -116,7 +115,7 @@ class _Gathering:
         places = [(block, at) for block in blocks for at, node in enumerate(block) if node]
         renamed = False
         for (block, at), each in zip(places, known, strict=True):
-            if any(names_in(block[at])):
+            if any(isinstance(node, ast.Name) for node in ast.walk(block[at])):
                 block[at], renamed = ast.Name(own := f"{name}_{each.name}"), True
                 outer[own] = each.default
         return renamed

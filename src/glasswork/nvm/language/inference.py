@@ -14,6 +14,7 @@ from functools import cache
 
 from glasswork.nvm.language import dispatching, primitives, relations, types
 from glasswork.nvm.language import instructions as code
+from glasswork.nvm.language.failures import Refusal
 from glasswork.nvm.language.flattening.statements import flatten
 from glasswork.nvm.language.instances import FOREGONE, Instance, Site, Variables, standing_clash
 from glasswork.nvm.language.instructions import Constant, Operand, Routine
@@ -21,10 +22,8 @@ from glasswork.nvm.language.lattice import Lattice
 from glasswork.nvm.language.overloading import Choice, bind, choose, is_primitive, mismatch
 from glasswork.nvm.language.sources import builtins, overloads
 from glasswork.nvm.language.specialising import Instances
-from glasswork.nvm.language.syntax import Definition, Refusal
+from glasswork.nvm.language.syntax import Definition
 from glasswork.nvm.language.types import Clash, Fatal, ListType, NeedsGeneral, Type, identity
-
-__all__ = ["Inference", "Instance", "Site", "settled"]
 
 MAX_CALL_DEPTH = 60
 _JUMPS, _ENDS = (code.Jump, code.Branch), (code.Jump, code.Return, code.Fail)

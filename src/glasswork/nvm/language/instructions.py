@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from glasswork.nvm.language.failures import Status
+from glasswork.nvm.language.failures import CAUGHT, Status
 
 
 @attrs.frozen(eq=False)
@@ -22,6 +22,11 @@ Operand = str | Constant
 
 RAISED_FLAG = Constant([])
 """Its first cell has the number of the exception that is on its way to a `try`, or else 0."""
+
+
+def exception_number(exception: type[Exception]) -> Constant:
+    """What that cell holds for an exception."""
+    return Constant([*CAUGHT].index(exception) + 1)
 
 
 class Call(NamedTuple):

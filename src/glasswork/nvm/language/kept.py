@@ -21,7 +21,7 @@ from glasswork.nvm.language.names import (
     load,
     plain_parameters,
 )
-from glasswork.nvm.language.scopes import COMPREHENSIONS, children, local_names, names_in, walk
+from glasswork.nvm.language.scopes import COMPREHENSIONS, children, free_names, local_names, walk
 
 _CONSUMERS = (
     *(*IGNORE_ORDER, *KEEP_ORDER, "list", "dict", "any", "all", "next"),
@@ -175,7 +175,7 @@ class _Rewriting(ast.NodeTransformer):
         own = set[str]().union(*map(local_names, scopes))
         inside = (n for n in walk(node) if isinstance(n, ast.Lambda | ast.GeneratorExp))
         kept = (each for each in inside if each is not node and self._is_kept(each))
-        return any(name.id in own - hidden for each in kept for name, hidden in names_in(each))
+        return any(name.id in own for each in kept for name in free_names(each))
 
     def _value(self, node: Any) -> ast.expr:
         if isinstance(node, ast.Attribute):

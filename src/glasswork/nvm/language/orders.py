@@ -10,8 +10,8 @@ from functools import cached_property
 
 from glasswork.nvm.language.effects import MAKERS, matters, may_change
 from glasswork.nvm.language.names import VIEWS, Cell, callee_name
-from glasswork.nvm.language.scopes import local_names, names_in, walk
-from glasswork.nvm.language.syntax import Definition
+from glasswork.nvm.language.scopes import free_names, local_names
+from glasswork.nvm.language.syntax import Definition, nodes_of
 
 _BLIND = ("len", "sorted", "min", "max", "set", "any", "all")
 _UPDATES = {ast.Add: "+", ast.Sub: "+", ast.Mult: "*", ast.BitAnd: "&", ast.BitOr: "|"}
@@ -29,12 +29,7 @@ class Orders:
         self._key: str | None = None  # A variable that is another item in each round of a loop.
         nodes = [*ast.walk(function)]
         self._parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
-        self._names = [
-            name
-            for part in function.body
-            for name, hidden in names_in(part)
-            if name.id not in hidden
-        ]
+        self._names = [name for part in function.body for name in free_names(part)]
 
     def is_bag(self, name: str, line: int) -> bool:
         """Whether the order that a list gets on a line is unseen, until the list is sorted."""
@@ -58,7 +53,7 @@ class Orders:
     @cached_property
     def is_entry(self) -> bool:
         """Whether no code calls the function. The order of a dict is then no part of its result."""
-        nodes = (node for each in self._module.values() for node in walk(each.node))
+        nodes = nodes_of(self._module)
         names = (getattr(n, "id", getattr(getattr(n, "value", None), "name", "")) for n in nodes)
         return self._function.name.isidentifier() and self._function.name not in names
 

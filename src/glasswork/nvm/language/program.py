@@ -14,20 +14,20 @@ from glasswork.core.errors import InputError, quote
 from glasswork.nvm.language import signatures, types, values
 from glasswork.nvm.language.boxing import boxed
 from glasswork.nvm.language.evaluator import Evaluator, Watcher
-from glasswork.nvm.language.failures import CAUSES, Failure, Status
+from glasswork.nvm.language.failures import CAUSES, Failure, Refusal, Status
 from glasswork.nvm.language.folding import folded
-from glasswork.nvm.language.inference import Inference, Instance
+from glasswork.nvm.language.inference import Inference
+from glasswork.nvm.language.instances import Instance
 from glasswork.nvm.language.lattice import Lattice
-from glasswork.nvm.language.names import BuiltIn
 from glasswork.nvm.language.scopes import walk
 from glasswork.nvm.language.scripts import ENTRY
 from glasswork.nvm.language.sources import Parsed, parse, with_copies, with_library
 from glasswork.nvm.language.symbol_constants import as_symbols, symbol_words
-from glasswork.nvm.language.syntax import MAX_DIGITS, Definition, Refusal, leaves, lines_of
+from glasswork.nvm.language.syntax import MAX_DIGITS, Definition, leaves, lines_of, prints
 from glasswork.nvm.language.types import ListType, Type
 from glasswork.nvm.machine.gates import OutOfTicks, RunError
 
-DIGITS, LEAST_DIGITS = 12, 1
+DIGITS = 12
 TICKS_PER_STEP = 10  # The symbolic engine counts steps: rounds of loops, and calls.
 _MAX_FRAMES = 20_000  # Of Python's stack, which is room for some 2,000 of a program's calls.
 _ITEMS, _COLUMNS = (types.SYMBOL, types.INT, types.TEXT), (types.TEXT, types.INT)
@@ -64,7 +64,7 @@ class PythonProgram:
     def __attrs_post_init__(self) -> None:
         if not isinstance(self.source, str):
             raise InputError(f"a program is text, not {quote(self.source)}")
-        if type(self.digits) is not int or not LEAST_DIGITS <= self.digits <= MAX_DIGITS:
+        if type(self.digits) is not int or not 1 <= self.digits <= MAX_DIGITS:
             raise InputError(f"digits must be a whole number from 1 to {MAX_DIGITS}")
         self._check_constants()
         self.function, self.inference  # noqa: B018
@@ -150,8 +150,7 @@ class PythonProgram:
     @property
     def prints(self) -> bool:
         """Whether it may call `print`."""
-        nodes = (node for each in self.own.values() for node in walk(each.node))
-        return any(isinstance(node, BuiltIn) and node.id == "print" for node in nodes)
+        return prints(self.own)
 
     @property
     def reads_text(self) -> bool:

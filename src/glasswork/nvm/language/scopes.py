@@ -107,6 +107,6 @@ def nodes_in(root: ast.AST) -> list[tuple[ast.AST, frozenset[str]]]:
     return found
 
 
-def names_in(node: ast.AST) -> Iterator[tuple[ast.Name, frozenset[str]]]:
-    """The names among `nodes_in`."""
-    return ((name, hidden) for name, hidden in nodes_in(node) if isinstance(name, ast.Name))
+def free_names(root: ast.AST) -> list[ast.Name]:
+    """The names in a node that no function, lambda or comprehension within it binds."""
+    return [n for n, hidden in nodes_in(root) if isinstance(n, ast.Name) and n.id not in hidden]

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from glasswork.core.errors import InputError
 from glasswork.nvm.language.effects import changes
-from glasswork.nvm.language.scopes import bound_names, local_names, names_in, walk
+from glasswork.nvm.language.scopes import bound_names, free_names, local_names, walk
 
 ENTRY = "program"
 _COMPOUND = (ast.For, ast.While, ast.If, ast.Try, ast.With)
@@ -164,9 +164,8 @@ def _stays(node: ast.stmt) -> bool:
 
 
 def _uses(node: ast.AST) -> set[str]:
-    names = {name.id for name, hidden in names_in(node) if name.id not in hidden}
     hints = (getattr(each, field, None) for each in walk(node) for field in _HINTS)
-    return names | {name.id for hint in hints if hint for name, _ in names_in(hint)}
+    return {name.id for part in (node, *hints) if part for name in free_names(part)}
 
 
 def _is_function(node: ast.stmt) -> bool:

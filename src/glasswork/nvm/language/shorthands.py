@@ -23,16 +23,15 @@ from glasswork.nvm.language.scopes import own_nodes
 from glasswork.nvm.language.syntax import names_class
 
 _PLAIN = (ast.Name, ast.Constant, ast.expr_context, ast.operator, ast.cmpop, ast.arg, BuiltIn)
-_FUNCTIONS, _LITERALS = (ast.Lambda, ast.GeneratorExp), (ast.Constant, ast.UnaryOp)
+_LITERALS = (ast.Constant, ast.UnaryOp)
 _OF_MANY_SETS = (".union", ".intersection", ".difference")
 
 
-def written_out(tree: ast.Module) -> bool:
-    """Change a module in place. Returns whether it may then have a function as an expression."""
+def write_out(tree: ast.Module) -> None:
+    """Change a module in place."""
     tree.body = [each for node in tree.body for each in _one_at_a_time(node)]
     move_to_their_use(tree)
-    (shorthands := _Shorthands(tree)).visit(tree)
-    return shorthands.has_functions
+    _Shorthands(tree).visit(tree)
 
 
 def _one_at_a_time(node: ast.stmt) -> list[ast.stmt]:
@@ -47,9 +46,8 @@ def _one_at_a_time(node: ast.stmt) -> list[ast.stmt]:
 
 class _Shorthands(ast.NodeTransformer):
     def __init__(self, tree: ast.Module) -> None:
-        self.tree, self.has_functions = tree, False
+        self.tree = tree
         self.function: ast.FunctionDef | None = None
-        self.called: set[ast.AST] = set()
         self.consumed: dict[ast.AST, bool] | None = None
 
     def visit(self, node: ast.AST) -> Any:
@@ -57,7 +55,6 @@ class _Shorthands(ast.NodeTransformer):
             return node
         if isinstance(node, ast.Call) and callee_name(node) in ("map", "filter"):
             self.consumed = self.consumed or consumed(self.tree)
-        self.called.update([node.func] if isinstance(node, ast.Call) else ())
         outer = self.function
         self.function = node if isinstance(node, ast.FunctionDef) else outer
         self.generic_visit(node)
@@ -65,10 +62,7 @@ class _Shorthands(ast.NodeTransformer):
         if isinstance(node, ast.FunctionDef) and node.decorator_list:
             return without_cache(node)
         made = self._rewritten(node)
-        result = _at(node, made) if made else node
-        self.has_functions |= isinstance(result, _FUNCTIONS) or isinstance(node, _FUNCTIONS)
-        self.has_functions |= isinstance(node, ast.Attribute) and node not in self.called
-        return result
+        return _at(node, made) if made else node
 
     def _rewritten(self, node: ast.AST) -> ast.AST | None:
         match node:

@@ -6,7 +6,7 @@ import, and `library` what it may call without any import.
 
 import ast
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -16,9 +16,8 @@ from glasswork.nvm.language.closures import lifted
 from glasswork.nvm.language.failures import BY_NAME
 from glasswork.nvm.language.folders import Folder
 from glasswork.nvm.language.kept import with_inner_functions
-from glasswork.nvm.language.names import NATIVE, Function
-from glasswork.nvm.language.scopes import defaults, names_in
-from glasswork.nvm.language.shorthands import written_out
+from glasswork.nvm.language.names import NATIVE
+from glasswork.nvm.language.shorthands import write_out
 from glasswork.nvm.language.syntax import Definition, Fold, constant, definitions
 from glasswork.nvm.language.types import TABLES
 
@@ -62,12 +61,11 @@ def _lines(node: ast.stmt, lines: list[str]) -> range:
 
 
 def _prepared(tree: ast.Module, text: str, fold: Fold, prefix: str = "") -> dict[str, Definition]:
-    kinds = syntax.check(tree)
+    syntax.check(tree)
     imports.resolve(tree, _members, prefix)
-    if "Attribute" in kinds:
-        syntax.check_attributes(tree, methods())
-    if written_out(tree):
-        with_inner_functions(tree)
+    syntax.check_attributes(tree, methods())
+    write_out(tree)
+    with_inner_functions(tree)
     return definitions(lifted(tree), text, fold)
 
 
@@ -113,7 +111,7 @@ def with_library(own: Mapping[str, Definition]) -> dict[str, Definition]:
     """A program's own definitions, and then those of `library` and `stdlib` that it needs."""
     needed, waiting = dict(own), list(own.values())
     while waiting:
-        for name in _outer_names(waiting.pop()):
+        for name in waiting.pop().uses():
             if name not in needed and name not in BY_NAME and (found := beside(name)):
                 needed[name] = found[name]
                 waiting.append(found[name])
@@ -126,12 +124,6 @@ def with_copies(text: str, own: Mapping[str, Definition], module: Mapping[str, D
     copied = [library()[name] for name in library() if name in names] if names else []
     lines = dict.fromkeys(line for each in copied for line in each.imports)
     return "\n\n\n".join([text, *["\n".join(lines)] * bool(lines), *(each.text for each in copied)])
-
-
-def _outer_names(definition: Definition) -> Iterator[str]:
-    yield from (name.id for name, hidden in names_in(definition.node) if name.id not in hidden)
-    given = [*defaults(definition.function).values()] if definition.function else []
-    yield from (each.name for each in given if isinstance(each, Function) and each.defined)
 
 
 def beside(name: str) -> Mapping[str, Definition]:

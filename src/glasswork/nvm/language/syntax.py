@@ -13,7 +13,7 @@ import attrs
 from glasswork.core.errors import check_limit, quote
 from glasswork.nvm.language.failures import Refusal, unknown
 from glasswork.nvm.language.names import BuiltIn, Function
-from glasswork.nvm.language.scopes import children
+from glasswork.nvm.language.scopes import children, defaults, free_names, walk
 
 MAX_CHARACTERS, MAX_NESTING, MAX_DIGITS = 2**20, 60, 400
 
@@ -65,9 +65,25 @@ class Definition:
         """Its syntax tree, if it is a function."""
         return self.node if isinstance(self.node, ast.FunctionDef) else None
 
+    def uses(self) -> list[str]:
+        """The global names in its code, and the functions among its value or its defaults."""
+        values = [self.value, *(defaults(self.function).values() if self.function else ())]
+        functions = (leaf for leaf in leaves(values) if isinstance(leaf, Function) and leaf.defined)
+        return [*(name.id for name in free_names(self.node)), *(each.name for each in functions)]
+
 
 Fold = Callable[[ast.expr, Mapping[str, Definition]], Any]
 """Finds the value of a constant's expression, from the definitions before it."""
+
+
+def nodes_of(module: Mapping[str, Definition]) -> Iterator[ast.AST]:
+    """The nodes of all a module's definitions."""
+    return (node for each in module.values() for node in walk(each.node))
+
+
+def prints(module: Mapping[str, Definition]) -> bool:
+    """Whether a module may call `print`."""
+    return any(isinstance(node, BuiltIn) and node.id == "print" for node in nodes_of(module))
 
 
 def lines_of(text: str) -> list[str]:
@@ -90,14 +106,12 @@ def parsed(text: str) -> ast.Module:
         raise Refusal(lines.index(max(lines, key=len)) + 1, _TOO_DEEP) from error
 
 
-def check(tree: ast.Module) -> set[str]:
-    """Refuse any construct that is not in the language. Returns the kinds of node that it has."""
-    kinds: set[str] = set()
+def check(tree: ast.Module) -> None:
+    """Refuse any construct that is not in the language."""
     for statement in tree.body:
         if isinstance(statement, ast.If | ast.For | ast.While | ast.Try):
             raise Refusal(statement.lineno, _OUTSIDE)
-        _check(statement, statement.lineno, 0, kinds)
-    return kinds
+        _check(statement, statement.lineno, 0)
 
 
 def check_attributes(tree: ast.Module, methods: Collection[str]) -> None:
@@ -216,14 +230,13 @@ def _key(node: ast.expr, earlier: Mapping[str, Definition]) -> Any:
     return key
 
 
-def _check(node: ast.AST, line: int, depth: float, kinds: set[str]) -> None:
+def _check(node: ast.AST, line: int, depth: float) -> None:
     line, kind = getattr(node, "lineno", line), type(node).__name__
     depth += len(getattr(node, "generators", ()))  # Each `for` is a loop inside the one before.
     if depth > MAX_NESTING:
         raise Refusal(line, _TOO_DEEP)
     if kind not in _ALLOWED:
         raise Refusal(line, f"{_CALLED.get(kind, kind.lower())} is not in the language")
-    kinds.add(kind)
     if kind != "Name" and (fault := _fault(node)):
         raise Refusal(line, fault)
     for field, value in ast.iter_fields(node):
@@ -232,7 +245,7 @@ def _check(node: ast.AST, line: int, depth: float, kinds: set[str]) -> None:
                 _check_annotation(child, line)
             elif isinstance(child, ast.AST) and field != "ctx":
                 chained = isinstance(node, ast.If) and node.orelse == [child]  # As elif is.
-                _check(child, line, depth + (0.5 if chained else 1), kinds)
+                _check(child, line, depth + (0.5 if chained else 1))
 
 
 def _check_annotation(node: ast.expr, line: int) -> None:

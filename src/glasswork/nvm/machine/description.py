@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import attrs
 from attrs.validators import deep_iterable, ge, gt, in_, instance_of, le, lt, optional
@@ -130,6 +130,12 @@ class Pathway:
         """The layers that the result depends on."""
         return (self.source, self.operand) if self.operand else (self.source,)
 
+    def depends_on(self, layer: str) -> bool:
+        """Whether what it recalls, or learns, depends on what the layer with this name holds."""
+        if self.plastic:
+            return layer in (self.source, self.target)
+        return layer in self.reads and not self.kind.ignores_source
+
     @property
     def is_family(self) -> bool:
         """Whether a program must still supply the value or the pairs."""
@@ -181,10 +187,8 @@ class Machine:
     rho: float = attrs.field(default=0.99, validator=[gt(0), lt(1)], kw_only=True)
     hold: bool = attrs.field(default=True, validator=instance_of(bool), kw_only=True)
 
-    _most_layers: ClassVar[int] = MAX_LAYERS
-
     def __attrs_post_init__(self) -> None:
-        check_limit("the number of layers", len(self.layers), self._most_layers)
+        check_limit("the number of layers", len(self.layers), MAX_LAYERS)
         _check_distinct("layer", (layer.name for layer in self.layers))
         _check_distinct("pathway name", (p.name for p in self.pathways if p.name))
         _check_distinct("pathway", self.pathways)
@@ -226,11 +230,7 @@ class Machine:
     @cached_property
     def can_wait(self) -> bool:
         """Whether a tick can pass without effect, as cells and chains of tests need."""
-        reads_output = any(
-            self.output in (p.source, p.target) if p.plastic else self.output in p.reads
-            for p in self.pathways
-            if p.plastic or not p.kind.ignores_source
-        )
+        reads_output = any(pathway.depends_on(self.output) for pathway in self.pathways)
         rest = self.rest.get(self.output)
         rests_blank = rest is not None and rest.kind is map_kinds.CLEAR
         return self.hold and rests_blank and not reads_output

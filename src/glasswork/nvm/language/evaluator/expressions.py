@@ -10,12 +10,11 @@ from glasswork.nvm.language.evaluator.budget import Budget
 from glasswork.nvm.language.failures import Failure, Status
 from glasswork.nvm.language.flattening.expressions import is_negative
 from glasswork.nvm.language.names import BuiltIn, Classes, Formatted, Function
-from glasswork.nvm.language.scopes import local_names
+from glasswork.nvm.language.scopes import COMPREHENSIONS, local_names
 from glasswork.nvm.language.syntax import Definition
 
 Frame = dict[str, Any]
 Expression = Callable[[Frame], Any]
-_Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 _KINDS: dict[type, type] = {
     **{ast.List: list, ast.Tuple: tuple, ast.Set: set},
     **{ast.ListComp: list, ast.SetComp: set, ast.DictComp: dict},
@@ -148,7 +147,7 @@ class Expressions:
                 return lambda frame: lambda item: a(frame | {own: item})
             case ast.Call():
                 return self._call(node)
-        assert isinstance(node, _Comprehension)
+        assert isinstance(node, COMPREHENSIONS)
         return self._comprehension(node)
 
     def _comparison(self, node: ast.Compare) -> Expression:
@@ -202,7 +201,7 @@ class Expressions:
             return lambda frame: callee(frame)(only(frame))
         return lambda frame: callee(frame)(*[each(frame) for each in arguments])
 
-    def _comprehension(self, node: _Comprehension) -> Expression:
+    def _comprehension(self, node: COMPREHENSIONS) -> Expression:
         outer, budget, first = self._names, self._budget, self._expression(node.generators[0].iter)
         targets = {name for clause in node.generators for name in local_names(clause.target)}
         self._names = outer | {name: f"{name}#{id(node)}" for name in targets}

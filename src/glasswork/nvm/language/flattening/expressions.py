@@ -4,7 +4,7 @@ import ast
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from glasswork.nvm.language.failures import unknown
+from glasswork.nvm.language.failures import Refusal, unknown
 from glasswork.nvm.language.flattening.formats import formatted
 from glasswork.nvm.language.flattening.writer import Writer
 from glasswork.nvm.language.instructions import Constant, Operand
@@ -18,7 +18,7 @@ from glasswork.nvm.language.names import (
     Function,
 )
 from glasswork.nvm.language.sources import builtins
-from glasswork.nvm.language.syntax import Refusal, constant
+from glasswork.nvm.language.syntax import constant
 
 SIGNS: dict[type[ast.AST], str] = {
     **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**"},

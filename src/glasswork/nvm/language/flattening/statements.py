@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import TypeGuard
 
 from glasswork.nvm.language.effects import matters, may_change, removes
-from glasswork.nvm.language.failures import BY_NAME, CAUGHT, LEAVE, Status
+from glasswork.nvm.language.failures import BY_NAME, CAUGHT, LEAVE, Refusal, Status
 from glasswork.nvm.language.flattening.calls import Calls
 from glasswork.nvm.language.flattening.expressions import SIGNS, Value
 from glasswork.nvm.language.flattening.generators import YIELD, as_generator
@@ -19,12 +19,13 @@ from glasswork.nvm.language.instructions import (
     Operand,
     Return,
     Routine,
+    exception_number,
     reads,
 )
 from glasswork.nvm.language.orders import Orders
 from glasswork.nvm.language.scopes import own_nodes, walk, yields
 from glasswork.nvm.language.sources import builtins
-from glasswork.nvm.language.syntax import Definition, Refusal
+from glasswork.nvm.language.syntax import Definition
 
 _NAMED = ", ".join(name for name in BY_NAME if name != LEAVE)
 
@@ -198,8 +199,10 @@ class Statements(Calls):
         self.fail(exception)
 
     def _raise_again(self, number: str) -> None:
-        for code, exception in enumerate(CAUGHT, 1):
-            self.branch("==", number, Constant(code), when=False, to=(other := self.label()))
+        for exception in CAUGHT:
+            self.branch(
+                "==", number, exception_number(exception), when=False, to=(other := self.label())
+            )
             self.fail(exception)
             self.place(other)
         self.code.append(Fail(self.line, Status.VALUE))
@@ -220,7 +223,7 @@ class Statements(Calls):
         bodies = [self.label() for _ in node.handlers]
         for clause, body in zip(node.handlers, bodies, strict=True):
             for exception in caught(clause):
-                self.branch("==", number, Constant([*CAUGHT].index(exception) + 1), to=body)
+                self.branch("==", number, exception_number(exception), to=body)
         self._raise_again(number)
         for clause, body in zip(node.handlers, bodies, strict=True):
             self.place(body)

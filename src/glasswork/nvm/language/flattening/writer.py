@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
 
-from glasswork.nvm.language.failures import CAUGHT, RAISED
+from glasswork.nvm.language.failures import CAUGHT, RAISED, Refusal
 from glasswork.nvm.language.instructions import (
     RAISED_FLAG,
     Branch,
@@ -17,9 +17,10 @@ from glasswork.nvm.language.instructions import (
     Jump,
     Label,
     Operand,
+    exception_number,
 )
 from glasswork.nvm.language.scopes import local_names
-from glasswork.nvm.language.syntax import Definition, Refusal
+from glasswork.nvm.language.syntax import Definition
 
 MAX_VARIABLES = 250
 
@@ -81,7 +82,7 @@ class Writer:
         elif self.handler is None:
             self.code.append(Fail(self.line, RAISED[exception], exception))
         else:
-            self.apply("_store", RAISED_FLAG, Constant([*CAUGHT].index(exception) + 1))
+            self.apply("_store", RAISED_FLAG, exception_number(exception))
             self.jump(self.handler)
 
     def copy(self, operand: Operand, target: str | None = None) -> str:
