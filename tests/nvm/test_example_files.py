@@ -130,6 +130,10 @@ NAMED_FILES = {
     "flat.jsonl": "\n".join(json.dumps({**a, "Output": b}) for a, b in NAMED),
     "columns.json": '{"k": [1, 0], "items": [[30, 5], []], "output": [[5], []]}',
     "lists.csv": 'id,k,items,output\n1,1,"[30, 5]",[5]\n2,0,[],[]\n',
+    "cases.csv": 'k,items,Case,output\n1,"[30, 5]",t01,[5]\n0,[],t02,[]\n',
+    "numbered.csv": 'No,example_id,k,items,output\n1,0,1,"[30, 5]",[5]\n2,1,0,[],[]\n',
+    "numbered.json": json.dumps([{"id": k, **a, "output": b} for k, (a, b) in enumerate(NAMED)]),
+    "ids.json": '{"taskId": [1, 2], "k": [1, 0], "items": [[30, 5], []], "output": [[5], []]}',
     "spaces.csv": "k;items;output\n1;30 5;5\n0;;\n",
     "pandas.csv": 'k,items,output\n1.0,"[30, 5]",[5]\n0.0,[],[]\n',
     "pandas.json": json.dumps(NAMED).replace("1,", "1.0,").replace("30", "30.0"),
@@ -156,6 +160,22 @@ def test_every_format_can_name_arguments(tmp_path, monkeypatch, name):
     assert (task.names, [*map(str, task.types)]) == (("k", "items"), ["int", "list[int]"])
     assert (task.inputs, task.outputs) == ([(1, [30, 5]), (0, [])], [[5], []])
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("examples", "options", "names"),
+    [
+        ([{"id": 7, "k": 1}, {"id": 3, "k": 2}], {}, ("id", "k")),
+        ([{"id": 1}, {"id": 2}], {}, ("id",)),
+        ([{"input": {"id": 1, "k": 5}}, {"input": {"id": 2, "k": 3}}], {}, ("id", "k")),
+        ([{"id": 1, "k": 5}, {"id": 2, "k": 3}], {"columns": {"input": ["id", "k"]}}, ("id", "k")),
+    ],
+    ids=["it does not count", "it is alone", "it is within the input", "it is chosen"],
+)
+def test_an_id_may_be_an_argument(tmp_path, examples, options, names):
+    file = tmp_path / "a.json"
+    file.write_text(json.dumps([each | {"output": 0} for each in examples]))
+    assert nvm.read_examples(file, **options).task.names == names
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,22 @@ def test_it_fills_and_prints_the_function_and_its_trust(fill):
     assert "Filled 1 of 1" in done.out and "trust   high" in done.out
 
 
+@pytest.mark.parametrize(
+    ("first", "cell"),
+    [
+        ("-,$,-", "'-'"),
+        ("pieces,,USD", "'pieces'"),
+        ("5,n/a,9.5", "'n/a'"),
+        ("2,１．５,3", "'１．５'"),
+    ],
+)
+def test_a_cell_that_stops_a_calculation_is_named(fill, first, cell):
+    rows = "3,1.25,3.75\n7,4.1,28.7\n2,19.99,39.98\n12,250.5,3006\n9,0.35,3.15\n4,8.2,\n"
+    done, _ = fill(f"qty,price,total\n{first}\n{rows}", column="total")
+    assert done.status == 1 and f"In row 2, {cell} cannot be read as a number" in done.out
+    assert "delete the row if it holds units" in done.out
+
+
 def test_accents_survive(fill):
     rows = "écureuil roux,{}\ne\u0301lan d'Europe,{}\n"  # The second is typed as two characters.
     assert fill(TOP + rows.format("", ""), "--guess")[1] == TOP + rows.format("É.R.", "É.D.")

@@ -9,7 +9,7 @@ from glasswork.core.files import AnyPath, read_text
 from glasswork.core.reading import Reading
 from glasswork.nvm.examples.cells import Sheet
 from glasswork.nvm.examples.pairs import MAX_EXAMPLES
-from glasswork.nvm.examples.tables import INPUT, OUTPUT, Wanted
+from glasswork.nvm.examples.tables import INPUT, OUTPUT, Wanted, numbers_examples
 from glasswork.nvm.examples.values import MAX_DIGITS
 
 _MAX_COMMAS, _MAX_BRACKETS = 2_500_000, 800_000  # JSON can be counted far faster than parsed.
@@ -40,6 +40,9 @@ def json_sheet(path: str, wanted: Wanted, limit: int) -> Sheet:
         items = {f"row {k + 1}": _parsed(line, path, k) for k, line in lines if line.strip()}
     if not items:
         raise InputError(f"{path}: there are no examples")
+    left_out = _counters([*items.values()], wanted) if wanted.infers else []
+    if left_out:
+        items = {at: {k: item[k] for k in item if k not in left_out} for at, item in items.items()}
     sides = [_sides(item, wanted, f"{path}, {place}") for place, item in items.items()]
     inputs, outputs = [given for given, _ in sides], [result for _, result in sides]
     titles, columns = wanted.titles, [inputs]
@@ -52,7 +55,7 @@ def json_sheet(path: str, wanted: Wanted, limit: int) -> Sheet:
             columns, outputs = _as_whole([columns, outputs])
     else:
         titles = ()
-    reading = Reading(path, len(items), ["JSON"])
+    reading = Reading(path, len(items), ["JSON"], left_out=left_out)
     return Sheet([*items], columns, outputs if wanted.outputs else None, titles, reading, True)
 
 
@@ -95,6 +98,16 @@ def _listed(document: Any, path: str, wanted: Wanted) -> list[Any]:
     if not isinstance(document, list):
         raise InputError(f'{path}: expected a list like [{{"input": [1, 2], "output": [2, 1]}}]')
     return document
+
+
+def _counters(items: Sequence[Any], wanted: Wanted) -> list[str]:
+    """The keys beside the arguments that only number the examples."""
+    if wanted.inputs or not all(isinstance(i, Mapping) for i in items) or _key(items[0], INPUT):
+        return []
+    output = _key(items[0], [wanted.output] if wanted.output else OUTPUT)
+    keys = [key for key in items[0] if key != output]
+    found = [key for key in keys if numbers_examples(key, [item.get(key) for item in items])]
+    return found if found != keys else []
 
 
 def _is_symbol(value: Any) -> bool:

@@ -15,6 +15,7 @@ from glasswork.nvm.examples.pairs import MAX_EXAMPLES
 INPUT = ("input", "inputs", "in")
 OUTPUT = ("output", "outputs", "out", "target", "targets", "expected", "result")
 _ROW_LABELS = ("", "id", "#", "no.", "row", "unnamed: 0")
+_COUNTER = re.compile(r"(?i)|#|id|n[or]\.?|row|example|case|test|.*[ _.]id|.*[a-z](?-i:I[Dd])")
 _NOTE = re.compile(r"(?i)[*†]+\s*[^\W\d]|(?:sources?|notes?|n\.?b\.?|data|credits?)\s*:")
 
 
@@ -61,6 +62,20 @@ def table_sheet(source: Source, wanted: Wanted, limit: int, options: TableOption
     return Sheet(places, columns, outputs, titles, reading)
 
 
+def numbers_examples(title: str, cells: Sequence[object]) -> bool:
+    """Whether a column or key such as "id" only counts the examples, from 0 or from 1.
+
+    >>> numbers_examples("case", ["t01", "t02"]), numbers_examples("user_id", [7, 3])
+    (True, False)
+    """
+    if len(cells) < 2 or not _COUNTER.fullmatch(title.strip()):
+        return False
+    labels = [re.sub(r"(?<!\d)0+(?=\d)", "", str(cell)) for cell in cells]
+    prefix = labels[0][:-1]
+    counts = ([f"{prefix}{first + k}" for k in range(len(cells))] for first in (0, 1))
+    return labels in counts and not prefix[-1:].isdecimal()
+
+
 def _inputs(table: Table, wanted: Wanted, output: int | None) -> tuple[list[int], bool]:
     """The columns of the input, and whether they are arguments that go by their titles."""
     if len(wanted.inputs) > 1:
@@ -71,8 +86,13 @@ def _inputs(table: Table, wanted: Wanted, output: int | None) -> tuple[list[int]
     if named is not None:
         return [named], False
     others = [c for c in range(len(table.header)) if c != output and c not in table.ignored]
-    others = [c for c in others if table.header[c].casefold() not in _ROW_LABELS] or others
-    return others or [table.column(*INPUT)], True
+    arguments = [
+        c
+        for c in others
+        if table.header[c].casefold() not in _ROW_LABELS
+        and not numbers_examples(table.header[c], [row[c] for row in table.rows])
+    ]
+    return arguments or others or [table.column(*INPUT)], True
 
 
 def _check_dates(table: Table, column: int) -> None:

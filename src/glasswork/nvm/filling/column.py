@@ -12,6 +12,7 @@ from glasswork.core.errors import InputError, check_limit, quote
 from glasswork.core.export import as_exported
 from glasswork.core.files import AnyPath
 from glasswork.core.grids import Broken, Formatted
+from glasswork.core.headers import is_amount
 from glasswork.core.table import Table
 from glasswork.core.tables import WORKBOOKS, read_table
 from glasswork.nvm.examples.cells import composed
@@ -26,6 +27,7 @@ from glasswork.nvm.terms.rows import over
 View = Literal["shown", "whole", "stored", "column", "row"]
 """What a function is given: a cell as the sheet shows it, that with the space around it, the number
 that it stores, all the cells of its column, or the number of the row."""
+_FEWEST_NUMBERS = 3
 _MOST_TRIED = 3  # After so many rows that do not add up, the word is taken to be a name.
 _TOTAL = re.compile(
     r"(?i)(?:(?:(?:grand )?totals?|sum)|(sub[- ]?totals?\b\D*)|(.+ total|total .+)):?"
@@ -106,6 +108,20 @@ class Column:
         advice = "leave some out with --ignore A,B: the number of other columns"
         check_limit(f"{table.source}: {advice}", len(others), MAX_COLUMNS)
         return others
+
+    def stray_text(self) -> tuple[int, int] | None:
+        """A row and a column with no number, although the other typed rows have numbers there.
+
+        The first row is looked at even if it is not typed, as it may hold units.
+        """
+        rows = sorted({0, *self.typed})
+        for column in (*self.others(), self.place):
+            cells = self.cells(column, "stored", rows)
+            numbers = over(read_number, cells)
+            odd = [k for k, cell, n in zip(rows, cells, numbers, strict=True) if cell and n is None]
+            if len(odd) == 1 and sum(map(is_amount, cells)) >= _FEWEST_NUMBERS:
+                return odd[0], column
+        return None
 
     def cells(self, column: int, view: View, rows: Sequence[int]) -> list[str]:
         """The texts of another column in some rows."""

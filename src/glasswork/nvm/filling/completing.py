@@ -77,6 +77,8 @@ class Filling(Result):
         """What became of each row."""
         (function, suspects, cut), lines = self.learned, self.column.table.lines
         report = Report(self.column.title, suspects=[lines[k] for k in suspects], cut=cut)
+        if function is None or function.evidence.weakness:
+            report = attrs.evolve(report, obstacle=_obstacle(self.column))
         if function is None:
             return report
         doubted = sorted(self.outcome.doubts)
@@ -213,6 +215,18 @@ def complete(
         if not (ask and rows and (answer := ask(filling._remarks(rows[:1])[0]))):
             return filling
         answers[rows[0]], column = answer, column.with_typed(rows[0], answer)
+
+
+def _obstacle(column: Column) -> str:
+    """A note on a row of units, or on a cell such as "n/a", which no calculation can take."""
+    if (stray := column.stray_text()) is None:
+        return ""
+    (row, place), table = stray, column.table
+    return (
+        f"In row {table.lines[row]}, {quote(table.rows[row][place])} cannot be read as a number, "
+        f"unlike the rest of {quote(table.title(place))} in the typed rows. If that column "
+        "matters, mend the cell" + ", or delete the row if it holds units" * (row == 0) + "."
+    )
 
 
 def _differ(first: str, second: str) -> bool:

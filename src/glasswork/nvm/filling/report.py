@@ -45,6 +45,8 @@ class Report:
         to_type: The rows that would teach most.
         suspects: Typed rows that look like mistakes, or that the function misses.
         weakness: Why no cell can be relied on, if that is so.
+        cut: Whether the time limit ended the search.
+        obstacle: A note on a cell that may be why no rule was found.
     """
 
     column: str
@@ -60,6 +62,7 @@ class Report:
     suspects: Sequence[int] = ()
     weakness: str = ""
     cut: bool = False
+    obstacle: str = ""
 
     @property
     def trust(self) -> str:
@@ -99,10 +102,12 @@ class Report:
         listed: dict[str, Any] = {
             name: [Remark(**each) for each in fields[name]] for name in _REMARKS
         }
-        return cls(**{each.name: fields[each.name] for each in attrs.fields(cls)} | listed)
+        return cls(**{name: value for name, value in fields.items() if name != "trust"} | listed)
 
     def _notes(self) -> list[str]:
         notes = ["The time limit cut the search short; raise it with --time-limit."] * self.cut
+        if self.obstacle:
+            notes.append(self.obstacle)
         if self.suspects:
             notes.append(
                 f"Check the typed {_rows(self.suspects)}, which a simple function gets wrong. Mend "
