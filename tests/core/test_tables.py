@@ -157,3 +157,18 @@ def test_a_long_table_is_screened_by_its_top(tmp_path, name):
     read_table(long_table(tmp_path, name, 120), screen=lambda *top: seen.append(top))
     [(top, count)] = seen
     assert (top.header, count) == (["item", "legs"], 120) and len(top.rows) < 60
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"columns": ["a"]}, "columns must give the column for each role"),
+        ({"separator": 5}, "unknown separator"),
+        ({"decimal": True}, "unknown decimal"),
+        ({"ignore": 3}, "no column named '3'"),
+    ],
+)
+def test_an_option_of_the_wrong_type_is_named(tmp_path, options, message):
+    (tmp_path / "table.csv").write_text("a,b\n1,2\n")
+    with pytest.raises(InputError, match=message):
+        read_table(tmp_path / "table.csv", **options)

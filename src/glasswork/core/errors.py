@@ -49,8 +49,13 @@ def check_limit(what: str, amount: float, limit: int) -> None:
 
 def quote(text: object, longest: int = 60) -> str:
     """Show a user's value inside a message: quoted, on one line, and short."""
+    return repr(shortened(text, longest))
+
+
+def shortened(text: object, longest: int) -> str:
+    """A text of at most so many characters, which ends in an ellipsis if it was cut."""
     shown = str(text)
-    return repr(shown if len(shown) <= longest else shown[: longest - 1] + "…")
+    return shown if len(shown) <= longest else shown[: longest - 1] + "…"
 
 
 def printable(text: str) -> str:

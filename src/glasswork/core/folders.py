@@ -145,9 +145,10 @@ def exclusive(path: Path, *, wait: bool = True) -> Iterator[None]:
     try:
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-        except OSError as error:  # Some network file systems have no locks.
-            if isinstance(error, BlockingIOError):
-                raise
+        except BlockingIOError:
+            raise
+        except OSError:  # Some network file systems have no locks.
+            pass
         yield
     finally:
         os.close(descriptor)

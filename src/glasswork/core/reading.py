@@ -11,7 +11,7 @@ from glasswork.core.errors import InputError, quote
 from glasswork.core.settings import check_choice
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "space": " ", "bar": "|"}
-DECIMALS = {"point": ".", "comma": ","}
+_DECIMALS = {"point": ".", "comma": ","}
 _ROLES = (
     *("input", "output", "item", "feature", "value", "from", "to", "weight", "cost", "chance"),
     *("episode", "state", "x", "y", "step", "time", "task", "reward", "actor", "partner"),
@@ -102,9 +102,10 @@ def resolve(file: str, given: TableOptions) -> TableOptions:
     options: Any = shared | {key: v for key, v in given.items() if v not in (None, (), [])}
     for key in options:
         check_choice("option", key, TableOptions.__annotations__)
-    for key, names in (("separator", SEPARATORS), ("decimal", DECIMALS)):
+    for key, names in (("separator", SEPARATORS), ("decimal", _DECIMALS)):
         if key in options:
-            options[key] = names.get(options[key], options[key]).replace("\\t", "\t")
+            mark = str(options[key])
+            options[key] = names.get(mark, mark).replace("\\t", "\t")
             if options[key] not in names.values():
                 check_choice(key, options[key], names)
     try:
@@ -118,13 +119,15 @@ def resolve(file: str, given: TableOptions) -> TableOptions:
         raise InputError(f"the header is a row's number or none, not {quote(header)}")
     if "header" in options:
         options["header"] = "none" if header in ("none", "0") else int(header[:18])
+    if not isinstance(options.get("columns", {}), Mapping):
+        raise InputError('columns must give the column for each role, as in {"cost": "minutes"}')
     for role, columns in options.get("columns", {}).items():
         check_choice("role", str(role).partition(" ")[0], _ROLES)
         if isinstance(columns, list | tuple):  # Its further columns are "input 2" and so on.
             numbered = {f"{role} {k}" if k > 1 else role: c for k, c in enumerate(columns, 1)}
             options["columns"] = {**options["columns"], **numbered}
     ignore = options.get("ignore", ())
-    return options | {"ignore": [ignore] if isinstance(ignore, str) else [*map(str, ignore)]}
+    return options | {"ignore": [*map(str, [ignore] if isinstance(ignore, str | int) else ignore)]}
 
 
 def brief(items: Sequence[str], most: int = 12, between: str = ", ") -> str:

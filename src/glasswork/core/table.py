@@ -76,6 +76,11 @@ class Table:
         return int(name) - 1 if counted else None
 
     @property
+    def is_sheet(self) -> bool:
+        """Whether the table is a sheet of a workbook."""
+        return "sheet" in self.form
+
+    @property
     def ignored(self) -> set[int]:
         """The columns to leave out. A command's other tables may be the ones that have them."""
         return {c for c in map(self.lookup, self.options.get("ignore", ())) if c is not None}
@@ -110,7 +115,7 @@ class Table:
 
     def texts(self, column: int, *, missing: bool = False) -> list[str]:
         """A column as names, with one spelling for each accent. `missing` allows gaps."""
-        self.check_values([column])
+        self._check_values([column])
         cells = [unicodedata.normalize("NFC", as_exported(row[column])) for row in self.rows]
         if not missing and "" in cells:
             raise InputError(f"{self.where(cells.index(''), column)}: the value is missing")
@@ -149,7 +154,7 @@ class Table:
         """
         found = {role: [c] if isinstance(c, int) else c or [] for role, c in used.items()}
         taken = {column for columns in found.values() for column in columns}
-        self.check_values(taken if check else (), MISSING)
+        self._check_values(taken if check else (), MISSING)
         left_out = [self.title(c) for c in range(len(self.header)) if c not in taken]
         titles = {role: [*map(self.title, columns)] for role, columns in found.items() if columns}
         rows, form = len(self.rows), [*self.form.values()]
@@ -165,7 +170,7 @@ class Table:
                 "thousands; name the decimal mark with --decimal point or --decimal comma"
             )
         if (value := comma if marks == {","} else point) is None or not math.isfinite(value):
-            self.check_values([column], MISSING)
+            self._check_values([column], MISSING)
             if text.lower() in MISSING:
                 raise InputError(f"{self.where(row, column)}: the value is missing")
             early = row < 3 and "header" not in self.options
@@ -175,9 +180,9 @@ class Table:
             )
         return value
 
-    def check_values(self, columns: Iterable[int], allowed: Iterable[str] = ()) -> None:
+    def _check_values(self, columns: Iterable[int], allowed: Iterable[str] = ()) -> None:
         """Refuse a workbook's cells that have no value, but for the `allowed` errors."""
-        for column in columns if "sheet" in self.form else ():
+        for column in columns if self.is_sheet else ():
             for i, row in enumerate(self.rows):
                 if isinstance(row[column], Broken) and row[column].lower() not in allowed:
                     raise InputError(

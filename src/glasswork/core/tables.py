@@ -260,7 +260,7 @@ def _filled(table: Table, header: Row, rows: Sequence[Row]) -> Table:
                 f"{table.source}, row {row.line}: it has {len(row.cells)} of the {width} cells "
                 "that the header names; is the file cut off? If not, see --header and --separator"
             )
-        if any(row.cells[width:]) and "sheet" in table.form:
+        if any(row.cells[width:]) and table.is_sheet:
             column = next(c for c in range(width, row.width) if row.cells[c])
             raise InputError(
                 f"{table.source}, row {row.line}: the cell {column_letters(column + 1)}"

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 
+from glasswork.core.errors import shortened
 from glasswork.core.reading import brief
 from glasswork.report import fonts
 
@@ -53,8 +54,7 @@ def literal(text: object) -> str:
 
 def short(text: object, longest: int = 40) -> str:
     """Like `literal`, cut to a length that leaves room for the plot."""
-    shown = str(text)
-    return literal(shown if len(shown) <= longest else shown[: longest - 1] + "…")
+    return literal(shortened(text, longest))
 
 
 def png(figure: Figure) -> bytes:

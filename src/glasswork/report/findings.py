@@ -46,6 +46,15 @@ def _facts(claims: Sequence[Claim]) -> dict[str, object]:
     return facts | ({"unchecked without --full": unchecked} if unchecked else {})
 
 
+def _files(plots: Mapping[str, bytes], claims: Listing) -> dict[str, Any]:
+    """A run's arrays and attachments. The plots are in both, as attachments are never read back."""
+    exports = {f"{name}.png": plot for name, plot in plots.items()}
+    return {
+        "arrays": {name: np.frombuffer(plot, np.uint8) for name, plot in plots.items()},
+        "attachments": exports | {"claims.csv": csv_bytes(claims.header, claims.rows)},
+    }
+
+
 @attrs.frozen(eq=False)
 class Findings(Result):
     """The outcome of one study. `plots` are PNG files by name, and `settings` state its size."""
@@ -64,22 +73,14 @@ class Findings(Result):
         return {"claims": [attrs.asdict(claim) for claim in self.claims]}
 
     def to_run(self) -> Run:
-        claims = [attrs.asdict(claim) for claim in self.claims]
-        listing = self._listing()
+        claims, plots = self.fields()["claims"], [*self.plots]
         return Run(
             "study",
             settings=self.settings,
             seed=self.settings.get("seed"),
             metrics=_counts(self.claims),
-            data={
-                "title": self.title,
-                "claims": claims,
-                "notes": self.notes,
-                "plots": [*self.plots],
-            },
-            arrays={name: np.frombuffer(plot, np.uint8) for name, plot in self.plots.items()},
-            attachments={f"{name}.png": plot for name, plot in self.plots.items()}
-            | {"claims.csv": csv_bytes(listing.header, listing.rows)},
+            data={"title": self.title, "claims": claims, "notes": self.notes, "plots": plots},
+            **_files(self.plots, self._listing()),
         )
 
     @classmethod
@@ -111,14 +112,6 @@ class Survey(Result):
     failed: Mapping[str, str]
     settings: Mapping[str, Any]
 
-    def claims(self) -> list[dict[str, Any]]:
-        """Every claim, with the name of its study."""
-        return [
-            {"study": name, **attrs.asdict(claim)}
-            for name, findings in self.studies.items()
-            for claim in findings.claims
-        ]
-
     def summary(self) -> Summary:
         facts = _facts(self._all_claims()) | {
             "studies run": len(self.studies),
@@ -140,7 +133,12 @@ class Survey(Result):
         return Summary("Every claim", facts, listings=shown, failures=failures)
 
     def fields(self) -> dict[str, Any]:
-        return {"claims": self.claims(), "skipped": self.skipped, "failed": self.failed}
+        claims = [
+            {"study": name, **attrs.asdict(claim)}
+            for name, findings in self.studies.items()
+            for claim in findings.claims
+        ]
+        return {"claims": claims, "skipped": self.skipped, "failed": self.failed}
 
     def to_run(self) -> Run:
         runs = {name: findings.to_run() for name, findings in self.studies.items()}
@@ -150,16 +148,13 @@ class Survey(Result):
             for plot, content in findings.plots.items()
         }
         stored = {name: {"settings": run.settings, "data": run.data} for name, run in runs.items()}
-        listing = self._listing()
         return Run(
             "survey",
             settings=self.settings,
             seed=self.settings["seed"],
             metrics=_counts(self._all_claims()),
             data={"studies": stored, "skipped": self.skipped, "failed": self.failed},
-            arrays={name: np.frombuffer(plot, np.uint8) for name, plot in plots.items()},
-            attachments={f"{name}.png": plot for name, plot in plots.items()}
-            | {"claims.csv": csv_bytes(listing.header, listing.rows)},
+            **_files(plots, self._listing()),
         )
 
     @classmethod

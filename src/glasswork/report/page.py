@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +46,7 @@ def write_page(
 def page(folder: AnyPath, inputs: Sequence[str] = ()) -> str:
     """The page's HTML."""
     run, result = open_run(folder)
-    parts = _particulars(run, result, inputs)
+    parts = _sections(run, result, inputs)
     if inputs and "stepper" not in parts:
         raise InputError(f"--input is for a model of nvm, and {folder} holds a {run.kind}")
     plots, remarks = (
@@ -54,29 +55,23 @@ def page(folder: AnyPath, inputs: Sequence[str] = ()) -> str:
     settings = {**run.settings, **({} if run.seed is None else {"seed": run.seed})}
     for option, value in run.options.items():  # A sweep's grid is both a table and a file.
         name = option.replace("-", "_")
-        settings[
-            f"{name} file"
-            if isinstance(settings.get(name), Mapping) and isinstance(value, str)
-            else name
-        ] = value
-    return (
-        _templates()
-        .get_template("page.html")
-        .render(
-            run=run,
-            summary=result.summary(),
-            answers={name: plot for name, plot in plots.items() if name in _ANSWERS},
-            plots={name: plot for name, plot in plots.items() if name not in _ANSWERS},
-            remarks=remarks,
-            settings=dict(_flat(settings)),
-            metrics=dict(_flat(run.metrics)),
-            seal=SEAL,
-            **parts,
-        )
+        if isinstance(settings.get(name), Mapping) and isinstance(value, str):
+            name += " file"
+        settings[name] = value
+    return _template().render(
+        run=run,
+        summary=result.summary(),
+        answers={name: plot for name, plot in plots.items() if name in _ANSWERS},
+        plots={name: plot for name, plot in plots.items() if name not in _ANSWERS},
+        remarks=remarks,
+        settings=dict(_flat(settings)),
+        metrics=dict(_flat(run.metrics)),
+        seal=SEAL,
+        **parts,
     )
 
 
-def _particulars(run: Run, result: Result, inputs: Sequence[str]) -> dict[str, Any]:
+def _sections(run: Run, result: Result, inputs: Sequence[str]) -> dict[str, Any]:
     """What only some kinds of page show."""
     if isinstance(result, Survey):
         return {"studies": result.studies}
@@ -106,7 +101,8 @@ def _flat(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str
             yield name, display(value)
 
 
-def _templates() -> jinja2.Environment:
+@cache
+def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("glasswork.report", "pages"),
         autoescape=True,
@@ -119,4 +115,4 @@ def _templates() -> jinja2.Environment:
         "flat": lambda table: dict(_flat(table)),
         "images": lambda plots: Markup(images(plots)),
     }
-    return environment
+    return environment.get_template("page.html")

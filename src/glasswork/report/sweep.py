@@ -101,7 +101,7 @@ class Sweep(Result):
         ]
         return Listing("Trials", [*self.grid, "seed", *titles, "error"], rows)
 
-    def estimate_table(self) -> Listing:
+    def _estimate_table(self) -> Listing:
         """A row for each headline result at each point."""
         rows = [
             [*point, name, *found]
@@ -140,13 +140,13 @@ class Sweep(Result):
     def fields(self) -> dict[str, Any]:
         return {
             "trials": self.trial_table().records(),
-            "summary": self.estimate_table().records(),
+            "summary": self._estimate_table().records(),
             "notes": [{"note": note, "trials": count} for note, count in self.notes.items()],
             "failed": self.errors.total(),
         }
 
     def to_run(self) -> Run:
-        tables = {"trials.csv": self.trial_table(), "summary.csv": self.estimate_table()}
+        tables = {"trials.csv": self.trial_table(), "summary.csv": self._estimate_table()}
         own = {key: self.outcomes[key] for key in self.keys if key in self.outcomes}
         return Run(
             KIND,

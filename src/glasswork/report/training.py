@@ -14,7 +14,7 @@ from glasswork.nvm import TrainedModel, Training
 from glasswork.nvm.reinforce.trials.extraction import relevance_on, telling_inputs
 from glasswork.nvm.rules.text import move_text
 from glasswork.nvm.training import LengthTest
-from glasswork.report.canvas import COLOURS, canvas, literal
+from glasswork.report.canvas import COLOURS, canvas, literal, short
 
 _LABELS = {
     "train_reward": "Training reward",
@@ -79,11 +79,8 @@ def gates(model: TrainedModel, symbols: Sequence[object]) -> Figure:
     given, machine, task_spec = [*map(str, symbols)], model.machine, model.task_spec
     ticks = model.trace(given).ticks
     held = task_spec.read(given)
-    run, fed, scored = (
-        relevance_on(model, held),
-        task_spec.clock.feed(held),
-        task_spec.clock.window(len(held)),
-    )
+    run = relevance_on(model, held)
+    fed, scored = task_spec.clock.feed(held), task_spec.clock.window(len(held))
     rows = {
         move_text(machine, pathway): (q, choice)
         for q, layer in enumerate(machine.layers)
@@ -126,5 +123,4 @@ def lengths(test: LengthTest) -> Figure:
 
 
 def _shown(symbol: str, model: TrainedModel) -> str:
-    text = symbol or model.task_spec.blank or "·"
-    return literal(text if len(text) <= 5 else text[:4] + "…")
+    return short(symbol or model.task_spec.blank or "·", 5)

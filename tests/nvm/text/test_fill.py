@@ -102,7 +102,7 @@ def test_edited_text_reads_back_as_the_csv_module_would_write_it(seed, tmp_path)
     for k, text in texts.items():
         rows[k + 1][target] = text
     sheet = DelimitedSheet(read_table(file, header=1, separator=mark), target)
-    copy = io.StringIO(sheet.filled(texts, {}).decode(), newline="")
+    copy = io.StringIO(sheet.filled(texts).decode(), newline="")
     assert list(csv.reader(copy, delimiter=mark)) == rows
 
 
@@ -120,7 +120,7 @@ def test_a_computed_formula_stays_text(fill):
 )
 def test_only_what_could_be_a_call_or_a_reference_is_marked(text, marked, tmp_path):
     (file := tmp_path / "table.csv").write_text("a;b\nx;+44 20\ny;\n")
-    copy = DelimitedSheet(read_table(file, header=1), 1).filled({1: text}, {0: "+44 20"})
+    copy = DelimitedSheet(read_table(file, header=1), 1).filled({1: text})
     assert copy.decode().endswith("y;" + "'" * marked + text + "\n")
 
 

@@ -212,6 +212,39 @@ def test_a_frame_warns_of_the_rows_that_stay_missing():
     assert [*filled.attrs["glasswork"]["left_empty"]] == [3]
 
 
+DOUBLES = {"n": [3, 17, 25, 4], "double": [6, 34, 50, None]}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"column": ["double"]}, "has no column"),
+        ({"errors": -1}, "errors must be a whole number"),
+        ({"errors": "1"}, "errors must be a whole number"),
+        ({"time_limit": None}, "time limit must be in seconds"),
+        ({"time_limit": float("nan")}, "time limit must be in seconds"),
+        ({"lookup": 3}, "expected a path, or a data frame"),
+        ({"using": len}, "using must be the path"),
+    ],
+)
+def test_a_frames_bad_option_is_named(options, message):
+    with pytest.raises(InputError, match=message):
+        nvm.fill(pd.DataFrame(DOUBLES), **{"column": "double"} | options)
+
+
+def test_a_saved_function_adds_a_column_of_any_label(tmp_path, monkeypatch):
+    nvm.fill(pd.DataFrame(DOUBLES), "double", lookup=None, out=tmp_path / "run")
+    assert nvm.fill(pd.DataFrame({"n": [12]}), 0, using=tmp_path / "run")[0].tolist() == [24]
+    monkeypatch.delattr("glasswork.nvm.filling.frames.complete")  # Refused before any work.
+    with pytest.raises(InputError, match="already holds a result"):
+        nvm.fill(pd.DataFrame(DOUBLES), "double", out=tmp_path / "run")
+
+
+def test_a_frames_warning_says_that_time_ran_out():
+    with pytest.warns(UserWarning, match="time limit cut the search short"):
+        nvm.fill(pd.DataFrame(DOUBLES), "double", time_limit=0)
+
+
 def test_a_query_tells_short_years_from_long_ones(tmp_path):
     days = {"14.03.2021": "2021-03-14", "25.12.1999": "1999-12-25", "19.12.97": "1997-12-19"}
     days |= {"30.01.2004": "2004-01-30"}

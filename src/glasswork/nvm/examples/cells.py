@@ -22,7 +22,7 @@ _ITEM = re.compile(r""""(?:[^"\\]|\\.)*+"|'[^']*+'|[^\s,\[\]"']++""")
 _LIST = re.compile(rf"\[\s*+(?:(?:{_ITEM.pattern})[\s,]*+)*+\]")
 _TUPLE = re.compile(r"\((?:\s*+|\s*+[^()\s,][^()]*+)\)")
 _HALF_BRACKETED = re.compile(r"(?<![^\s,])[\w.]*[(\[{]+[\w'\"-][^\s,)\]}]*+[\s,]")
-_SEPARATED = re.compile(r"[^\s,，、]+")
+SYMBOL = re.compile(r"[^\s,，、]+")
 _DECIMAL_COMMA = re.compile(r"[0-9],[0-9]++\s++-?[0-9]|[0-9]\s++-?[0-9]++,[0-9]")
 
 
@@ -90,7 +90,7 @@ def split_cells(
                     "symbol; write lists as [1, 2], or pass --symbols separated or characters"
                 )
         several = any(len(cell) > 1 for cell in cells if isinstance(cell, list))
-        separated = several or not all(_SEPARATED.fullmatch(text) for text in texts.values())
+        separated = several or not all(SYMBOL.fullmatch(text) for text in texts.values())
         reading = "separated" if separated or not texts else unseparated
     if reading == "characters":
         _check_total(cells, lambda text, _: text, where, most)

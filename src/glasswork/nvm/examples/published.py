@@ -37,7 +37,7 @@ def published_sheet(path: str, outputs: bool, limit: int, options: TableOptions)
         return None
     text = _unpacked(path, limit) if suffix == ".gz" else read_text(path, limit, options)
     scan = bool(_SCAN.search(text[:_GLANCE]))
-    if not has_published_form(text):
+    if not (scan or _is_abbadingo(text)):
         if suffix == ".gz":
             raise InputError(f"{path}: only SCAN and Abbadingo files are read as .gz; unpack it")
         return None

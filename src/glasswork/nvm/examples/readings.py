@@ -203,9 +203,8 @@ def _symbols(cells: Sequence[Any]) -> Iterator[Any]:
 
 def _kind(cells: Sequence[Any], words: Sequence[Word], characters: bool, single: bool) -> str:
     """A side is one value if it may be, and each cell has one symbol without brackets round it."""
-    if any(isinstance(cell, list) or str(cell).startswith(("[", "(")) for cell in cells):
-        return "str" if characters else "list[value]"
-    if single and all(len(word) == 1 for word in words):
+    bracketed = any(isinstance(cell, list) or str(cell).startswith(("[", "(")) for cell in cells)
+    if single and not bracketed and all(len(word) == 1 for word in words):
         return "value"
     return "str" if characters else "list[value]"
 

@@ -8,8 +8,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from glasswork.nvm.examples.cells import SYMBOL
+
 _SAMPLE, _LONGEST = 200, 1_000
-_SYMBOL = re.compile(r"[^\s,，、]+")
 _NUMBER = re.compile(r"[-+−]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 _LIST = re.compile(r"\[.*\]|\([^()]*\)", re.DOTALL)
 _ENCLOSED = re.compile(r"[\w.]*[({].*[)}]")  # As in {1, 2} and c(1, 2).
@@ -37,7 +38,7 @@ def is_text(pairs: Sequence[tuple[str, str]]) -> bool:
         return False
     if all(map(_ENCLOSED.fullmatch, cells)):
         return False
-    if all(map(_SYMBOL.fullmatch, cells)):
+    if all(map(SYMBOL.fullmatch, cells)):
         return _rewrites_values(pairs) or _changes_case(pairs)
     return _makes_words(pairs) or (_is_open_ended(pairs) and _adds_commas(pairs))
 
@@ -48,7 +49,7 @@ def _most(truths: Sequence[object]) -> bool:
 
 def _is_open_ended(pairs: Sequence[tuple[str, str]]) -> bool:
     """Whether most inputs have a word or number of several characters that no other input has."""
-    symbols = [set(_SYMBOL.findall(given)) for given, _ in pairs]
+    symbols = [set(SYMBOL.findall(given)) for given, _ in pairs]
     counts = Counter(symbol for found in symbols for symbol in found)
     new = [any(counts[s] == 1 and len(s) > 1 for s in found) for found in symbols]
     return _most(new)
@@ -58,11 +59,11 @@ def _makes_words(pairs: Sequence[tuple[str, str]]) -> bool:
     """Whether most outputs have new symbols, of many kinds, that are spelt from the input."""
     made = []
     for given, wanted in pairs:
-        new = set(_SYMBOL.findall(wanted)) - set(_SYMBOL.findall(given))
-        worded = _WORD.search(given) or not all(map(_NUMBER.fullmatch, _SYMBOL.findall(given)))
+        new = set(SYMBOL.findall(wanted)) - set(SYMBOL.findall(given))
+        worded = _WORD.search(given) or not all(map(_NUMBER.fullmatch, SYMBOL.findall(given)))
         made.append({s for s in new if _is_spelt_from(s, given, bool(worded))})
     kinds = len(set().union(*made))
-    vocabulary = {symbol for given, _ in pairs for symbol in _SYMBOL.findall(given)}
+    vocabulary = {symbol for given, _ in pairs for symbol in SYMBOL.findall(given)}
     no_table = kinds > len(vocabulary) or _is_open_ended(pairs)  # One from word to word, that is.
     return _most(made) and no_table and kinds >= min(max(2, 0.6 * len(pairs)), 20)
 
@@ -72,7 +73,7 @@ def _is_spelt_from(symbol: str, given: str, worded: bool) -> bool:
     folded, pieces = given.casefold(), re.findall(r"[^\W\d_]+|\d+", symbol.casefold())
     if _NUMBER.fullmatch(symbol):  # It may have been calculated, unless it lies inside a word.
         return worded and len(symbol) > 2 and symbol in given
-    initials = "".join(word[0] for word in _SYMBOL.findall(folded))
+    initials = "".join(word[0] for word in SYMBOL.findall(folded))
     words = [word for word in re.findall(r"[^\W\d_]+|\d+", folded) if len(word) > 2]
     cut = any(piece in folded or piece == initials for piece in pieces)
     shuffled = len(symbol) > 2 and Counter(symbol) <= Counter(given)

@@ -76,10 +76,8 @@ def text_pairs(examples: Any) -> tuple[Iterable[Any], tuple[str, ...]]:
     if is_frame(examples):
         examples = examples.iloc[:, :-1], examples.iloc[:, -1]
     if isinstance(examples, list | tuple) and len(examples) == 2 and is_series(examples[1]):
-        inputs, outputs = (
-            examples[0],
-            in_order_of(examples[0], examples[1], "the inputs and the outputs"),
-        )
+        inputs = examples[0]
+        outputs = in_order_of(inputs, examples[1], "the inputs and the outputs")
         if len(inputs) != len(outputs):
             raise InputError(f"there are {len(inputs):,} inputs but {len(outputs):,} outputs")
         names = inputs.columns if is_frame(inputs) else [getattr(inputs, "name", None)]

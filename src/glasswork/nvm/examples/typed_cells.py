@@ -114,17 +114,17 @@ def typed_input(words: Sequence[str], style: Style, count: int, reading: str | N
     return tuple(map(cell_value, words, kinds))
 
 
-def typed_line(line: str, style: Style, count: int, reading: str | None = None) -> Side:
+def typed_line(line: str, style: Style, count: int) -> Side:
     """An input on one line. Several arguments have commas between them, as in Python or CSV."""
     if style.symbols or count == 1:
-        return typed_input([line], style, count, reading)
+        return typed_input([line], style, count, None)
     if style.plain and not style.text:
         with suppress(ValueError):
             if len(values := from_literal(f"({line},)")) == count:
                 texts = zip(values, style.kinds, strict=False)
                 return tuple(str(value) if kind == "str" else value for value, kind in texts)
     row = next(csv.reader(line.splitlines(keepends=True), skipinitialspace=True), [])
-    return typed_input(row, style, count, reading)
+    return typed_input(row, style, count, None)
 
 
 def _formatted_numbers(cells: Sequence[str]) -> list[int] | None:

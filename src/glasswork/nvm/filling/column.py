@@ -9,17 +9,15 @@ from typing import Literal, Self
 import attrs
 
 from glasswork.core.errors import InputError, check_limit, quote
-from glasswork.core.export import as_exported
 from glasswork.core.files import AnyPath
 from glasswork.core.grids import Broken, Formatted
 from glasswork.core.headers import is_amount
 from glasswork.core.table import Table
 from glasswork.core.tables import WORKBOOKS, read_table
-from glasswork.nvm.examples.cells import composed
 from glasswork.nvm.examples.texts import MAX_COLUMNS
 from glasswork.nvm.filling.delimited import DelimitedSheet
 from glasswork.nvm.filling.number_formats import shown
-from glasswork.nvm.filling.sheet import Sheet
+from glasswork.nvm.filling.sheet import Sheet, cell_text
 from glasswork.nvm.filling.workbook import WorkbookSheet
 from glasswork.nvm.language.library.numerals import read_number
 from glasswork.nvm.terms.rows import over
@@ -81,7 +79,7 @@ class Column:
         typed = [k for k in own if cells[k] and not isinstance(cells[k], Broken)]
         wholes = [whole for k in typed if (whole := sheet.whole(k, place)) != cells[k]]
         spaced = 2 * len(wholes) > len(typed) or any(each.startswith("  ") for each in wholes)
-        texts = {k: _text(sheet.whole(k, place) if spaced else cells[k]) for k in typed}
+        texts = {k: cell_text(sheet.whole(k, place) if spaced else cells[k]) for k in typed}
         return cls(table, sheet, place, texts, [k for k in own if not cells[k]], totals, spaced)
 
     @property
@@ -131,13 +129,13 @@ class Column:
             cells = [
                 c if isinstance(c, Formatted) else self.sheet.whole(k, column) for k, c in pairs
             ]
-        if view in ("shown", "whole") and "sheet" in self.table.form:
+        if view in ("shown", "whole") and self.table.is_sheet:
             cells = [shown(c, c.number_format) if isinstance(c, Formatted) else c for c in cells]
         if self.totals:
             cells = ["" if k in self.totals else c for k, c in zip(rows, cells, strict=True)]
         if (joined := "".join(cells)).isascii() and "'" not in joined:
             return [*map(str, cells)]
-        return [str(cell) if cell.isascii() and cell[:1] != "'" else _text(cell) for cell in cells]
+        return [str(c) if c.isascii() and c[:1] != "'" else cell_text(c) for c in cells]
 
 
 def _totals(rows: Sequence[Sequence[str]]) -> Iterator[int]:
@@ -161,7 +159,3 @@ def _adds_up(rows: Sequence[Sequence[str]]) -> bool:
         if whole and whole == sum(filter(None, parts)):
             return True
     return False
-
-
-def _text(cell: str) -> str:
-    return str(composed(as_exported(cell)))

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
+from numbers import Integral, Real
+from os import PathLike
 from typing import Any
 
 import attrs
@@ -20,7 +22,7 @@ from glasswork.nvm.filling.doubts import Outcome, outcome_of
 from glasswork.nvm.filling.failures import EXCUSED
 from glasswork.nvm.filling.function import Function, place_of
 from glasswork.nvm.filling.learning import Learned, learn
-from glasswork.nvm.filling.lookups import Reference, references
+from glasswork.nvm.filling.lookups import LookupTable, lookup_tables
 from glasswork.nvm.filling.report import Remark, Report
 from glasswork.nvm.filling.saved import MOST_STORED, FilledModel
 from glasswork.nvm.filling.sql import query
@@ -46,6 +48,14 @@ class Options:
     using: AnyPath | None = None
     errors: int = 0
     time_limit: float = 60
+
+    def __attrs_post_init__(self) -> None:
+        if not isinstance(self.errors, Integral) or self.errors < 0:
+            raise InputError(f"errors must be a whole number from 0 up, not {quote(self.errors)}")
+        if not (isinstance(self.time_limit, Real) and self.time_limit >= 0):
+            raise InputError(f"the time limit must be in seconds, not {quote(self.time_limit)}")
+        if not isinstance(self.using, str | PathLike | None):
+            raise InputError("using must be the path of a saved run or of a Python file")
 
 
 @attrs.frozen(slots=False, repr=False)
@@ -104,7 +114,7 @@ class Filling(Result):
         try:
             if column.totals and len(function.own.cells) < len(function.own.inputs):
                 raise InputError("other rows have no spelling in SQL where some rows are totals")
-            rows = function.own.rows(column, [*column.typed, *self.texts], [function.term])
+            rows = function.rows(column, [*column.typed, *self.texts])
             results = rows.values(function.term)
             having = rows.select([k for k, result in enumerate(results) if result is not None])
             sql = {"query": query(function, having, column.title)}
@@ -172,27 +182,19 @@ class Filling(Result):
         plain = any(each.view in ("row", "column") for each in inputs.values())
         if not (column.typed and inputs) or (plain and len(column.table.rows) > _MOST_TRACED_ROWS):
             return None, None
-        rows = function.own.rows(column, [*column.typed], [function.term])
+        rows = function.rows(column, [*column.typed])
         given = [*zip(*(rows.values(Variable(name)) for name in inputs), strict=True)]
         pairs = [(row, (text,)) for row, text in zip(given, column.typed.values(), strict=True)]
         places = [f"row {column.table.lines[k]}" for k in column.typed]
         style = Style(text=True, titles=[each.title for each in inputs.values()])
         if plain:
             style = Style(plain=True, titles=[*inputs], kinds=["value"] * len(inputs) + ["str"])
-        misses = tuple(
-            Miss(
-                place,
-                style.given(row),
-                style.result(wanted),
-                got and style.result((got,)),
-                plain=plain,
-            )
-            for place, (row, wanted), got in zip(
-                places, pairs, rows.values(function.term), strict=True
-            )
-            if (got,) != wanted
-        )
-        checked = Check(len(pairs), len(inputs), len(inputs), 0, misses)
+        misses, results = [], rows.values(function.term)
+        for place, (row, wanted), got in zip(places, pairs, results, strict=True):
+            if (got,) != wanted:
+                sides = style.given(row), style.result(wanted), got and style.result((got,))
+                misses.append(Miss(place, *sides, plain=plain))
+        checked = Check(len(pairs), len(inputs), len(inputs), 0, tuple(misses))
         return Examples(pairs, places, style, column.table.source), checked
 
 
@@ -204,7 +206,7 @@ def complete(
     column.table.report({"input": column.others(), "output": column.place}, check=False)
     while True:
         if options.using:
-            learned = _checked(column, options, references(column.table, options.lookup))
+            learned = _checked(column, options, lookup_tables(column.table, options.lookup))
         else:
             learned = learn(column, options.lookup, options.errors, options.time_limit, progress)
         progress(1, "filling the rows")
@@ -235,11 +237,11 @@ def _differ(first: str, second: str) -> bool:
     return float(first) != float(second) if numbers else first != second
 
 
-def _checked(column: Column, options: Options, tables: Sequence[Reference]) -> Learned:
+def _checked(column: Column, options: Options, tables: Sequence[LookupTable]) -> Learned:
     """A saved function, which has to agree with any cells that are typed in this table."""
     assert options.using
     function, typed = saved_function(options.using, column, tables), column.typed
-    results = function.own.rows(column, [*typed], [function.term]).values(function.term)
+    results = function.rows(column, [*typed]).values(function.term)
     wrong = [
         (k, got) for k, got in zip(typed, results, strict=True) if got and _differ(got, typed[k])
     ]

@@ -6,8 +6,9 @@ from pathlib import Path
 from glasswork.core.errors import InputError
 from glasswork.core.tables import WORKBOOKS
 from glasswork.nvm.filling.completing import Filling
+from glasswork.nvm.filling.delimited import DelimitedSheet
 from glasswork.nvm.filling.formulas import formulas
-from glasswork.nvm.filling.lookups import references
+from glasswork.nvm.filling.lookups import lookup_tables
 from glasswork.nvm.filling.workbook import WorkbookSheet
 
 
@@ -27,11 +28,16 @@ def check_copy(table: Path, to: Path, others: Iterable[Path], *, formula: bool) 
 def filled_copy(filling: Filling, *, formula: bool) -> bytes:
     """The content of the copy. With `formula`, its new cells are live formulas."""
     column, function, sheet = filling.column, filling.learned.function, filling.column.sheet
-    if formula and function and isinstance(sheet, WorkbookSheet) and filling.texts:
-        tables = references(column.table, ()) if function.own.lookups else ()
+    texts = {**filling.texts, **filling.answers}
+    if isinstance(sheet, DelimitedSheet):
+        return sheet.filled(texts)
+    assert function and isinstance(sheet, WorkbookSheet)
+    live = {}
+    if formula and filling.texts:
+        tables = lookup_tables(column.table, ()) if function.own.lookups else ()
         try:
-            sheet.formulas = formulas(function, column, filling.texts, tables)
+            live = formulas(function, column, filling.texts, tables)
         except InputError as error:
             raise InputError(f"{error}; leave out --formula to write the values") from error
     typed = {k: text for k, text in column.typed.items() if k not in filling.answers}
-    return sheet.filled({**filling.texts, **filling.answers}, typed)
+    return sheet.filled(texts, typed, live)

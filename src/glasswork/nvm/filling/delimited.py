@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import accumulate
 
@@ -10,6 +10,7 @@ from glasswork.core.errors import InputError, quote
 from glasswork.core.export import inert
 from glasswork.core.files import decode, read_bytes
 from glasswork.core.table import Table
+from glasswork.nvm.filling.sheet import Sheet
 
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n|\r|\n)")
 # Signed amounts and telephone numbers, which can be neither a call nor a reference.
@@ -17,15 +18,12 @@ _HARMLESS = re.compile(r"[-+](?:[-+\d .,()/%$€£¥\xa0]*|[$€£¥]?\d[\d.,]* 
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
-class DelimitedSheet:
-    """The `Sheet` of a CSV or TSV file. If the column `is_new`, every row gets a cell for it."""
-
-    closed: Collection[int] = ()
-    totals: Collection[int] = ()
-    dependents: Collection[int] = ()
+class DelimitedSheet(Sheet):
+    """A CSV or TSV file. If the column `is_new`, every row gets a cell for it."""
 
     def __init__(self, table: Table, column: int, *, is_new: bool = False) -> None:
-        self._table, self._column, self._is_new = table, column, is_new
+        super().__init__(table)
+        self._column, self._is_new = column, is_new
         content = read_bytes(table.source)
         self._text, self._encoding = decode(content, table.source, table.options)
         self._mark = next((mark for mark in _MARKS if content.startswith(mark)), b"")
@@ -51,7 +49,6 @@ class DelimitedSheet:
         return cell[1]
 
     def has_space(self, column: int) -> bool:
-        """Whether any cell of a column has space around its text."""
         rows = enumerate(self._table.rows)
         return self._is_spaced and any(self.whole(k, column) != row[column] for k, row in rows)
 
@@ -63,7 +60,7 @@ class DelimitedSheet:
         edges = [edge for edge in (self._separator, *'"\r\n') if edge in text]
         return any(s + edge in text or edge + s in text for s in spaces for edge in edges)
 
-    def filled(self, texts: Mapping[int, str], typed: Mapping[int, str]) -> bytes:
+    def filled(self, texts: Mapping[int, str]) -> bytes:
         """The file with `texts` in these rows. Any that could run as a formula is marked."""
         parts, done = [], 0
         table = self._table

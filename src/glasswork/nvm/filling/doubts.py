@@ -14,11 +14,12 @@ from glasswork.nvm.filling.evidence import is_nothing, kinds_of
 from glasswork.nvm.filling.failures import NO_INPUT, SUMS_UP, Doubt, failure
 from glasswork.nvm.filling.forms import OR, RESULT, forms_of
 from glasswork.nvm.filling.function import Function, place_of, titles_of
+from glasswork.nvm.synthesis.text.steps import calls_in
 from glasswork.nvm.synthesis.text.support import cases
 from glasswork.nvm.synthesis.trust import dissenters, may_dispute, weight_of
 from glasswork.nvm.terms.operations.calendars import PARSE_DATE
 from glasswork.nvm.terms.rows import Rows
-from glasswork.nvm.terms.term import Call, Constant, Term, Variable, call, subterms
+from glasswork.nvm.terms.term import Constant, Term, Variable, call
 
 _CHUNK, _MOST_ASKED = 10_000, 3
 _DAY_AND_MONTH = re.compile(r"^(%[dm])(\W)(%[dm])")
@@ -36,8 +37,8 @@ class Outcome(NamedTuple):
         """The first row of each of the largest kinds of doubt."""
         sizes = Counter(doubt.kind for doubt in self.doubts.values() if doubt.kind)
         kinds = [kind for kind, _ in sizes.most_common(_MOST_ASKED)]
-        groups = [[k for k, doubt in self.doubts.items() if doubt.kind == kind] for kind in kinds]
-        return sorted(rows[0] for rows in groups)
+        firsts = {doubt.kind: k for k, doubt in reversed(self.doubts.items())}
+        return sorted(firsts[kind] for kind in kinds)
 
 
 def outcome_of(function: Function, column: Column) -> Outcome:
@@ -45,7 +46,7 @@ def outcome_of(function: Function, column: Column) -> Outcome:
     evidence, empty = function.evidence, column.empty
     typed = [column.table.rows[k][column.place] for k in column.typed]
     as_numbers = bool(typed) and all(isinstance(cell, Exact) for cell in typed)
-    terms = [function.term, *(rival.term for rival in evidence.rivals)]
+    terms = function.terms
     everything, outcome = function.scope.of(*terms).rows(column, empty, terms), Outcome({}, {})
     outcome.doubts.update(_broken(function, column))
     outcome.doubts.update(
@@ -73,9 +74,8 @@ def outcome_of(function: Function, column: Column) -> Outcome:
 
 
 def _broken(function: Function, column: Column) -> Iterator[tuple[int, Doubt]]:
-    for place in (
-        place_of(column, title) for title in function.own.titles if "sheet" in column.table.form
-    ):
+    for title in function.own.titles if column.table.is_sheet else ():
+        place = place_of(column, title)
         for k in (k for k in column.empty if isinstance(column.table.rows[k][place], Broken)):
             yield k, Doubt("its input is an error, or a formula with no saved value")
 
@@ -132,8 +132,8 @@ def _agrees(text: str, other: str, as_numbers: bool) -> bool:
 
 def _swapped(term: Term, rows: Rows) -> Iterator[tuple[int, Doubt]]:
     """The dates that can be read both ways, if more of the others have day and month swapped."""
-    for each in dict.fromkeys(subterms(term)):
-        if isinstance(each, Call) and each.primitive is PARSE_DATE and None in rows.values(each):
+    for each in dict.fromkeys(calls_in(term, PARSE_DATE)):
+        if None in rows.values(each):
             text, dates = each.arguments[0], rows.values(each)
             for pattern in rows.values(each.arguments[1])[0]:
                 ways = (pattern, _DAY_AND_MONTH.sub(r"\3\2\1", pattern))

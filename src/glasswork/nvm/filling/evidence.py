@@ -10,7 +10,7 @@ from glasswork.nvm.filling.function import MEMORISES, Evidence, Scope, titles_of
 from glasswork.nvm.synthesis.text.calculations import is_one_number
 from glasswork.nvm.synthesis.text.problem import Problem
 from glasswork.nvm.synthesis.text.shapes import rough_shape, shape
-from glasswork.nvm.synthesis.text.steps import LIBRARY, Fit, branches, parts_of, text_of
+from glasswork.nvm.synthesis.text.steps import LIBRARY, Fit, branches, calls_in, parts_of, text_of
 from glasswork.nvm.synthesis.text.support import THIN, cases, shows_no_rule, thin_cases
 from glasswork.nvm.synthesis.text.tables import entries
 from glasswork.nvm.synthesis.trust import saves_enough
@@ -19,7 +19,7 @@ from glasswork.nvm.terms.operations.decimals import BELOW, UP_TO
 from glasswork.nvm.terms.operations.editing import APPEND, LITERAL, literal_bits
 from glasswork.nvm.terms.operations.forms import IF
 from glasswork.nvm.terms.rows import Rows
-from glasswork.nvm.terms.term import Call, Constant, Term, Variable, is_call, subterms, variables
+from glasswork.nvm.terms.term import Constant, Term, Variable, is_call, variables
 
 _MOST_THIN, _REPEATS = 1 / 3, 2
 _ZERO = re.compile(r"\D?0+([.,]0+)?%?")
@@ -48,8 +48,8 @@ def evidence_for(fits: Sequence[Fit], problem: Problem, scope: Scope, column: Co
 
 def kinds_of(term: Term, cells: Sequence[str], rows: Rows) -> list[str]:
     """For each row, the branch that it takes, and then the shapes of its cells."""
-    measured = any(is_call(each, *BY_POSITION) for each in subterms(term))
-    form = rough_shape if any(is_call(each, BELOW, UP_TO) for each in subterms(term)) else shape
+    measured = bool(calls_in(term, *BY_POSITION))
+    form = rough_shape if calls_in(term, BELOW, UP_TO) else shape
     given = zip(cases(term, rows), *(rows.values(Variable(name)) for name in cells), strict=True)
     return [
         "\t".join([str(case), *(form(text) + f" {len(text)}" * measured for text in texts)])
@@ -63,7 +63,7 @@ def _vouched(term: Term, cells: Sequence[str], problem: Problem) -> list[str]:
     Whatever the right test is, it will hardly tell such a row from the typed one. A test of
     a number's size, rather than its sign, may well, so a function with one has no such rows.
     """
-    tests = (t for t in subterms(term) if isinstance(t, Call) and is_call(t, BELOW, UP_TO))
+    tests = calls_in(term, BELOW, UP_TO)
     if any(test.arguments[1] != Constant(0) for test in tests) or not is_call(term, IF):
         return []
     taken, kinds = cases(term, problem.examples), kinds_of(term, cells, problem.examples)
@@ -102,9 +102,8 @@ def _weakness(fit: Fit, problem: Problem, thin: Sequence[int]) -> str:
     if count == len(outputs):
         return MEMORISES
     cuts = (problem.examples.values(p) for p in parts_of(fit.term) if is_call(p, *BY_POSITION))
-    count += any(
-        sum(map(bool, texts)) == 1 for texts in cuts
-    )  # Such a piece is a case in disguise.
+    # A piece that is empty in all typed rows but one is in effect a branch for that row.
+    count += any(sum(map(bool, texts)) == 1 for texts in cuts)
     return THIN * (count >= _MOST_THIN * len(outputs))
 
 

@@ -12,8 +12,8 @@ from glasswork.nvm.terms.operations.forms import IF, MAP
 from glasswork.nvm.terms.rows import Rows
 from glasswork.nvm.terms.term import Call, Term, Variable, is_call
 
-NO_INPUT, NO_ROW_ABOVE = "its input is empty", "there is nothing in the row above"
-EXCUSED = (NO_INPUT, NO_ROW_ABOVE, SUMS_UP := "it sums up other rows")
+NO_INPUT, _NO_ROW_ABOVE = "its input is empty", "there is nothing in the row above"
+EXCUSED = (NO_INPUT, _NO_ROW_ABOVE, SUMS_UP := "it sums up other rows")
 """The reasons for which nobody would expect a cell to be filled."""
 _READERS = {
     "number": (decimals.READ_NUMBER, decimals.READ_PLAIN, decimals.READ_WHOLE),
@@ -44,7 +44,7 @@ def failure(function: Function, rows: Rows, k: int) -> Doubt:
         return Doubt("the function has no result", marks)
     given = rows.values(source := failed.arguments[0])[k]
     if given == "" and is_call(source, ABOVE):
-        return Doubt(NO_ROW_ABOVE)
+        return Doubt(_NO_ROW_ABOVE)
     if given == "" and isinstance(source, Variable):
         why = f"its {quote(function.own.inputs[source.name].title)} is empty"
         return Doubt(why, why)

@@ -9,9 +9,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from glasswork.nvm.synthesis.text.steps import text_of
+from glasswork.nvm.synthesis.text.steps import calls_in, text_of
 from glasswork.nvm.terms.operations import calendars, cutting, decimals, editing
-from glasswork.nvm.terms.term import Call, Constant, Term, Variable, is_call, subterms, variables
+from glasswork.nvm.terms.term import Call, Constant, Term, Variable, is_call, variables
 
 Forms = dict[str, Callable[[str], str]]
 """Ways to look at a text, by the names under which a run saves them. An empty form is never odd."""
@@ -34,7 +34,7 @@ def forms_of(term: Term) -> dict[str, Forms]:
     """What to look at in each parameter, and under `RESULT` in the result."""
     found: dict[str, Forms] = {each.name: {"filled": _filled} for each in variables(term)}
     found[RESULT] = {}
-    calls = [each for each in subterms(term) if isinstance(each, Call) and each.arguments]
+    calls = [each for each in calls_in(term) if each.arguments]
     marks = _word_punctuation if all(map(_keeps_words, calls)) else punctuation
     if all(is_call(each, *_ANYWHERE) for each in calls if is_call(each, *_CUTS, *_CLEANING)):
         marks = _kinds_of_mark
@@ -115,11 +115,8 @@ def _kinds_of_mark(text: str) -> str:
 
 def _past_a_day(text: str) -> str:
     """A clock would start again where a duration does not."""
-    return (
-        "days"
-        if any(int(hours) > 23 for hours in re.findall(r"(?<![\d:])(\d{1,9}):", text))
-        else ""
-    )
+    hours = map(int, re.findall(r"(?<![\d:])(\d{1,9}):", text))
+    return "days" if max(hours, default=0) > 23 else ""
 
 
 def _has_marks(text: str) -> str:

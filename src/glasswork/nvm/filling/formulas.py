@@ -15,24 +15,16 @@ from glasswork.core.numbers import Exact
 from glasswork.core.xlsx import column_letters
 from glasswork.nvm.filling.column import Column
 from glasswork.nvm.filling.function import Function, place_of
-from glasswork.nvm.filling.lookups import Reference
+from glasswork.nvm.filling.lookups import LookupTable
 from glasswork.nvm.filling.speller import Speller, distinct
 from glasswork.nvm.filling.values import stored
 from glasswork.nvm.filling.workbook import CellFormula, WorkbookSheet
 from glasswork.nvm.language.library.date_reading import date_fields
+from glasswork.nvm.synthesis.text.steps import calls_in
 from glasswork.nvm.terms.operations import calendars, columns, decimals, strings
 from glasswork.nvm.terms.rows import Rows
 from glasswork.nvm.terms.spelling import Spelt, formula_text
-from glasswork.nvm.terms.term import (
-    Call,
-    Constant,
-    Term,
-    Variable,
-    call,
-    is_call,
-    substituted,
-    subterms,
-)
+from glasswork.nvm.terms.term import Call, Constant, Term, Variable, call, is_call, substituted
 
 MAX_LENGTH, _MOST_INLINE, _FIRST_YEAR = 8192, 100, 1901
 _ROW, _ABOVE = "\x01", "\x02"  # They stand for the numbers of the row and of the one above it.
@@ -41,27 +33,22 @@ _FIRSTS = {columns.ABOVE: '""', columns.ABOVE_OR_ZERO: '"0"'}
 
 
 def formulas(
-    function: Function, column: Column, texts: dict[int, str], tables: Sequence[Reference]
+    function: Function, column: Column, texts: dict[int, str], tables: Sequence[LookupTable]
 ) -> dict[int, CellFormula]:
     """The formula that gives each of these texts, stored as the typed cells are."""
     sheet, table, lines = column.sheet, column.table, [*texts]
     assert isinstance(sheet, WorkbookSheet)
     speller, term = _Formulas(function, column, tables), function.term
-    rows, styles = function.own.rows(column, lines, [term]), sheet.value_styles(texts, column.typed)
+    rows, styles = function.rows(column, lines), sheet.value_styles(texts, column.typed)
     places = [place_of(column, title) for title in function.own.titles]
-    dates = [
-        t
-        for t in dict.fromkeys(subterms(term))
-        if isinstance(t, Call) and t.primitive is calendars.PARSE_DATE
-    ]
+    dates = [*dict.fromkeys(calls_in(term, calendars.PARSE_DATE))]
     patterns = [_patterns(each, rows) for each in dates]
     groups: dict[tuple[Any, ...], list[int]] = defaultdict(list)
     for n, k in enumerate(lines):
         kind = stored(texts[k], sheet.package)[0]
         cells = tuple(_storage(table.rows[k][place]) for place in places)
-        groups[
-            kind if kind in styles else "text", k == 0, cells, *(each[n] for each in patterns)
-        ].append(n)
+        kind = kind if kind in styles else "text"
+        groups[kind, k == 0, cells, *(each[n] for each in patterns)].append(n)
     found = {}
     for (kind, _, _, *own), members in groups.items():
         narrowed: dict[Term, Term] = {
@@ -103,7 +90,7 @@ class _Formulas(Speller):
 
     FIELD, LANGUAGE = "formula", "formula"
 
-    def __init__(self, function: Function, column: Column, tables: Sequence[Reference]) -> None:
+    def __init__(self, function: Function, column: Column, tables: Sequence[LookupTable]) -> None:
         super().__init__(function)
         self._column, self._table, self._tables, self.row = column, column.table, tables, 0
 
@@ -114,11 +101,9 @@ class _Formulas(Speller):
         if isinstance(term, Call) and kind in _VALUES and is_call(term, *_VALUES[kind]):
             value = self.spelt(term.arguments[0], rows)
             if term.primitive is decimals.WRITE_MINUTES:
-                return (
-                    f"ROUND({value.factor}*60,0)/86400"
-                    if "True" in repr(term)
-                    else f"ROUND({value},0)/1440"
-                )
+                if term.arguments[2] == Constant(True):  # The seconds are written too.
+                    return f"ROUND({value.factor}*60,0)/86400"
+                return f"ROUND({value},0)/1440"
             if kind == "number":
                 return decimals.formula_exact(value) * (decimals.places(value) <= 9) or value
         text, length = self.spelt(term, rows), max(map(len, rows.values(term)))
@@ -172,9 +157,7 @@ class _Formulas(Speller):
         return super().call(term, rows)
 
     def mapped(self, item: Term, items: Spelt, body: Term, parts: Rows) -> str:
-        self._bound[item] = Spelt.of(items, distinct(parts.values(item)))
-        spelt = self.spelt(body, parts)
-        del self._bound[item]
+        spelt = self.loop_body(body, item, items, parts)
         if re.search(r"MAX\(|CONCAT\(", spelt.replace(items, "")):
             raise self.refusal("a loop over parts", " for these steps")
         return spelt
@@ -234,7 +217,7 @@ class _Formulas(Speller):
 _VALUES = {"number": (decimals.WRITE_NUMBER, strings.WRITE), "time": (decimals.WRITE_MINUTES,)}
 
 
-def _range(table: Reference, place: int) -> str:
+def _range(table: LookupTable, place: int) -> str:
     letter, name = column_letters(place + 1), table.sheet.replace("'", "''")
     return f"'{name}'!${letter}${table.rows[0].line}:${letter}${table.rows[-1].line}"
 

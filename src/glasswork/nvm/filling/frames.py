@@ -1,22 +1,21 @@
 """Filling a column of a pandas data frame."""
 
 import warnings
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from datetime import date, datetime, timedelta
-from os import PathLike
 from typing import Any
-
-import attrs
 
 from glasswork.core.errors import InputError, quote
 from glasswork.core.files import AnyPath
 from glasswork.core.numbers import Exact
 from glasswork.core.reading import brief
+from glasswork.core.runs import check_writable
 from glasswork.core.table import Table
 from glasswork.nvm.examples.texts import as_columns, is_frame, is_missing
 from glasswork.nvm.filling.column import Column
 from glasswork.nvm.filling.completing import Options, complete
 from glasswork.nvm.filling.failures import EXCUSED
+from glasswork.nvm.filling.sheet import Sheet
 from glasswork.nvm.filling.values import is_plain_number
 
 
@@ -64,14 +63,19 @@ def fill(
         or frame.empty
     ):
         raise InputError("expected a pandas data frame with rows, and one name for each column")
-    if column not in frame.columns and using is None:
+    if not isinstance(column, Hashable) or (column not in frame.columns and using is None):
         names = brief([*map(quote, frame.columns)])
         raise InputError(f"the data frame has no column {quote(column)}, only {names}")
-    filled = frame.copy() if column in frame.columns else frame.assign(**{column: None})
+    if out is not None:
+        check_writable(out)
+    filled = frame.copy()
+    if column not in frame.columns:
+        filled[column] = None
     table, place = _table(filled), filled.columns.get_loc(column)
-    named = [lookup] if is_frame(lookup) or isinstance(lookup, str | PathLike) else [*lookup]
+    is_one = is_frame(lookup) or isinstance(lookup, str) or not isinstance(lookup, Iterable)
+    named = [] if lookup is None else [lookup] if is_one else [*lookup]
     options = Options(guess, named, using, errors, time_limit)
-    filling = complete(Column.of(table, _NoFile(table), place), options)
+    filling = complete(Column.of(table, Sheet(table), place), options)
     report, labels = filling.report, frame.index
     filled[column] = _with(filled[column], filling.texts)
     left = {labels[each.row - 1]: each.why for each in report.left_empty}
@@ -79,37 +83,20 @@ def fill(
     filled.attrs["glasswork"] = {"program": report.source, "left_empty": left, "to_type": to_type}
     if out is not None and report.source:
         filling.save(out)
+    cause = " The time limit cut the search short." * report.cut
     if not report.source:
         warnings.warn(
-            f"no function gives the values of {quote(column)}, so none was filled", stacklevel=2
+            f"no function gives the values of {quote(column)}, so none was filled.{cause}",
+            stacklevel=2,
         )
     elif report.failed:
         label, why = next(each for each in left.items() if each[1] not in EXCUSED)
         advice = f". Next, give a value at {brief([*map(repr, to_type)])}" * bool(to_type)
         warnings.warn(
-            f"values left missing: {report.failed:,}. At index {label!r}, {why}{advice}.",
+            f"values left missing: {report.failed:,}. At index {label!r}, {why}{advice}.{cause}",
             stacklevel=2,
         )
     return filled
-
-
-@attrs.define
-class _NoFile:
-    """The `Sheet` of a data frame."""
-
-    table: Table
-    closed: Collection[int] = ()
-    totals: Collection[int] = ()
-    dependents: Collection[int] = ()
-
-    def whole(self, row: int, column: int) -> str:
-        return self.table.rows[row][column]
-
-    def has_space(self, column: int) -> bool:
-        return False
-
-    def filled(self, texts: Mapping[int, str], typed: Mapping[int, str]) -> bytes:
-        raise InputError("a data frame has no file to copy")
 
 
 def _table(frame: Any) -> Table:

@@ -10,12 +10,12 @@ from glasswork.core.errors import InputError, quote
 from glasswork.core.headers import key
 from glasswork.nvm.filling.column import Column, View
 from glasswork.nvm.filling.lookups import Lookup
-from glasswork.nvm.synthesis.text.steps import Fit
+from glasswork.nvm.synthesis.text.steps import Fit, calls_in
 from glasswork.nvm.synthesis.text.tidying import tidy
 from glasswork.nvm.terms.printing import source
 from glasswork.nvm.terms.rows import Rows
 from glasswork.nvm.terms.storing import from_plain, to_plain
-from glasswork.nvm.terms.term import Call, Constant, Term, Variable, subterms, variables
+from glasswork.nvm.terms.term import Constant, Term, Variable, variables
 from glasswork.nvm.terms.types import INT, TEXT, list_of
 
 MEMORISES = "the function may only memorise the typed cells"
@@ -66,9 +66,9 @@ class Scope:
             else:
                 given[Variable(name)] = column.cells(place_of(column, title), view, rows)
         given |= {Variable(n): [each.entries] * len(rows) for n, each in self.lookups.items()}
-        parts = dict.fromkeys(part for whole in terms for part in subterms(whole))
-        for term in parts if rows else ():
-            if isinstance(term, Call) and term.primitive.kernel and "row" in term.primitive.names:
+        calls = dict.fromkeys(each for whole in terms for each in calls_in(whole))
+        for term in calls if rows else ():
+            if term.primitive.kernel and "row" in term.primitive.names:
                 first, _, *others = term.arguments
                 fixed = (
                     a.value if isinstance(a, Constant) else given[a][0] for a in (first, *others)
@@ -130,6 +130,15 @@ class Function:
     def own(self) -> Scope:
         """What the term itself uses."""
         return self.scope.of(self.term)
+
+    @property
+    def terms(self) -> list[Term]:
+        """The term, and then those of its rivals."""
+        return [self.term, *(rival.term for rival in self.evidence.rivals)]
+
+    def rows(self, column: Column, rows: Sequence[int]) -> Rows:
+        """Some rows of a table, with what the term needs of them."""
+        return self.own.rows(column, rows, [self.term])
 
     def source(self, whole: bool = True) -> str:
         """The text of the program. If it is not `whole`, its tables show only a few entries."""

@@ -12,7 +12,7 @@ from glasswork.nvm.examples.pairs import MAX_EXAMPLES, MAX_LENGTH, MAX_TEXT
 from glasswork.nvm.filling.column import Column
 from glasswork.nvm.filling.evidence import evidence_for
 from glasswork.nvm.filling.function import Function, place_of
-from glasswork.nvm.filling.lookups import references
+from glasswork.nvm.filling.lookups import lookup_tables
 from glasswork.nvm.filling.sources import Sources
 from glasswork.nvm.filling.specialising import specialised
 from glasswork.nvm.synthesis.text.calculations import Calculations, is_one_number
@@ -76,7 +76,7 @@ def _sources(column: Column, lookup: Sequence[Source], errors: int) -> Sources:
         few = sources.problem().select(range(min(len(outputs), 8)))
         if Calculations(few).are_settled:
             return sources
-    sources.add_lookups(references(column.table, lookup))
+    sources.add_lookups(lookup_tables(column.table, lookup))
     if all(re.search(r"\d", output) for output in outputs) and len(outputs) > 1:
         sources.add_counts()
         if is_one_number(outputs):

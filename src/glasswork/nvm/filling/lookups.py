@@ -9,12 +9,11 @@ from typing import NamedTuple
 import attrs
 
 from glasswork.core.errors import check_limit
-from glasswork.core.export import as_exported
 from glasswork.core.grids import Broken, Row
 from glasswork.core.table import Table
 from glasswork.core.tables import MAX_CELLS, WORKBOOKS, Source, read_table, source_name
 from glasswork.core.workbooks import Workbook
-from glasswork.nvm.examples.cells import composed
+from glasswork.nvm.filling.sheet import cell_text
 
 MAX_ROWS = 200_000
 
@@ -28,7 +27,7 @@ class Lookup(NamedTuple):
 
 
 @attrs.frozen(slots=False)
-class Reference:
+class LookupTable:
     """Another table. `sheet` is its title if it is in the workbook that is being filled."""
 
     header: Sequence[str]
@@ -45,12 +44,13 @@ class Reference:
 
     def keys(self, column: int) -> set[str]:
         """The texts in a column."""
-        return set(map(_text, self.columns[column])) - {""}
+        return set(map(cell_text, self.columns[column])) - {""}
 
     def lookup(self, key: int, value: int) -> Lookup:
         """A key that has no value, or two different ones, is left out."""
         entries: dict[str, str] = {}
-        for given, found in zip(*(map(_text, self.columns[c]) for c in (key, value)), strict=True):
+        keys, values = (map(cell_text, self.columns[c]) for c in (key, value))
+        for given, found in zip(keys, values, strict=True):
             entries[given] = found if entries.get(given, found) == found else ""
         known = {given: found for given, found in entries.items() if given and found}
         return Lookup(self.header[key], self.header[value], known)
@@ -58,15 +58,13 @@ class Reference:
     def places(self, lookup: Lookup) -> tuple[int, int] | None:
         """The columns that have a lookup's titles, if there are such."""
         titles = [title.casefold() for title in self.header]
-        wanted = lookup.key.casefold(), lookup.value.casefold()
-        return (
-            (titles.index(wanted[0]), titles.index(wanted[1])) if {*wanted} <= {*titles} else None
-        )
+        key, value = lookup.key.casefold(), lookup.value.casefold()
+        return (titles.index(key), titles.index(value)) if {key, value} <= {*titles} else None
 
 
-def references(table: Table, named: Sequence[Source]) -> list[Reference]:
+def lookup_tables(table: Table, named: Sequence[Source]) -> list[LookupTable]:
     """The tables in the `named` sources, and then those in the table's own workbook."""
-    found: list[Reference] = []
+    found: list[LookupTable] = []
     for source in named:
         if Path(source_name(source)).suffix.lower() in WORKBOOKS:
             found += (attrs.evolve(each, sheet="") for each in _sheets(str(source), ""))
@@ -74,27 +72,20 @@ def references(table: Table, named: Sequence[Source]) -> list[Reference]:
             other = read_table(source, max_rows=MAX_ROWS, short_rows=True)
             other.report({"lookup": [*range(len(other.header))]})
             rows = [Row(k, [*cells]) for k, cells in zip(other.lines, other.rows, strict=True)]
-            found.append(Reference([*map(other.title, range(len(other.header)))], rows))
-    if "sheet" in table.form:
+            found.append(LookupTable([*map(other.title, range(len(other.header)))], rows))
+    if table.is_sheet:
         found += _sheets(table.source, str(table.options["sheet"]))
     return found
 
 
-def _sheets(path: str, own: str) -> Iterator[Reference]:
+def _sheets(path: str, own: str) -> Iterator[LookupTable]:
     """A sheet's header is its first row with two cells or more."""
     book = Workbook(path, MAX_CELLS, 0)
     for title in (each for each in book.visible if each != own):
-        rows = [
-            *islice(
-                dropwhile(lambda r: sum(map(bool, r.cells)) < 2, book.rows(title)), MAX_ROWS + 2
-            )
-        ]
+        from_header = dropwhile(lambda row: sum(map(bool, row.cells)) < 2, book.rows(title))
+        rows = [*islice(from_header, MAX_ROWS + 2)]
         if not own:
             check_limit(f"{path}: the number of rows to look up", len(rows) - 1, MAX_ROWS)
         if 1 < len(rows) <= MAX_ROWS + 1:
-            header = [_text(cell) or f"column {k}" for k, cell in enumerate(rows[0].cells, 1)]
-            yield Reference(header, rows[1:], title)
-
-
-def _text(cell: str) -> str:
-    return str(composed(as_exported(cell)))
+            header = [cell_text(cell) or f"column {k}" for k, cell in enumerate(rows[0].cells, 1)]
+            yield LookupTable(header, rows[1:], title)

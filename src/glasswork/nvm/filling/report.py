@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 
 import attrs
 
-from glasswork.core.errors import quote
+from glasswork.core.errors import quote, shortened
 from glasswork.core.results import Listing, Summary
 from glasswork.nvm.filling.function import MEMORISES
 from glasswork.nvm.results.evidence import Verdict
@@ -27,8 +27,7 @@ class Remark(NamedTuple):
 
     def given(self) -> str:
         """The input in one short line."""
-        given = " | ".join(self.input)
-        return given if len(given) <= _WIDTH else given[: _WIDTH - 1] + "…"
+        return shortened(" | ".join(self.input), _WIDTH)
 
 
 @attrs.frozen

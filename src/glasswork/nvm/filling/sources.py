@@ -12,7 +12,7 @@ from glasswork.core.numbers import decimal_marks
 from glasswork.nvm.examples.style import Style
 from glasswork.nvm.filling.column import Column, View
 from glasswork.nvm.filling.function import Input, Scope, titles_of
-from glasswork.nvm.filling.lookups import Lookup, Reference
+from glasswork.nvm.filling.lookups import Lookup, LookupTable
 from glasswork.nvm.language.library.numerals import read_number
 from glasswork.nvm.synthesis.text.cuts import Cuts
 from glasswork.nvm.synthesis.text.problem import Problem, Role, Source
@@ -88,17 +88,17 @@ class Sources:
         examples, unlabelled = rows.select(range(count)), rows.select(range(count, rows.count))
         return Problem(self._sources, examples, [*self._column.typed.values()], unlabelled)
 
-    def add_lookups(self, references: Sequence[Reference]) -> None:
+    def add_lookups(self, tables: Sequence[LookupTable]) -> None:
         """Each column of another table in which some piece of every typed row is a key."""
-        keys, count = [*self._keys()] if references else [], 0
-        for reference in references:
-            places = range(len(reference.header))
+        keys, count = [*self._keys()] if tables else [], 0
+        for table in tables:
+            places = range(len(table.header))
             for key in places:
-                known = reference.keys(key)
+                known = table.keys(key)
                 found = [each for each in keys if known.issuperset(each.values)]
                 by_cell = {each.chain[0]: each for each in reversed(found)}
                 for piece, value in product(by_cell.values(), places):
-                    lookup = reference.lookup(key, value)
+                    lookup = table.lookup(key, value)
                     if (
                         value != key
                         and count < _MOST_LOOKED_UP

@@ -69,23 +69,18 @@ def _patterns(dates: dict[str, Date | None]) -> list[str]:
     def read(texts: Sequence[str], patterns: list[str]) -> list[Date | None]:
         return over(parse_date, texts, [patterns] * len(texts))
 
+    def misread(pattern: str) -> dict[str, Date]:
+        results = zip(left.items(), read([*left], [pattern]), strict=True)
+        return {text: date for (text, date), got in results if got != date}
+
     while left and len(patterns) < _MOST_PATTERNS:
         text, date = next(iter(left.items()))
         fitting = [each for each in _candidates(text, date) if read([text], [each]) == [date]]
         if not fitting:
             return []
-        results = {each: read([*left], [each]) for each in fitting}
-        patterns.append(
-            max(
-                fitting,
-                key=lambda p: sum(map(tuple.__eq__, left.values(), (d or () for d in results[p]))),
-            )
-        )
-        left = {
-            t: d
-            for (t, d), got in zip(left.items(), results[patterns[-1]], strict=True)
-            if got != d
-        }
+        wrong = {each: misread(each) for each in fitting}
+        patterns.append(min(fitting, key=lambda each: len(wrong[each])))
+        left = wrong[patterns[-1]]
     return patterns if read([*dates], patterns) == [*dates.values()] else []
 
 

@@ -69,11 +69,16 @@ class Speller(ABC):
             name = table.name if isinstance(table, Variable) else ""
             return self.looked_up(self.spelt(key, rows), rows.values(table)[0], name, values)
         arguments = [self.spelt(each, rows) for each in term.arguments]
-        return (
-            arguments[0]
-            if term.primitive is LITERAL
-            else Spelt.of(self.called(term.primitive, arguments), values)
-        )
+        if term.primitive is LITERAL:
+            return arguments[0]
+        return Spelt.of(self.called(term.primitive, arguments), values)
+
+    def loop_body(self, body: Term, item: Term, spelling: str, parts: Rows) -> Spelt:
+        """The body of a loop over some `parts`, with a `spelling` for its variable."""
+        self._bound[item] = Spelt.of(spelling, distinct(parts.values(item)))
+        spelt = self.spelt(body, parts)
+        del self._bound[item]
+        return spelt
 
     def called(self, primitive: Primitive, arguments: Sequence[Spelt]) -> str:
         """A primitive's own spelling."""

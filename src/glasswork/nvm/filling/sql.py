@@ -1,6 +1,7 @@
 """A function as one DuckDB query over a table called `data`."""
 
 from collections.abc import Sequence
+from itertools import count
 
 from glasswork.nvm.filling.function import Function
 from glasswork.nvm.filling.speller import Speller, distinct
@@ -18,24 +19,18 @@ def query(function: Function, rows: Rows, title: str) -> str:
     speller = _Sql(function)
     result = speller.spelt(function.term, rows)
     steps = [f"{code} AS {name}" for code, name in speller.steps.items()]
-    ordered = _ROW in speller.steps.values()
-    lines = [f"WITH numbered AS (SELECT *, {steps.pop(0)} FROM data),"] if ordered else []
+    ordered, source, tables = _ROW in speller.steps.values(), "data", []
+    if ordered:
+        tables.append(f"numbered AS (SELECT *, {steps.pop(0)} FROM data)")
+        source = "numbered"
     if steps:
         listed = ",\n".join(f"        {step}" for step in ["*", *steps])
-        source = "numbered" if ordered else "data"
-        lines += [
-            f"{'' if ordered else 'WITH '}steps AS (",
-            "    SELECT",
-            listed,
-            f"    FROM {source}",
-            ")",
-        ]
-    elif ordered:
-        lines = [lines[0].removesuffix(",")]
+        tables.append(f"steps AS (\n    SELECT\n{listed}\n    FROM {source}\n)")
+        source = "steps"
+    lines = ["WITH " + ",\n".join(tables)] if tables else []
     hidden = f" EXCLUDE ({', '.join(speller.steps.values())})" if speller.steps else ""
     lines += ["SELECT", f"    *{hidden},", f"    {result} AS {_name(f'{title} (filled)')}"]
-    lines.append("FROM " + ("steps" if steps else "numbered" if ordered else "data"))
-    return "\n".join([*lines, *[f"ORDER BY {_ROW}"] * ordered]) + ";\n"
+    return "\n".join([*lines, f"FROM {source}", *[f"ORDER BY {_ROW}"] * ordered]) + ";\n"
 
 
 class _Sql(Speller):
@@ -77,10 +72,7 @@ class _Sql(Speller):
         return f"CASE\n        WHEN {test} THEN {yes}{rest}"
 
     def mapped(self, item: Term, items: Spelt, body: Term, parts: Rows) -> str:
-        self._bound[item] = Spelt.of("_part", distinct(parts.values(item)))
-        spelt = self.spelt(body, parts)
-        del self._bound[item]
-        return f"[{spelt} FOR _part IN {items}]"
+        return f"[{self.loop_body(body, item, '_part', parts)} FOR _part IN {items}]"
 
     def looked_up(
         self, key: Spelt, entries: dict[str, str], name: str, values: Sequence[str]
@@ -94,14 +86,9 @@ class _Sql(Speller):
 
     def _step(self, code: str, name: str) -> str:
         if code not in self.steps:
-            taken = {
-                *self.steps.values(),
-                *(each.title.lower() for each in self.function.own.inputs.values()),
-            }
-            names = (f"_{name}{k if k > 1 else ''}" for k in range(1, len(taken) + 2))
-            self.steps[str(code)] = next(
-                n for n in names if n not in taken and f'"{n}"' not in taken
-            )
+            taken = {*self.steps.values(), *map(str.lower, self.function.own.titles)}
+            names = (f"_{name}{k if k > 1 else ''}" for k in count(1))
+            self.steps[str(code)] = next(each for each in names if each not in taken)
         return self.steps[code]
 
 

@@ -13,7 +13,7 @@ from glasswork.core.runs import load_run
 from glasswork.nvm.examples.style import Style
 from glasswork.nvm.filling.column import Column
 from glasswork.nvm.filling.function import Function, Input, Scope, titles_of
-from glasswork.nvm.filling.lookups import Lookup, Reference
+from glasswork.nvm.filling.lookups import Lookup, LookupTable
 from glasswork.nvm.filling.saved import KIND, FilledModel
 from glasswork.nvm.filling.specialising import specialised
 from glasswork.nvm.language import types
@@ -21,13 +21,13 @@ from glasswork.nvm.language.program import PythonProgram
 from glasswork.nvm.machine.gates import RunError
 from glasswork.nvm.results.program_files import read_program
 from glasswork.nvm.results.program_model import ProgramModel
-from glasswork.nvm.synthesis.text.steps import Fit
+from glasswork.nvm.synthesis.text.steps import Fit, calls_in
 from glasswork.nvm.terms.operations.decimals import READ_NUMBER, READ_PLAIN
 from glasswork.nvm.terms.primitive import Primitive
-from glasswork.nvm.terms.term import Call, Constant, Term, Variable, call, substituted, subterms
+from glasswork.nvm.terms.term import Constant, Term, Variable, call, substituted
 
 
-def saved_function(path: AnyPath, column: Column, tables: Sequence[Reference]) -> Function:
+def saved_function(path: AnyPath, column: Column, tables: Sequence[LookupTable]) -> Function:
     """A lookup takes its entries from any of the `tables` that has its two columns."""
     if Path(path).is_file():
         return _written(read_program(path), column, path)
@@ -43,7 +43,7 @@ def saved_function(path: AnyPath, column: Column, tables: Sequence[Reference]) -
     return _for_any_numbers(attrs.evolve(function, scope=scope), column)
 
 
-def _afresh(lookup: Lookup, tables: Sequence[Reference]) -> Lookup:
+def _afresh(lookup: Lookup, tables: Sequence[LookupTable]) -> Lookup:
     """The saved entries are used only if no table looks like a newer version of them."""
     for table in tables:
         if places := table.places(lookup):
@@ -60,12 +60,8 @@ def _afresh(lookup: Lookup, tables: Sequence[Reference]) -> Lookup:
 
 def _for_any_numbers(function: Function, column: Column) -> Function:
     """This table may group its thousands, say, where the one that was learned from did not."""
-    terms, evidence = (
-        [function.term, *(f.term for f in function.evidence.rivals)],
-        function.evidence,
-    )
-    calls = (each for term in terms for each in subterms(term) if isinstance(each, Call))
-    plain = {each: each.arguments[0] for each in calls if each.primitive is READ_PLAIN}
+    terms, evidence = function.terms, function.evidence
+    plain = {each: each.arguments[0] for term in terms for each in calls_in(term, READ_PLAIN)}
     cells = {each: cell for each, cell in plain.items() if isinstance(cell, Variable)}
     general: dict[Term, Term] = {
         each: call(READ_NUMBER, cell, Constant(".")) for each, cell in cells.items()

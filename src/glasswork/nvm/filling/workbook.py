@@ -8,15 +8,15 @@ import io
 import re
 import zipfile
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from html import unescape
 from typing import NamedTuple
 
-from glasswork.core.grids import Spaced
 from glasswork.core.table import Table
 from glasswork.core.workbooks import date_codes
 from glasswork.core.xlsx import TRUE, Package, Range, column_letters, column_number, escaped
 from glasswork.nvm.filling.references import columns_read, dependents
+from glasswork.nvm.filling.sheet import Sheet
 from glasswork.nvm.filling.values import stored
 
 _ROW = re.compile(r"<(\w+:|)row\b([^>]*?)(/?)>")
@@ -47,14 +47,14 @@ class _Place(NamedTuple):
     has_formula: bool = False
 
 
-class WorkbookSheet:
-    """The `Sheet` of an xlsx file. Whoever sets `formulas` has them written beside the values."""
+class WorkbookSheet(Sheet):
+    """An xlsx file. If the column `is_new`, it gets a title too."""
 
     def __init__(self, table: Table, column: int, *, is_new: bool = False) -> None:
+        super().__init__(table)
         self._title_cell = {table.header_row or 0: table.header[column]} if is_new else {}
-        self._table, self._column = table, table.left + column + 1
+        self._column = table.left + column + 1
         self.package, self._title = Package(table.source), str(table.options["sheet"])
-        self.formulas: Mapping[int, CellFormula] = {}
         self._name, self._prefix = self.package.sheets[self._title], ""
         with self.package.errors():
             self._xml = self.package.archive.read(self._name).decode()
@@ -62,24 +62,15 @@ class WorkbookSheet:
                 self._xml = re.sub(r"<(?:\w+:)?dimension\b[^>]*/>", "", self._xml, count=1)
             self._places = self._find_places()
             covered, totals = self._covered_lines(), set(self._totals_lines())
-        self.closed: Collection[int] = {
+        self.closed = {
             k
             for k, (line, row) in enumerate(zip(table.lines, table.rows, strict=True))
             if line in covered or (not row[column] and self._places[line].has_formula)
         }
-        self.totals: Collection[int] = {k for k, line in enumerate(table.lines) if line in totals}
-        self.dependents: Collection[int] = {
+        self.totals = {k for k, line in enumerate(table.lines) if line in totals}
+        self.dependents = {
             each - table.left - 1 for each in dependents(self._column, self._columns_read())
         }
-
-    def whole(self, row: int, column: int) -> str:
-        """A cell's text with the space around it."""
-        cell = self._table.rows[row][column]
-        return cell.whole if isinstance(cell, Spaced) else cell
-
-    def has_space(self, column: int) -> bool:
-        """Whether any cell of a column has space around its text."""
-        return any(isinstance(row[column], Spaced) for row in self._table.rows)
 
     def value_styles(self, texts: Mapping[int, str], typed: Mapping[int, str]) -> dict[str, str]:
         """The kinds of value that most typed cells do not store as text, with their usual style.
@@ -90,13 +81,9 @@ class WorkbookSheet:
             kinds = {stored(text, self.package)[0] for text in texts.values()}
             formats = self.package.number_formats.items()
             dated = [style for style, code in formats if style and {*date_codes(code)} == {*"ymd"}]
-            return (
-                {"number": ""}
-                if kinds == {"number"}
-                else {"date": dated[0]}
-                if dated and kinds == {"date"}
-                else {}
-            )
+            if dated and kinds == {"date"}:
+                return {"date": dated[0]}
+            return {"number": ""} if kinds == {"number"} else {}
         styles: dict[str, Counter[str | None]] = defaultdict(Counter)
         for row, text in typed.items():
             place = self._places[self._table.lines[row]]
@@ -107,28 +94,38 @@ class WorkbookSheet:
             if 2 * counts[None] < counts.total() and kind != "text"
         }
 
-    def filled(self, texts: Mapping[int, str], typed: Mapping[int, str]) -> bytes:
-        """The file with `texts` in these rows."""
-        content = io.BytesIO()
+    def filled(
+        self,
+        texts: Mapping[int, str],
+        typed: Mapping[int, str],
+        formulas: Mapping[int, CellFormula],
+    ) -> bytes:
+        """The file with `texts` and any `formulas` in these rows, stored as `typed` cells are."""
+        content, styles = io.BytesIO(), self.value_styles(texts, typed)
         with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as copy:
             for name in self.package.archive.namelist():
                 with copy.open(name, "w") as part:
                     if name == self._name:
                         with io.TextIOWrapper(part, "utf-8", newline="") as stream:
-                            stream.writelines(self._sheet(texts, self.value_styles(texts, typed)))
+                            stream.writelines(self._sheet(texts, styles, formulas))
                     elif name == self.package.book_name and texts:
                         part.write(self._book())
                     else:
                         part.write(self.package.archive.read(name))
         return content.getvalue()
 
-    def _sheet(self, texts: Mapping[int, str], styles: Mapping[str, str]) -> Iterator[str]:
+    def _sheet(
+        self,
+        texts: Mapping[int, str],
+        styles: Mapping[str, str],
+        formulas: Mapping[int, CellFormula],
+    ) -> Iterator[str]:
         letter, usual, p, done = column_letters(self._column), self._column_style(), self._prefix, 0
         rows = {self._table.lines[row]: row for row in texts}
         for line in sorted([*rows, *self._title_cell]):
             place, text = self._places[line], self._title_cell.get(line) or texts[rows[line]]
             kind, value = stored(text, self.package) if styles else ("text", text)
-            style, formula = place.style or usual, self.formulas.get(rows.get(line, -1))
+            style, formula = place.style or usual, formulas.get(rows.get(line, -1))
             if kind in styles:
                 style = styles[kind] or style
                 form, inside = ' t="b"' * (kind == "truth"), f"<{p}v>{value}</{p}v>"

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 
 import attrs
 
+from glasswork.core.errors import shortened
 from glasswork.nvm.rules.program import Program, Rule
 from glasswork.nvm.rules.text import condition_text, rule_text
 
@@ -104,7 +105,7 @@ def lay_out(states: Sequence[Sequence[Worded]]) -> Diagram:
 def _line(rule: Worded, place: int, y: int) -> Line:
     test, actions, goto = rule
     condition = f"{'elif' if place else 'if'} {test}:" if test else "else:" * bool(place)
-    return Line(y, _cut(condition), _cut(actions), goto is None)
+    return Line(y, shortened(condition, _LONGEST), shortened(actions, _LONGEST), goto is None)
 
 
 def _lanes(jumps: list[tuple[int, int, int, int]], entries: list[int]) -> dict[int, int]:
@@ -132,10 +133,6 @@ def _path(side: int, sign: int, lane: int, start: int, end: int) -> str:
 
 def _margin(lanes: Mapping[int, int]) -> int:
     return _LANE * max(lanes.values()) + 30 if lanes else 4
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
 
 
 def _width(text: str) -> int:

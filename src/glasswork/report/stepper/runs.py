@@ -22,7 +22,7 @@ from glasswork.nvm.rules.trace import shown_value
 from glasswork.report.stepper import source, states
 from glasswork.report.stepper.diagram import lay_out, rules_of
 
-MAX_TRACED = 200
+_MAX_TRACED = 200
 _USUAL_LENGTH = 5
 _MADE_UP = "This program has no examples, so the input is made up. --input traces one of yours."
 
@@ -118,7 +118,7 @@ def _value_of(kind: types.Type, rng: Random) -> Any:
 
 def _run(model: Model, given: Side) -> dict[str, Any]:
     style = model.style
-    check_limit("the length of a page's trace", sum(1 for _ in parts(given)) - 1, MAX_TRACED)
+    check_limit("the length of a page's trace", sum(1 for _ in parts(given)) - 1, _MAX_TRACED)
     program = model.program if isinstance(model, ProgramModel) else None
     in_rules = isinstance(program, Program) and program.machine.codes != "random"
     engine = "symbolic" if in_rules else "neural"  # The network of rules follows their translation.
@@ -134,16 +134,16 @@ def _run(model: Model, given: Side) -> dict[str, Any]:
         run = states.run(trace, outputs=len(model.output(given, engine)))
     shown = [style.describe(given)] if style.plain else [*map(shown_value, given)]
     title = style.describe(tuple(shown) if style.symbols else given)
-    return {"title": title, "input": shown, **_standing(model, style.given(given)), **run}
+    return {"title": title, "input": shown, **_remark(model, style.given(given)), **run}
 
 
-def _standing(model: Model, given: Any) -> dict[str, Any]:
+def _remark(model: Model, given: Any) -> dict[str, Any]:
     """A `remark` on what sets an input apart, and the output that was `wanted` if it is missed."""
     if isinstance(model, ProgramModel):
         for remark, check in (("missed", model.checked), ("missed in the test", model.test)):
             for miss in check.misses if check else ():
                 if miss.input == given:
-                    wanted = [miss.shown("wanted", MAX_TRACED)] if miss.plain else miss.wanted
+                    wanted = [miss.shown("wanted", _MAX_TRACED)] if miss.plain else miss.wanted
                     return {"remark": remark, "wanted": wanted}
         if model.question and model.question.input == given:
             return {"remark": "left open by the examples", "wanted": None}

@@ -6,7 +6,7 @@ A calculation counts only if it takes fewer bits than the digits that it explain
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import combinations
+from itertools import combinations, product
 from math import inf, log2
 
 import numpy as np
@@ -36,13 +36,15 @@ from glasswork.nvm.terms.operations.decimals import (
 from glasswork.nvm.terms.rows import Rows, over
 
 Target = tuple[Decimal, ...]
+_Place = tuple[int, int]
+"""An expression, by its number of leaves and its index among those of that size."""
 _NUMERALS = {
     ".": r"(?<![\w.])-?\d{1,3}(?:[, ']\d{3})+(?:\.\d+)?(?!\d)|(?:(?<!\w)-)?\d+(?:\.\d+)?",
     ",": r"(?<![\w,])-?\d{1,3}(?:[. \xa0\u202f]\d{3})+(?:,\d+)?(?!\d)|(?:(?<!\w)-)?\d+(?:,\d+)?",
 }
 _DURATION = re.compile(r"-?\d+:[0-5]\d(?::[0-5]\d)?")
 _RIVAL_BITS = 7
-_MOST_FEASIBLE, _MOST_BASES, _MOST_WEIGHED, _MOST_PROBES, _MOST_KEPT = 5, 300, 8, 12, 24
+_MOST_FEASIBLE, _MOST_BASES, _MOST_WEIGHTED, _MOST_PROBES, _MOST_KEPT = 5, 300, 8, 12, 24
 
 
 def targets(outputs: Sequence[str]) -> dict[Target, bool]:
@@ -164,34 +166,34 @@ class Arithmetic:
                         else combined(MINUS, _constant(value, bits, piece), piece)
                     )
         if len(examples) > 2 and budget > 18:
-            yield from self._weighed(size, examples, rounding, budget)
+            yield from self._weighted_sums(size, examples, rounding, budget)
 
-    def _weighed(
+    def _weighted_sums(
         self, size: int, examples: Sequence[int], rounding: Rounding, budget: float
     ) -> Iterator[Piece]:
         """Sums of two or three parts with a weight for each. A part may be the number 1.
 
         With free weights, a group's size or total would pass for a test of which group it is.
         """
-        leaves = [(1, k) for k in range(min(len(self._expressions.level(1).bits), _MOST_WEIGHED))]
-        groups: list[list[tuple[tuple[int, int] | None, ...]]] = []
+
+        def cheapest(size: int, most: int) -> list[_Place]:
+            return [(size, k) for k in range(min(len(self._expressions.level(size).bits), most))]
+
+        leaves = cheapest(1, _MOST_WEIGHTED)
+        groups: list[list[tuple[_Place | None, ...]]] = []
         if size < 3:
-            own = [
-                (size, k) for k in range(min(len(self._expressions.level(size).bits), _MOST_BASES))
-            ]
-            groups.append([(part, None) for part in own])
+            groups.append([(part, None) for part in cheapest(size, _MOST_BASES)])
         if size == 2:
             groups[0] += combinations(leaves, 2)
             groups.append([(a, b, None) for a, b in combinations(leaves, 2)])
         if size == 3:
-            pairs = [
-                (2, k) for k in range(min(len(self._expressions.level(2).bits), _MOST_BASES // 5))
-            ]
-            groups += [[(a, b) for a in pairs for b in leaves], [*combinations(leaves, 3)]]
+            groups.append([*product(cheapest(2, _MOST_BASES // 5), leaves)])
+            groups.append([*combinations(leaves, 3)])
         middle, width = (rounding.low + rounding.high) / 2, (rounding.high - rounding.low).max()
         for group in (each for each in groups if each and len(each[0]) < len(examples)):
             columns = self._columns(group, examples)
-            weights = np.linalg.solve(_steadied(columns.mT @ columns), columns.mT @ middle[:, None])
+            products = _regularised(columns.mT @ columns)
+            weights = np.linalg.solve(products, columns.mT @ middle[:, None])
             errors = abs((columns @ weights)[..., 0] - middle).max(1)
             self.work += 10 * columns.size
             for k in np.flatnonzero(errors <= width + 1e-7 * abs(middle).max())[:_MOST_FEASIBLE]:
@@ -201,7 +203,7 @@ class Arithmetic:
                     yield from _sums(parts, columns[k], rounding.low, rounding.high, left)
 
     def _columns(
-        self, group: Sequence[tuple[tuple[int, int] | None, ...]], examples: Sequence[int]
+        self, group: Sequence[tuple[_Place | None, ...]], examples: Sequence[int]
     ) -> Floats:
         """For each sum, the values of its parts as the columns of a matrix."""
         levels = {size: self._expressions.level(size).values for size in (1, 2)}
@@ -210,7 +212,7 @@ class Arithmetic:
         return np.array(rows)[:, :, [*examples]].mT
 
 
-def _steadied(products: Floats) -> Floats:
+def _regularised(products: Floats) -> Floats:
     """Normal equations that can be solved even where two parts are alike."""
     size = products.shape[-1]
     return products * (1 + 1e-13 * np.eye(size)) + 1e-100 * np.eye(size)

@@ -62,9 +62,9 @@ class Fitting:
                 chosen.append(self.misses(found[0].term)[0])
         self.is_cut = not fits and time.monotonic() >= deadline
         listed = table(problem)
-        self.fits = (
-            [listed] if listed and (not fits or is_better_as_table(fits[0], listed)) else fits
-        )
+        if listed and (not fits or is_better_as_table(fits[0], listed)):
+            fits = [listed]
+        self.fits = fits
         self.near = [each for each in near if len(self.misses(each.term)) > self._errors]
 
     def cost(self, fit: Fit) -> float:

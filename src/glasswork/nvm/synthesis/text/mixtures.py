@@ -18,9 +18,7 @@ _AT_ONE = (
 
 def cut_by_columns(texts: Sequence[Piece], counts: Sequence[Piece]) -> Iterator[Piece]:
     """Cuts at positions that other columns hold, counted from 0 or from 1, and at their text."""
-    counts = [count for count in counts if 0 <= min(count.values) <= max(count.values) < 200][
-        :_MOST
-    ]
+    counts = [each for each in counts if all(0 <= n < 200 for n in each.values)][:_MOST]
     places = [(count, count) for count in counts]
     places += [(count, combined(decimals.ONE_LESS, count)) for count in counts]
     for text, (count, place) in product(texts[:_MOST], places):

@@ -21,7 +21,12 @@ from glasswork.nvm.terms.term import Constant, call
 
 _MOST_DATES, _MANY, _MOST_OUTER = 5, 3, 2
 _OR_ZERO = step(decimals.OR_ZERO)
-_DAY_SPANS = ("DAYS_BETWEEN", "YEARS_BETWEEN", "MONTHS_BETWEEN", "WORKDAYS_BETWEEN")
+_DAY_SPANS = (
+    calendars.DAYS_BETWEEN,
+    calendars.YEARS_BETWEEN,
+    calendars.MONTHS_BETWEEN,
+    calendars.WORKDAYS_BETWEEN,
+)
 
 
 def cell_numbers(cells: Sequence[Piece]) -> Iterator[Piece]:
@@ -74,8 +79,7 @@ def spans(dates: Sequence[Piece]) -> Iterator[Piece]:
         if start.chain[0] is not end.chain[0] or start.chain[:-1] != end.chain[:-1]:
             has_days = min(start.values[0][:3]) > 0
             seconds = calendars.SECONDS_BETWEEN if has_days else calendars.SECONDS_UNTIL
-            primitives = [seconds, *(getattr(calendars, name) for name in _DAY_SPANS)]
-            found += [combined(primitive, start, end) for primitive in primitives]
+            found += [combined(primitive, start, end) for primitive in (seconds, *_DAY_SPANS)]
     return (each.then(step(AS_DECIMAL)) for each in found if None not in each.values)
 
 

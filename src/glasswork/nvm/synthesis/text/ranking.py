@@ -14,7 +14,7 @@ from glasswork.nvm.synthesis.text.calculations import is_one_number
 from glasswork.nvm.synthesis.text.concatenation import REUSE_BITS
 from glasswork.nvm.synthesis.text.problem import Problem
 from glasswork.nvm.synthesis.text.shapes import rough_shape, shape
-from glasswork.nvm.synthesis.text.steps import LIBRARY, Fit, Row, branches, parts_of
+from glasswork.nvm.synthesis.text.steps import LIBRARY, Fit, Row, branches, calls_in, parts_of
 from glasswork.nvm.synthesis.text.variations import variations
 from glasswork.nvm.terms.library import SHARED_BITS
 from glasswork.nvm.terms.operations.calendars import IN_CENTURY, ROUND_TIME, WRITE_DATE
@@ -29,7 +29,6 @@ from glasswork.nvm.terms.operations.decimals import (
 )
 from glasswork.nvm.terms.operations.editing import APPEND, LITERAL, LOOK_UP
 from glasswork.nvm.terms.operations.forms import IF, MAP
-from glasswork.nvm.terms.primitive import Primitive
 from glasswork.nvm.terms.rows import Rows
 from glasswork.nvm.terms.term import (
     Call,
@@ -85,13 +84,15 @@ def rank(fits: Sequence[Fit], equivalents: Equivalents, problem: Problem) -> lis
     def score(fit: Fit) -> float:
         if fit.term not in scored:
             odd = sum(map(oddness, unlabelled.values(fit.term), alike))
-            scored[fit.term] = fit.bits + _discord(fit.term) + _EVIDENCE_BITS * log2(1 + odd), fit
+            penalty = _EVIDENCE_BITS * log2(1 + odd)
+            scored[fit.term] = fit.bits + _inconsistency(fit.term) + penalty, fit
         return scored[fit.term][0]
 
     def fitting(variants: Iterable[Fit]) -> list[Fit]:
         return [each for each in variants if problem.examples.values(each.term) == outputs]
 
-    mended = fitting(each for fit in fits if _discord(fit.term) for each in _alike_variants(fit))
+    inconsistent = (fit for fit in fits if _inconsistency(fit.term))
+    mended = fitting(each for fit in inconsistent for each in _alike_variants(fit))
     best = min([*fits, *mended], key=score)
     for _ in range(_MAX_MOVES):
         variants = nsmallest(_MAX_VARIANTS, _variants(best, equivalents, problem), lambda f: f.bits)
@@ -121,13 +122,8 @@ def _skeleton(term: Term) -> object:
 
 def _limits(term: Term) -> tuple[object, ...]:
     """The thresholds and factors, in which terms may differ on rows too rare for any sample."""
-    calls = [each for each in subterms(term) if isinstance(each, Call)]
-    return tuple(
-        c.arguments[1]
-        for c in calls
-        if is_call(c, BELOW, UP_TO, TIMES, OVER, IN_CENTURY)
-        and isinstance(c.arguments[1], Constant)
-    )
+    limits = (each.arguments[1] for each in calls_in(term, BELOW, UP_TO, TIMES, OVER, IN_CENTURY))
+    return tuple(each for each in limits if isinstance(each, Constant))
 
 
 def _made_up(problem: Problem) -> Rows:
@@ -154,7 +150,7 @@ def _decimals(row: Row) -> int:
 
 def _repeats(term: Term) -> int:
     """How often a term uses a call that it has made before."""
-    calls = {each for each in subterms(term) if isinstance(each, Call)}
+    calls = set(calls_in(term))
     return 1 + sum(isinstance(a, Call) for each in calls for a in each.arguments) - len(calls)
 
 
@@ -191,13 +187,7 @@ def _parts(term: Term, problem: Problem) -> Iterator[Term]:
             yield from _parts(argument, problem)
 
 
-def _written(term: Term, primitive: Primitive) -> list[Call]:
-    return [
-        each for each in subterms(term) if isinstance(each, Call) and each.primitive is primitive
-    ]
-
-
-def _discord(term: Term) -> float:
+def _inconsistency(term: Term) -> float:
     """The bits for writing like things in unlike ways, or rounding the ends of a range unalike.
 
     A week's number goes with the year of that week, which is not always that of the day, and
@@ -205,16 +195,16 @@ def _discord(term: Term) -> float:
     """
     bits = 0.0
     for _, text in branches(term):
-        dates = {t: repr(t.arguments[1]) for t in _written(text, WRITE_DATE)}
+        dates = {t: repr(t.arguments[1]) for t in calls_in(text, WRITE_DATE)}
         clocks = [t for t, pattern in dates.items() if re.search("[HI]", pattern)]
         codes = set(re.findall(r"%-?(\w)", "".join(dates.values())))
         cut = any(variables(each) and each not in dates for each in parts_of(text))
         bits += _WEEK_BITS * (codes == {"V", "Y"} or (codes == {"V"} and cut))
-        for number, places, *_ in (each.arguments for each in _written(text, WRITE_NUMBER)):
+        for number, places, *_ in (each.arguments for each in calls_in(text, WRITE_NUMBER)):
             bits += _ROUNDING_BITS * (is_call(number, ROUND_DIGITS) and places != Constant(0))
-        for written, rounding in ((clocks, ROUND_TIME), (_written(text, WRITE_NUMBER), ROUND)):
+        for written, rounding in ((clocks, ROUND_TIME), (calls_in(text, WRITE_NUMBER), ROUND)):
             formats = {each.arguments[1:] for each in written}
-            ways = {tuple(_grid(r) for r in _written(each, rounding)) for each in written}
+            ways = {tuple(_grid(r) for r in calls_in(each, rounding)) for each in written}
             bits += _FORMAT_BITS * len([*formats][1:]) + _ROUNDING_BITS * len([*ways][1:])
     return bits
 
@@ -228,7 +218,7 @@ def _grid(rounding: Call) -> tuple[object, ...]:
 def _alike_variants(fit: Fit) -> Iterator[Fit]:
     """The fit with dates or numbers written, or rounded, as another of them is. It may not fit."""
     for primitive in (WRITE_DATE, WRITE_NUMBER):
-        written = _written(fit.term, primitive)
+        written = calls_in(fit.term, primitive)
         for chosen in written if 1 < len(written) <= _MAX_WRITTEN else ():
             changes: list[dict[Term, Term]] = [
                 {
@@ -236,7 +226,7 @@ def _alike_variants(fit: Fit) -> Iterator[Fit]:
                     for each in written
                 }
             ]
-            for rounded in (t for t in subterms(chosen) if is_call(t, ROUND, ROUND_TIME)):
+            for rounded in calls_in(chosen, ROUND, ROUND_TIME):
                 changes += [{t: Call(primitive, (rounded, *t.arguments[1:]))} for t in written]
             for term in (substituted(fit.term, change) for change in changes):
                 yield Fit(term, fit.bits + _price(term) - _price(fit.term))

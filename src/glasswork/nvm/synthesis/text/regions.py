@@ -1,7 +1,7 @@
 """Substrings of the columns, found by cutting them again and again.
 
 Terms with the same values on the examples make one region, and only the cheapest is cut further.
-Regions take their turn by price, and by how much of the outputs they start or end with.
+Regions are expanded in order of their price, and of how much of the outputs they start or end with.
 """
 
 from collections import defaultdict
@@ -49,7 +49,7 @@ class Regions:
             self._cut(root, float("inf"))
         for cheap, promising in _ROUNDS:
             waiting = [each[0] for v, each in self.equivalents.items() if v not in self._done]
-            for region in nlargest(promising, waiting, key=self._promise):
+            for region in nlargest(promising, waiting, key=self._priority):
                 self._cut(region, _STEP_BITS)
             for region in nsmallest(cheap, waiting, key=attrgetter("bits")):
                 self._cut(region, _CHEAP_BITS + bits - region.bits)
@@ -75,7 +75,7 @@ class Regions:
                 equivalents.sort(key=attrgetter("bits"))
                 del equivalents[_MAX_EQUIVALENTS:]
 
-    def _promise(self, region: Piece) -> float:
+    def _priority(self, region: Piece) -> float:
         """About the bits that a further cut could save over literals."""
         overlaps = [self._overlap(k, text) for k, text in enumerate(region.values) if text]
         if all(whole for _, whole in overlaps):

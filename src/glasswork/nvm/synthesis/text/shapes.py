@@ -44,7 +44,7 @@ def _roughly(marks: str) -> str:
 
 
 def varied(rows: Sequence[Row], count: int) -> list[int]:
-    """The indices of some different rows, which take turns among the shapes that the rows have."""
+    """The indices of some different rows, drawn round-robin from the rows of each shape."""
     groups: dict[str, dict[Row, int]] = {}
     for k in range(0, len(rows), 1 + len(rows) // _MAX_GROUPED):
         groups.setdefault(rough_shape("\t".join(rows[k])), {}).setdefault(rows[k], k)

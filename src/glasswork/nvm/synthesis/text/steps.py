@@ -120,8 +120,14 @@ def constant(value: Any, bits: float, like: Piece) -> Piece:
 
 def reads_other_rows(piece: Piece, but: str | None = None) -> bool:
     """Whether a piece depends on where its row stands, `but` for the primitives of one name."""
-    calls = (each.primitive for each in subterms(piece.term) if isinstance(each, Call))
-    return any("row" in each.names and each.name != but for each in calls)
+    primitives = (each.primitive for each in calls_in(piece.term))
+    return any("row" in each.names and each.name != but for each in primitives)
+
+
+def calls_in(term: Term, *primitives: Primitive) -> list[Call]:
+    """The calls of these primitives in a term, outermost first. Without any, all of its calls."""
+    calls = (each for each in subterms(term) if isinstance(each, Call))
+    return [each for each in calls if not primitives or each.primitive in primitives]
 
 
 def term_of(chain: Chain) -> Term:

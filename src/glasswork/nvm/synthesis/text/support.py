@@ -1,4 +1,4 @@
-"""Where a term rests on too few examples, which the judge of doubt cannot tell from its size."""
+"""Where a term rests on too few examples, which its description length does not show."""
 
 import re
 from collections.abc import Sequence

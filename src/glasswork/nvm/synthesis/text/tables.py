@@ -5,7 +5,7 @@ from glasswork.nvm.synthesis.text.steps import Fit, branches
 from glasswork.nvm.terms.operations.editing import APPEND, LITERAL, LOOK_UP, literal_bits
 from glasswork.nvm.terms.term import Call, Constant, Term, call, is_call
 
-MAX_ENTRIES = 300
+_MAX_ENTRIES = 300
 
 
 def table(problem: Problem) -> Fit | None:
@@ -14,7 +14,7 @@ def table(problem: Problem) -> Fit | None:
     for column in problem.pieces("text"):
         known = dict(zip(column.values, outputs, strict=True))
         if (
-            1 < len(known) <= MAX_ENTRIES
+            1 < len(known) <= _MAX_ENTRIES
             and [*map(known.get, column.values)] == outputs
             and None not in known
         ):

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from glasswork.nvm.synthesis.text.steps import joined, parts_of
+from glasswork.nvm.synthesis.text.steps import joined, parts_of, text_of
 from glasswork.nvm.terms.operations.calendars import WRITE_DATE
 from glasswork.nvm.terms.operations.cutting import LEFT, MIDDLE, WITHOUT_LEFT
 from glasswork.nvm.terms.operations.decimals import (
@@ -36,11 +36,8 @@ def tidy(term: Term) -> Term:
             term.primitive in (TIMES, OVER) and inner is MINUS and by < 0
         ):
             return call(term.primitive, call(MINUS, b, a), Constant(-by))
-        case (Call(inner, (whole,)), *options) if (term.primitive, inner) == (
-            WRITE_NUMBER,
-            AS_DECIMAL,
-        ):
-            if options == [*map(Constant, (0, 1, "", ".", "0"))]:
+        case (Call(inner, (whole,)), *options) if term.primitive is WRITE_NUMBER:
+            if inner is AS_DECIMAL and options == [*map(Constant, (0, 1, "", ".", "0"))]:
                 return call(WRITE, whole)
     return term
 
@@ -57,13 +54,8 @@ def _merged_dates(parts: list[Term]) -> list[Term]:
             case [Call(a, (date, Constant(start))), *_, Call(b, (same, Constant(end)))] if (
                 a is b is WRITE_DATE and date == same
             ):
-                text = "".join(_text(each).replace("%", "%%") for each in between)
+                text = "".join(text_of(each).replace("%", "%%") for each in between)
                 merged[-1 - len(between) :] = [call(WRITE_DATE, date, Constant(start + text + end))]
             case _:
                 merged.append(part)
     return merged
-
-
-def _text(literal: Term) -> str:
-    assert isinstance(literal, Call) and isinstance(literal.arguments[0], Constant)
-    return str(literal.arguments[0].value)
