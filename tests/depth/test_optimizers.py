@@ -110,7 +110,7 @@ def test_weight_decay_ends_where_it_says(hidden):
     assert_allclose(forecast.strengths[-1] / forecast.modes.s, forecast.final_shares, atol=1e-6)
     lost = {0: "rules out no mode", 1: "learn mode 4.", 2: "learn modes 3–4."}[len(hidden)]
     assert lost in forecast.notes[0]
-    assert "estimates" not in forecast.notes[0]
+    assert "No formula" not in forecast.notes[0]
 
 
 def test_weight_decay_holds_a_small_deep_start_at_zero():
@@ -147,7 +147,7 @@ def test_weight_decay_on_the_animals(data):
 
 def test_estimates_and_adamw_are_named_as_such():
     x, y = random_data(np.random.default_rng(0), 4, 2)
-    assert "estimates" in depth.predict(x, y, steps=1, weight_decay=0.1).notes[0]
+    assert "No formula" in depth.predict(x, y, steps=1, weight_decay=0.1).notes[0]
     adamw = depth.predict(x, y, steps=1, optimizer="adamw")
     assert (adamw.final_shares, adamw.rate, adamw.optimizer.weight_decay) == (None, 1e-3, 0.01)
 

@@ -78,8 +78,7 @@ def follow(
 
 def learned(problem: Problem) -> Goal:
     """The goal of a run of no set length: that every mode is within about 1% of its end."""
-    shares = decay.final_shares(problem)
-    if shares is not None and decay.is_exact(problem):
+    if (shares := decay.final_shares(problem)) is not None and not decay.coupling(problem):
         return lambda _, strengths: decay.have_settled(problem, strengths, shares)
     least = learned_loss(problem)
     return lambda loss, _: bool(loss.min() <= least)

@@ -7,7 +7,8 @@ mode with singular value s and input variance d then rests where its map a solve
 
 One layer gives a = s / (d + λ). Two give a = (s − λ) / d, or 0 if s ≤ λ. In a deeper network
 a = 0 is always stable. If the equation has two roots, the upper one is stable too, and a mode that
-is below the lower one sinks to 0. This is exact where the modes are eigenvectors of Σx.
+is below the lower one sinks to 0. All this holds only while the modes stay apart: where they are
+coupled, a mode with s ≤ λ can even end at full strength.
 """
 
 from __future__ import annotations
@@ -25,21 +26,22 @@ from glasswork.depth.results.tables import mode_numbers
 if TYPE_CHECKING:
     from jaxtyping import Float
 
+_TIE = 1e-6  # Modes that are worth the same to within this share compete for the last unit.
 _LEARNED = 0.9  # A mode has been learned once it has this much of its final strength.
 
 
 def final_shares(
     problem: Problem, end: tuple[Float[np.ndarray, " modes"], Weights] | None = None
 ) -> Float[np.ndarray, " modes"] | None:
-    """The share of its singular value at which each mode ends, if weight decay sets that.
+    """The share of its singular value at which weight decay leaves each mode, if they stay apart.
 
     In a deep network that depends on the start, so `end` gives the strengths and the weights at
     the end of a run. A mode gets NaN if those leave it open, or if there is no room for it.
     """
-    optimizer, depth = problem.optimizer, len(problem.start.weights)
-    if not optimizer.weight_decay or optimizer.kind == "adamw" or not problem.one_map:
+    if not is_penalised(problem):
         return None
-    modes, decay = problem.meter.modes, optimizer.weight_decay
+    modes, decay = problem.meter.modes, problem.optimizer.weight_decay
+    depth = len(problem.start.weights)
     variances = column_dots(modes.v, problem.meter.moments.inputs @ modes.v)
     if depth == 1:
         return variances / (variances + decay)
@@ -67,10 +69,17 @@ def have_settled(
     return not (np.abs(strengths[-10:] / problem.meter.modes.s - shares) > 0.005).any()
 
 
-def is_exact(problem: Problem) -> bool:
-    """Whether the modes stay apart, so that `final_shares` is more than an estimate."""
-    aligned = mode_variances(problem.meter.moments, problem.meter.modes) is not None
-    return aligned and not problem.start.biases
+def is_penalised(problem: Problem) -> bool:
+    """Whether weight decay adds a penalty to the loss of one linear map."""
+    optimizer = problem.optimizer
+    return bool(optimizer.weight_decay) and optimizer.kind != "adamw" and problem.one_map
+
+
+def strongest_fit(problem: Problem) -> bool:
+    """Whether the modes that fit through the narrowest layer are known to be the strongest."""
+    s, room = problem.meter.modes.s, min(problem.widths)
+    white = problem.one_map and problem.meter.moments.white_variance is not None
+    return room >= len(s) or (white and bool(s[room] < (1 - _TIE) * s[room - 1]))
 
 
 def decay_notes(problem: Problem, shares: Float[np.ndarray, " modes"] | None) -> list[str]:
@@ -81,8 +90,13 @@ def decay_notes(problem: Problem, shares: Float[np.ndarray, " modes"] | None) ->
             f"AdamW's decay keeps each weight within about {1 / decay:.3g} of zero. Its steps do "
             "not shrink with the gradient, so it sets no threshold on the singular values."
         ]
-    if shares is None:
+    if not is_penalised(problem):
         return []
+    if shares is None:
+        return [
+            f"No formula says where weight decay {decay:g} leaves the modes, because "
+            f"{coupling(problem)}. A forecast of no set length measures it, once at rest."
+        ]
     lost, weak = np.flatnonzero(shares == 0), np.flatnonzero((shares > 0) & (shares < 0.5))
     undecided = _undecided(problem, shares)
     note = f"Weight decay {decay:g} rules out no mode{' so far' * bool(undecided.size)}."
@@ -94,10 +108,18 @@ def decay_notes(problem: Problem, shares: Float[np.ndarray, " modes"] | None) ->
         note += f" The run is too short to say whether it also holds {_named(undecided)} at zero."
     if weak.size:
         note += f" It holds {_named(weak)} below half strength."
-    if not is_exact(problem):
-        cause = "biases decay too" if problem.start.biases else "the inputs couple the modes"
-        note += f" The final shares are estimates, because {cause}; the curves are exact."
     return [note]
+
+
+def coupling(problem: Problem) -> str | None:
+    """What keeps weight decay from acting on each mode apart, if anything does."""
+    if not is_penalised(problem):
+        return None
+    if problem.start.biases:
+        return "biases decay too"
+    if mode_variances(problem.meter.moments, problem.meter.modes) is None:
+        return "the inputs couple the modes"
+    return None if strongest_fit(problem) else "they compete for a narrow layer"
 
 
 def _undecided(problem: Problem, shares: Float[np.ndarray, " modes"]) -> np.ndarray:

@@ -17,7 +17,6 @@ from glasswork.depth.methods.problem import Problem
 if TYPE_CHECKING:
     from jaxtyping import Float
 
-_TIE = 1e-6  # Modes that are worth the same to within this share compete for the last unit.
 _HALTED = 1e-6  # At this share of its rate, a schedule has ended learning.
 
 
@@ -36,21 +35,25 @@ def ending(problem: Problem, rate: float, course: Course) -> Ending:
             if spent > max(most_steps(problem), 4 * steps):
                 return Ending(None, [])
             course = follow(problem, rate, spent, np.inf)
-        if not (course.complete or course.loss[-1] <= learned_loss(problem)):
+        if not _converged(problem, course):
             note = f"The schedule takes the rate to zero: nothing changes after step {spent:,}."
             return Ending(course.strengths[-1] / problem.meter.modes.s, [note])
-    shares = decay.final_shares(problem, (course.strengths[-1], course.method.parameters().weights))
+    end = course.strengths[-1], course.method.parameters().weights
+    shares = None if decay.coupling(problem) else decay.final_shares(problem, end)
     notes, room = decay.decay_notes(problem, shares), min(problem.widths)
-    if room >= len(problem.meter.modes) or not problem.linear:
-        return Ending(shares, notes)
-    narrow = _through_the_narrowest_layer(problem, course)
-    if narrow is not None and shares is not None:
-        narrow[:room] = shares[:room]
-    note = (
-        f"The narrowest layer has {room} unit{'s' * (room > 1)}, so the network can never hold "
-        f"more than {room} of the {len(problem.meter.modes)} modes. Widen it to learn the others."
-    )
-    return Ending(shares if narrow is None else narrow, [*notes, note])
+    modes = problem.meter.modes
+    if narrow := problem.linear and room < len(modes):
+        notes.append(
+            f"The narrowest layer has {room} unit{'s' * (room > 1)}, so the network can never hold "
+            f"more than {room} of the {len(modes)} modes. Widen it to learn the others."
+        )
+        if not problem.optimizer.weight_decay and decay.strongest_fit(problem):
+            shares = np.ones(len(modes))
+    if shares is not None:
+        shares[room:] = 0
+    elif (narrow or decay.is_penalised(problem)) and _converged(problem, course):
+        shares = course.strengths[-1] / modes.s
+    return Ending(shares, notes)
 
 
 def way_on(problem: Problem, steps: int) -> str:
@@ -60,17 +63,5 @@ def way_on(problem: Problem, steps: int) -> str:
     return "ask for more with --steps"
 
 
-def _through_the_narrowest_layer(
-    problem: Problem, course: Course
-) -> Float[np.ndarray, " modes"] | None:
-    """The shares at rest. With white inputs they are known beforehand: the strongest modes win."""
-    modes, room, moments = problem.meter.modes, min(problem.widths), problem.meter.moments
-    if (
-        problem.one_map
-        and moments.white_variance
-        and modes.s[room] < (1 - _TIE) * modes.s[room - 1]
-    ):
-        return None if problem.optimizer.kind == "adamw" else 1.0 * (np.arange(len(modes)) < room)
-    if course.complete or course.loss[-1] <= learned_loss(problem):
-        return course.strengths[-1] / modes.s
-    return None
+def _converged(problem: Problem, course: Course) -> bool:
+    return course.complete or bool(course.loss[-1] <= learned_loss(problem))

@@ -149,7 +149,8 @@ def forecast_of(
         problem = attrs.evolve(problem, modes=problem.meter.completed(last))
         again = follow(problem, rate, len(course.loss) - 1, stable, progress=progress)
         course = course._replace(strengths=again.strengths)
-    shares, reasons = ending(problem, rate, course)
+    converged = course.complete and until is None  # To reach `until` says nothing of the end.
+    shares, reasons = ending(problem, rate, course._replace(complete=converged))
     least = moments.least_loss(min(widths)) if problem.one_map else None
     notes = [*data.notes, *tie_notes(problem.meter.modes), *reasons]
     if rate > stable:
