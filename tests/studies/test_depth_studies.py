@@ -116,7 +116,15 @@ def without_gates(data, gates, **options):
 BROKEN = [  # A study, the changes that break its method, and the claims that must then fail.
     (plateaus, [(theory, "mode_strength", twice_as_fast)], [2]),
     (pretraining, [(pretraining, "_pretrain", untrained), (pretraining, "_LONGEST", 3000)], [2]),
-    (error_surface, [(error_surface, "_factors", lambda _: [np.eye(2, 5), np.eye(5, 2)])], [0]),
+    (
+        error_surface,
+        [
+            (error_surface, "_factors", lambda _: [np.eye(2, 5), np.eye(5, 2)]),
+            (error_surface, "STARTS", 1),  # The other two claims do not use the factors.
+            (error_surface, "_line", lambda *_: 1 - error_surface.LINE),
+        ],
+        [0],
+    ),
     (
         jacobian_spectra,
         [(jacobian_spectra, "random_orthogonal", lambda n, m, rng: rng.normal(0, 0.04, (n, m)))],
@@ -147,6 +155,7 @@ def test_fine_tuning_from_weak_encoders_is_not_linear_in_depth(monkeypatch, verd
         return stack._replace(layers=[0.6 * layer for layer in stack.layers])
 
     monkeypatch.setattr(pretraining, "PRETRAINED_DEPTHS", (4, 8, 16))
+    monkeypatch.setattr(pretraining, "GREAT_DEPTHS", (2, 3))  # They are for another claim.
     monkeypatch.setattr(pretraining, "_pretrain", weakened)
     monkeypatch.setattr(pretraining, "_LONGEST", 60_000)
     assert verdicts(pretraining)[3] is False

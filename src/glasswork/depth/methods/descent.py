@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from glasswork.depth.data.arrays import Array, column_dots
+from glasswork.depth.data.arrays import Array
 from glasswork.depth.data.modes import Modes
 from glasswork.depth.data.moments import Moments
 from glasswork.depth.networks.parameters import Parameters
@@ -41,37 +41,46 @@ class RotatedNetwork:
         self.energy, self._cross, self._variances = moments.energy, cross, variances
         lead = () if copies is None else (copies,)
         self.layers = [np.broadcast_to(w, lead + w.shape).copy() for w in layers]
-        self._look()
+        self._multiply()
 
     def loss(self) -> Float[np.ndarray, " *copies"]:
         """The loss now."""
-        return (self.energy - np.vecdot(self._above[-1], self._cross + self.error).sum(-1)) / 2
+        return self.loss_of(self._above[-1], self.error)
 
-    def step(self, rate: float | Array) -> None:
-        """Move every layer down the gradient."""
+    def error_of(self, total: Array) -> Array:
+        """Σyx − WΣx, for an end-to-end map W in these coordinates, or for a stack of them."""
+        return self._cross - total * self._variances
+
+    def loss_of(self, total: Array, error: Array) -> Array:
+        """The loss of such a map, given its error."""
+        return (self.energy - np.vecdot(total, self._cross + error).sum(-1)) / 2
+
+    def step(self, rate: float | Array) -> Array:
+        """Move every layer down the gradient, and return the new end-to-end map."""
         signal = rate * self.error
         for layer, above in zip(self.layers[:-1], self._above[-2::-1], strict=True):
             signal = _update(layer, above.mT, signal)
         self.layers[-1] += signal
-        self._look()
+        self._multiply()
+        return self._above[-1]
 
     def keep(self, copies: np.ndarray) -> None:
         """Drop all the other copies."""
         self.layers = [layer[copies] for layer in self.layers]
-        self._look()
+        self._multiply()
 
     def weights(self) -> Weights:
         """The weights in the caller's coordinates."""
         first, *others = _transposed(self.layers) if self.flipped else self.layers
         return [first @ self.axes.T, *(layer.copy() for layer in others)]
 
-    def _look(self) -> None:
+    def _multiply(self) -> None:
         self._above = list(accumulate(reversed(self.layers), np.matmul))
-        self.error = self._cross - self._above[-1] * self._variances
+        self.error = self.error_of(self._above[-1])
 
 
 class Descent:
-    """Valid for any weights and inputs."""
+    """Valid for two or more layers, with any weights and inputs."""
 
     name = "correlations"
 
@@ -86,13 +95,15 @@ class Descent:
     def advance(
         self, steps: int
     ) -> tuple[Float[np.ndarray, " steps"], Float[np.ndarray, "steps modes"]]:
-        network = self._network
-        loss, unlearned = np.empty(steps), np.empty((steps, len(self._s)))
-        for step in range(steps):
-            network.step(self._rate)
-            loss[step] = network.loss()
-            unlearned[step] = column_dots(self._left, network.error @ self._right)
-        return loss, self._s - unlearned
+        network, records = self._network, []
+        stretch = max(1, CACHED_WEIGHTS // network.error.size)
+        for done in range(0, steps, stretch):  # A small network's steps are measured together.
+            totals = np.array([network.step(self._rate) for _ in range(min(stretch, steps - done))])
+            errors = network.error_of(totals)
+            unlearned = np.vecdot(self._left.T, (errors @ self._right).mT)
+            records.append((network.loss_of(totals, errors), self._s - unlearned))
+        loss, strengths = map(np.concatenate, zip(*records, strict=True))
+        return loss, strengths
 
     def changes(self) -> Float[np.ndarray, " layers"]:
         return distances(self._network.layers, self._start)[:: -1 if self._network.flipped else 1]
