@@ -214,3 +214,11 @@ def test_a_model_and_the_arguments_must_agree():
         depth.predict(X, Y, square(), biases=[np.zeros(4)] * 3)
     with pytest.raises(InputError, match="for linear networks"):
         depth.stable_rate(depth.Dataset(X, Y), square(nn.ReLU()))
+
+
+def test_biases_that_do_not_fit_the_weights_are_not_saved(tmp_path):
+    weights, path = [np.ones((3, 2)), np.ones((1, 3))], tmp_path / "net.safetensors"
+    for biases in ([np.ones(3)], [np.ones(2), np.ones(1)]):
+        with pytest.raises(InputError, match=r"vectors of biases|b1 has shape"):
+            depth.save_weights(path, weights, biases)
+    assert not path.exists()

@@ -108,3 +108,18 @@ def test_a_surge_that_switches_relu_units_off_is_reported():
     [failure] = depth.simulate(data, rule=rule, rate=30, steps=20).failures
     assert "rate is too large" in failure
     assert depth.simulate(data, rule=rule, steps=20).failures == []
+
+
+def test_a_rule_by_name_is_told_how_to_give_one():
+    with pytest.raises(InputError, match="Rule"):
+        depth.simulate([[1.0]], [[2.0]], rule="generec")
+
+
+@pytest.mark.parametrize("loss", ["squared", "cross-entropy"])
+def test_a_run_that_is_cut_short_on_a_plateau_says_so(loss, monkeypatch):
+    data, rule = Dataset.of_items(np.eye(3)), Rule(activation="relu", loss=loss)
+    assert not depth.simulate(data, steps=10, rule=rule).failures
+    monkeypatch.setattr("glasswork.depth.training.simulating._AUTOMATIC_WORK", 1)
+    run = depth.simulate(data, rule=rule)
+    assert run.loss[-1] > 0.999 * run.loss[0]
+    assert "not complete after 10 steps" in run.failures[0]

@@ -252,3 +252,13 @@ def test_formulas_refuse_what_they_do_not_cover():
     for message, call in refusals.items():
         with pytest.raises(InputError, match=message):
             call()
+
+
+@pytest.mark.parametrize("rank", [-1, 1.5])
+def test_a_rank_is_a_count(rank):
+    data = Dataset.of_items(np.diag([2, 1]))
+    for call in (data.moments.least_loss, data.moments.solution):
+        with pytest.raises(InputError, match="the rank"):
+            call(rank)
+    with pytest.raises(InputError, match="the rank"):
+        theory.hidden_similarity(data, rank=rank)

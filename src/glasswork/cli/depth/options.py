@@ -119,7 +119,7 @@ class NetworkOptions(NamedTuple):
         if self.weights is None:
             if self.layers:
                 raise InputError("--layers names the matrices in a file; give it with --weights")
-            kind, hidden = given.pop("init", "small"), widths(given.pop("hidden", None))
+            kind, hidden = given.pop("init", "small"), _widths(given.pop("hidden", None))
             start = depth.Init(kind, hidden, seed=self.seed, **given)
             return {
                 "weights": start,
@@ -234,7 +234,7 @@ class OutputOptions(NamedTuple):
             tell(f"Wrote the weights to {self.export}")
 
 
-def widths(text: str | None) -> list[int]:
+def _widths(text: str | None) -> list[int]:
     """The hidden widths that --hidden lists."""
     from glasswork.depth.networks.weights import MAX_LAYERS
 

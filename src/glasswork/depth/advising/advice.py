@@ -10,11 +10,10 @@ from glasswork.core.results import Listing, Summary
 from glasswork.core.runs import Run, plain
 from glasswork.depth.forecasting.forecast import Forecast
 from glasswork.depth.networks.initialisation import Init
-from glasswork.depth.results.storage import Packed, holds, pack
+from glasswork.depth.results.network import GIVEN
+from glasswork.depth.results.storage import Packed, holds
 from glasswork.depth.results.tables import network_text
 from glasswork.depth.training.simulation import Simulation
-
-GIVEN = "given weights"
 
 
 @attrs.frozen(eq=False, kw_only=True, repr=False)
@@ -93,17 +92,13 @@ class Advice(Packed):
         return dict(plain(self._start | {name: getattr(self, name) for name in names}))
 
     def to_run(self) -> Run:
-        data, arrays = pack(self)
         rows = [[*trial.values()] for trial in self.trials]
-        settings = self.forecast.settings
-        return Run(
-            self.KIND,
-            settings={**settings, **self._start, "activation": self.activation, "goal": self.goal},
-            seed=self.init.seed if self.init else None,
-            metrics=self._start | {"rate": self.rate, "steps": self.steps},
-            data=data,
-            arrays=arrays,
-            attachments={"candidates.csv": csv_bytes([*self.trials[0]], rows)},
+        own = self._start | {"activation": self.activation, "goal": self.goal}
+        return self._packed(
+            {**self.forecast.settings, **own},
+            self.init.seed if self.init else None,
+            self._start | {"rate": self.rate, "steps": self.steps},
+            {"candidates.csv": csv_bytes([*self.trials[0]], rows)},
         )
 
     @property

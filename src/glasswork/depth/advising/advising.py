@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from glasswork.core.errors import InputError
 from glasswork.core.progress import Progress, silent
-from glasswork.depth.advising.advice import GIVEN, Advice
+from glasswork.depth.advising.advice import Advice
 from glasswork.depth.advising.search import Runner, Search, Trial
 from glasswork.depth.data.arrays import check_positive
 from glasswork.depth.data.dataset import Dataset, as_dataset, check_complete
@@ -22,6 +22,7 @@ from glasswork.depth.networks.initialisation import Init, Start
 from glasswork.depth.networks.parameters import Biases, Parameters, starting_network
 from glasswork.depth.networks.rules import Rule
 from glasswork.depth.networks.weights import count_weights
+from glasswork.depth.results.network import GIVEN
 from glasswork.depth.training.simulating import simulate
 from glasswork.depth.training.trainer import Trainer
 

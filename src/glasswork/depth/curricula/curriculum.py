@@ -19,7 +19,7 @@ from glasswork.depth.data.modes import Modes
 from glasswork.depth.networks.optimizers import Optimizer
 from glasswork.depth.results import tables
 from glasswork.depth.results.curves import half_times, time_within
-from glasswork.depth.results.storage import Packed, holds, pack
+from glasswork.depth.results.storage import Packed, holds
 
 if TYPE_CHECKING:
     from jaxtyping import Bool, Float, Int
@@ -220,27 +220,16 @@ class Curriculum(Packed):
         return dict(plain(fields))
 
     def to_run(self) -> Run:
-        (data, arrays), rows = pack(self), self._table()
-        steps = np.arange(len(self.tasks[0].loss))
+        rows, steps = self._table(), np.arange(len(self.tasks[0].loss))
         losses = {f"loss_{task.name}": task.loss for task in self.tasks}
         cells = (["" if cell is None else cell for cell in row.values()] for row in rows)
-        return Run(
-            self.KIND,
-            settings={
-                **self.settings,
-                "rate": self.rate,
-                "steps": steps[-1],
-                "phases": self.phases,
-            },
-            seed=self.settings.get("seed"),
-            metrics={"final_losses": {task.name: task.loss[-1] for task in self.tasks}},
-            data=data,
-            arrays=arrays,
-            attachments={
-                "measures.csv": csv_bytes([*rows[0]], cells),
-                "curves.csv": tables.curves_csv(steps, losses, np.empty((len(steps), 0))),
-            },
-        )
+        exports = {
+            "measures.csv": csv_bytes([*rows[0]], cells),
+            "curves.csv": tables.curves_csv(steps, losses, np.empty((len(steps), 0))),
+        }
+        settings = {**self.settings, "rate": self.rate, "steps": steps[-1], "phases": self.phases}
+        metrics = {"final_losses": {task.name: task.loss[-1] for task in self.tasks}}
+        return self._packed(settings, self.settings.get("seed"), metrics, exports)
 
     def _table(self) -> list[dict[str, Any]]:
         return sorted(

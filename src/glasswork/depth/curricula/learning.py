@@ -16,7 +16,7 @@ from glasswork.depth.curricula.phases import Phases, as_phases, trained_in
 from glasswork.depth.curricula.tasks import Task, Tasks, named_data, share_units, with_reversals
 from glasswork.depth.data.arrays import Array, check_count, check_positive
 from glasswork.depth.forecasting import stability
-from glasswork.depth.forecasting.course import follow, learned, most_steps
+from glasswork.depth.forecasting.course import steps_needed
 from glasswork.depth.methods.gradients import Evaluation, choose_gradient
 from glasswork.depth.methods.problem import Problem
 from glasswork.depth.networks.initialisation import Start
@@ -91,9 +91,7 @@ def curriculum(
     rate = min(usual() for _, usual in limits) if rate is None else float(rate)
     stable = min(limit for limit, _ in limits)
     if steps is None and not all(phase.steps for phase in order):
-        steps = max(
-            len(follow(p, rate, most_steps(p), stable, learned(p)).loss) - 1 for p in trained
-        )
+        steps = max(steps_needed(problem, rate, stable) for problem in trained)
     lengths = [phase.steps or steps or 0 for phase in order]
     check_count("the number of steps", total := sum(lengths))
     modes = sum(len(problem.meter.modes) + 1 for problem in problems.values())

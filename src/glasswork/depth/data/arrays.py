@@ -104,6 +104,12 @@ def check_count(name: str, value: int, limit: int = MAX_STEPS, *, least: int = 1
     check_limit(name, value, limit)
 
 
+def check_rank(rank: int | None) -> None:
+    """Refuse a limit on the number of modes that a slice would misread."""
+    if rank is not None:
+        check_count("the rank", rank, least=0)
+
+
 def read_npz(path: AnyPath, limit: int, names: list[str] | None = None) -> dict[str, NDArray[Any]]:
     """Some or all of the arrays in an npz file that unpacks to at most `limit` bytes."""
     content = io.BytesIO(read_bytes(path, limit))

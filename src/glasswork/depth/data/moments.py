@@ -12,7 +12,7 @@ import attrs
 import numpy as np
 
 from glasswork.core.results import Summary
-from glasswork.depth.data.arrays import Array, negligible
+from glasswork.depth.data.arrays import Array, check_rank, negligible
 from glasswork.depth.data.described import Described
 
 if TYPE_CHECKING:
@@ -133,6 +133,7 @@ class Moments(Described):
 
     def least_loss(self, rank: int | None = None) -> float:
         """The loss of the best linear map of at most this rank."""
+        check_rank(rank)
         return max(self.energy / 2 - float(self.explained[:rank].sum()), 0.0)
 
     def solution(
@@ -142,6 +143,7 @@ class Moments(Described):
 
         It ignores input directions with at most `floor` of the largest variance.
         """
+        check_rank(rank)
         scales, axes = self._scales(floor), self.spectrum[1]
         u, s, vt = np.linalg.svd(self.cross @ axes * scales, full_matrices=False)
         return (u[:, :rank] * s[:rank]) @ (vt[:rank] * scales) @ axes.T

@@ -76,6 +76,11 @@ def follow(
     return Course(method, np.maximum(loss, 0), strengths, test_loss, *moves, complete)
 
 
+def steps_needed(problem: Problem, rate: float, stable: float) -> int:
+    """The length of a forecast that is given none."""
+    return len(follow(problem, rate, most_steps(problem), stable, learned(problem)).loss) - 1
+
+
 def learned(problem: Problem) -> Goal:
     """The goal of a run of no set length: that every mode is within about 1% of its end."""
     if (shares := decay.final_shares(problem)) is not None and not decay.coupling(problem):
@@ -92,7 +97,7 @@ def learned_loss(problem: Problem) -> float:
 
 
 def most_steps(problem: Problem) -> int:
-    """The length of a forecast that is given none, unless it ends sooner."""
+    """The most steps of a forecast that is given no length."""
     most = automatic_steps(problem.widths, None if problem.one_map else len(problem.data))
     spent = problem.schedule and problem.schedule.spent
     return min(most, spent or most)

@@ -30,7 +30,7 @@ from glasswork.depth.networks.parameters import Biases, starting_network
 from glasswork.depth.networks.schedules import Factor, as_schedule
 from glasswork.depth.results.curves import MAX_RECORD
 from glasswork.depth.results.generalisation import on_unseen_cells
-from glasswork.depth.results.network import data_settings, start_settings
+from glasswork.depth.results.network import GIVEN, data_settings, start_settings
 
 
 def predict(
@@ -173,7 +173,7 @@ def forecast_of(
         initial=problem.start.weights,
         weights=final.weights,
         biases=list(final.biases),
-        settings=data_settings(data) | (origin or {"init": "given weights"}) | problem.settings(),
+        settings=data_settings(data) | (origin or {"init": GIVEN}) | problem.settings(),
         notes=notes,
         failures=[] if complete or steps is not None else [_unfinished(problem, course, least)],
         method=course.method.name,

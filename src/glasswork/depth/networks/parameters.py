@@ -77,7 +77,7 @@ def starting_network(
         matrices = (start or Init()).weights(data)
     else:
         matrices = as_weights(start, (data.x.shape[1], data.y.shape[1]))
-    return Parameters(matrices, _starting_biases(biases, matrices)), activation or "linear"
+    return Parameters(matrices, as_biases(biases, matrices)), activation or "linear"
 
 
 def linear_network(data: Dataset, start: Start, biases: Biases = False) -> Parameters:
@@ -90,7 +90,8 @@ def linear_network(data: Dataset, start: Start, biases: Biases = False) -> Param
     return starting_network(data, start, biases)[0]
 
 
-def _starting_biases(biases: Biases, weights: Weights) -> list[Float[np.ndarray, " out"]]:
+def as_biases(biases: Biases, weights: Weights) -> list[Float[np.ndarray, " out"]]:
+    """A float64 copy of biases that fit these weights. True gives zeros, and False none."""
     if biases is None or isinstance(biases, bool | np.bool_):
         return [np.zeros(len(layer)) for layer in weights if biases]
     given = list(biases) if isinstance(biases, Iterable) else [biases]

@@ -127,7 +127,7 @@ class Rule:
             )
 
         def free(hidden: Array) -> Array:
-            return self._response(_drive(weights, biases, -1, hidden))
+            return self._response(_preactivation(weights, biases, -1, hidden))
 
         minus = self._settle(weights, biases, layers, free)
         plus = self._settle(weights, biases, minus, lambda h: np.where(np.isnan(y), free(h), y))
@@ -147,7 +147,8 @@ class Rule:
             before = list(layers)
             for i in range(len(weights) - 1, 0, -1):
                 top_down = self.feedback * layers[i + 1] @ weights[i]
-                layers[i] = activate(_drive(weights, biases, i - 1, layers[i - 1]) + top_down)
+                bottom_up = _preactivation(weights, biases, i - 1, layers[i - 1])
+                layers[i] = activate(bottom_up + top_down)
             layers[-1] = output(layers[-2])
             moves = zip(layers[1:], before[1:], strict=True)
             if all(np.abs(a - b).max() <= tolerance * np.abs(a).max() for a, b in moves):
@@ -161,14 +162,9 @@ class Unsettled(InputError):
     """GeneRec's weights have grown too large for its feedback."""
 
 
-def _drive(
-    weights: Weights,
-    biases: Sequence[Float[np.ndarray, " out"]],
-    number: int,
-    below: Float[np.ndarray, "rows in"],
-) -> Float[np.ndarray, "rows out"]:
-    drive = below @ weights[number].T
-    return drive + biases[number] if len(biases) else drive
+def _preactivation(weights: Weights, biases: Sequence[Array], number: int, below: Array) -> Array:
+    weighted = below @ weights[number].T
+    return weighted + biases[number] if len(biases) else weighted
 
 
 def _log_softmax(outputs: Float[np.ndarray, "rows targets"]) -> Float[np.ndarray, "rows targets"]:

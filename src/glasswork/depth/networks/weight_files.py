@@ -14,7 +14,7 @@ from glasswork.core.saving import SEAL, check_file, write_file
 from glasswork.core.settings import check_choice
 from glasswork.depth.data.arrays import Array, read_npz
 from glasswork.depth.networks.models import LoadedWeights, Model, from_named
-from glasswork.depth.networks.parameters import ACTIVATIONS
+from glasswork.depth.networks.parameters import ACTIVATIONS, as_biases
 from glasswork.depth.networks.weights import MAX_WEIGHTS, Weights, as_weights
 
 _TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2", "BOOL": "?"}
@@ -53,11 +53,9 @@ def save_weights(
     check_new(path, overwrite=overwrite)
     check_choice("activation", activation, ACTIVATIONS)
     metadata = {"seal": SEAL} | ({} if activation == "linear" else {"activation": activation})
-    named = {f"{i}.weight": layer for i, layer in enumerate(as_weights(weights))}
-    named |= {
-        f"{i}.bias": np.array(bias, float)
-        for i, bias in enumerate(() if biases is None else biases)
-    }
+    layers = as_weights(weights)
+    named = {f"{i}.weight": layer for i, layer in enumerate(layers)}
+    named |= {f"{i}.bias": bias for i, bias in enumerate(as_biases(biases, layers))}
     write_file(path, safetensors.numpy.save(named, metadata=metadata), overwrite=overwrite)
 
 

@@ -13,7 +13,7 @@ from glasswork.core.runs import Run, plain
 from glasswork.depth.data.arrays import Array
 from glasswork.depth.data.modes import Modes
 from glasswork.depth.results import tables
-from glasswork.depth.results.storage import Packed, holds, pack
+from glasswork.depth.results.storage import Packed, holds
 
 if TYPE_CHECKING:
     from jaxtyping import Bool, Float, Int
@@ -138,17 +138,10 @@ class Curves(Packed):
         }
 
     def _run(self, settings: Mapping[str, Any], seed: int | None, **metrics: object) -> Run:
-        data, arrays = pack(self)
         headline = {"final_loss": self.loss[-1], "half_times": self.half_times}
-        return Run(
-            self.KIND,
-            settings={**self.settings, **settings, "steps": self.steps[-1]},
-            seed=seed,
-            metrics=headline | self._test_metrics() | metrics,
-            data=data,
-            arrays=arrays,
-            attachments=self._exports(),
-        )
+        settings = {**self.settings, **settings, "steps": self.steps[-1]}
+        metrics = headline | self._test_metrics() | metrics
+        return self._packed(settings, seed, metrics, self._exports())
 
 
 def half_times(

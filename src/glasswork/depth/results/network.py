@@ -21,6 +21,8 @@ from glasswork.depth.results.tables import network_text
 if TYPE_CHECKING:
     from jaxtyping import Bool, Float, Int
 
+GIVEN = "given weights"
+
 
 @attrs.frozen(eq=False, kw_only=True, repr=False)
 class NetworkCurves(Curves):
@@ -63,7 +65,7 @@ class NetworkCurves(Curves):
     def never(self) -> Bool[np.ndarray, " modes"]:
         """Which modes are known not to reach their half-time in any number of steps."""
         if self.final_shares is None:
-            return np.zeros(len(self.modes), bool)
+            return super().never
         first = self.strengths[0] / self.modes.s
         short = (self.final_shares - halfway(first)) * (1 - first) < 0
         return np.isnan(self.half_times) & short
@@ -126,6 +128,6 @@ def data_settings(data: Dataset) -> dict[str, Any]:
 def start_settings(start: Start) -> dict[str, Any]:
     """The settings of the initial weights, as they are stored."""
     if not (start is None or isinstance(start, Init)):
-        return {"init": "given weights"}
+        return {"init": GIVEN}
     recipe = attrs.asdict(start or Init())
     return {"init": recipe.pop("kind"), **recipe}

@@ -21,7 +21,7 @@ def holds(*classes: type) -> dict[str, Any]:
     return {"classes": classes}
 
 
-def pack(result: Any, prefix: str = "") -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+def _pack(result: Any, prefix: str = "") -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     """Split an attrs object into JSON data and named arrays."""
     data: dict[str, Any] = {}
     arrays: dict[str, np.ndarray] = {}
@@ -32,21 +32,21 @@ def pack(result: Any, prefix: str = "") -> tuple[dict[str, Any], dict[str, np.nd
         elif isinstance(value, list) and value and isinstance(value[0], np.ndarray):
             arrays |= {f"{name}.{i}.{_LAYER_KEYS[a.ndim]}": a for i, a in enumerate(value)}
         elif isinstance(value, list) and "classes" in field.metadata:
-            parts = [pack(item, f"{name}.{i}.") for i, item in enumerate(value)]
+            parts = [_pack(item, f"{name}.{i}.") for i, item in enumerate(value)]
             data[field.name] = [part for part, _ in parts]
             arrays |= {key: array for _, inner in parts for key, array in inner.items()}
         elif attrs.has(type(value)):
-            data[field.name], inner = pack(value, f"{name}.")
+            data[field.name], inner = _pack(value, f"{name}.")
             arrays |= inner
         else:
             data[field.name] = value
     return data, arrays
 
 
-def unpack(
+def _unpack(
     cls: type[T], data: Mapping[str, Any], arrays: Mapping[str, np.ndarray], prefix: str = ""
 ) -> T:
-    """Undo `pack`."""
+    """Undo `_pack`."""
     values: dict[str, Any] = {}
     for field in attrs.fields(cls):  # type: ignore[arg-type]
         name, value = prefix + field.name, data.get(field.name)
@@ -54,10 +54,10 @@ def unpack(
             values[field.name] = arrays[name]
         elif isinstance(value, list) and (classes := field.metadata.get("classes")):
             items = enumerate(value)
-            values[field.name] = [unpack(classes[0], v, arrays, f"{name}.{i}.") for i, v in items]
+            values[field.name] = [_unpack(classes[0], v, arrays, f"{name}.{i}.") for i, v in items]
         elif value and (classes := field.metadata.get("classes")):
             inner = max(classes, key=lambda each: len(value.keys() & attrs.fields_dict(each)))
-            values[field.name] = unpack(inner, value, arrays, f"{name}.")
+            values[field.name] = _unpack(inner, value, arrays, f"{name}.")
         elif field.name in data:
             values[field.name] = value
         elif layers := _layers(arrays, name):
@@ -74,11 +74,20 @@ def _layers(arrays: Mapping[str, np.ndarray], name: str) -> list[np.ndarray]:
 
 
 class Packed(Result):
-    """A result whose run holds what `pack` makes of it."""
+    """A result whose run holds its fields."""
 
     __slots__ = ()
 
     @classmethod
     def from_run(cls, run: Run) -> Self:
         """The inverse of `to_run`."""
-        return unpack(cls, run.data, run.arrays)
+        return _unpack(cls, run.data, run.arrays)
+
+    def _packed(
+        self,
+        settings: Mapping[str, Any],
+        seed: int | None,
+        metrics: Mapping[str, Any],
+        exports: Mapping[str, bytes],
+    ) -> Run:
+        return Run(self.KIND, settings, seed, metrics, *_pack(self), exports)

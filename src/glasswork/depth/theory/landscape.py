@@ -15,7 +15,7 @@ import attrs
 import numpy as np
 
 from glasswork.core.results import Summary
-from glasswork.depth.data.arrays import check_count
+from glasswork.depth.data.arrays import check_rank
 from glasswork.depth.data.dataset import Dataset, check_complete
 from glasswork.depth.data.described import Described
 
@@ -72,8 +72,7 @@ def fixed_points(data: Dataset, *, rank: int | None = None) -> Iterator[FixedPoi
     check_complete(data, "this closed form")
     moments = data.moments
     gains, whitener = moments.explained, moments._whitener()
-    if rank is not None:
-        check_count("the rank", rank)
+    check_rank(rank)
     u, s, vt = np.linalg.svd(moments.cross @ whitener, full_matrices=False)
     readers = vt @ whitener
     most = len(gains[:rank])

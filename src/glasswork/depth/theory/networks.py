@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from glasswork.core.errors import GlassworkError, InputError
-from glasswork.depth.data.arrays import Array, check_count, check_positive
+from glasswork.depth.data.arrays import Array, check_count, check_positive, check_rank
 from glasswork.depth.data.dataset import Dataset, check_complete
 from glasswork.depth.methods.shallow import Shallow
 from glasswork.depth.networks.initialisation import Start
@@ -139,6 +139,7 @@ def hidden_similarity(
         [[2.0, 0.0], [0.0, 1.0]]
     """
     check_complete(data, "this closed form")
+    check_rank(rank)
     s, v = data.modes.s[:rank], data.modes.v[:, :rank]
     return (v * s / _white_variance(data)) @ v.T
 

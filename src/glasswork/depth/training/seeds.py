@@ -22,7 +22,7 @@ from glasswork.depth.forecasting.prediction import predict
 from glasswork.depth.networks.initialisation import Init, Start
 from glasswork.depth.results import tables
 from glasswork.depth.results.network import assumption_facts
-from glasswork.depth.results.storage import Packed, holds, pack
+from glasswork.depth.results.storage import Packed, holds
 from glasswork.depth.training.simulating import simulate
 from glasswork.depth.training.simulation import Simulation
 
@@ -111,18 +111,12 @@ class Spread(Packed):
         return fields | dict(plain(own))
 
     def to_run(self) -> Run:
-        data, arrays = pack(self)
         first, by_seed = self.first.to_run(), zip(self.seeds, self.half_times, strict=True)
         figures = self._figures() | {f"seed_{seed}": times for seed, times in by_seed}
-        return Run(
-            self.KIND,
-            settings={**first.settings, "seeds": len(self.seeds)},
-            seed=self.seeds[0],
-            metrics={"half_times": figures["half_time"], "stages": len(self.stages)},
-            data=data,
-            arrays=arrays,
-            attachments={"modes.csv": tables.modes_csv(self.first.modes, figures)},
-        )
+        settings = {**first.settings, "seeds": len(self.seeds)}
+        metrics = {"half_times": figures["half_time"], "stages": len(self.stages)}
+        exports = {"modes.csv": tables.modes_csv(self.first.modes, figures)}
+        return self._packed(settings, self.seeds[0], metrics, exports)
 
     def _order(self) -> np.ndarray:
         """By the number of modes that always come earlier, and then by the mean half-time."""

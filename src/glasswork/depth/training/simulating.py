@@ -17,7 +17,7 @@ from glasswork.depth.data.modes import Modes
 from glasswork.depth.data.strengths import check_modes
 from glasswork.depth.forecasting import stability
 from glasswork.depth.forecasting.assumptions import check_assumptions, tie_notes
-from glasswork.depth.forecasting.course import follow, learned, learned_loss, most_steps
+from glasswork.depth.forecasting.course import learned_loss, steps_needed
 from glasswork.depth.forecasting.endings import way_on
 from glasswork.depth.forecasting.forecast import Forecast
 from glasswork.depth.forecasting.prediction import check_run, forecast_of
@@ -115,14 +115,13 @@ def simulate(
     forecast, gated, notes = _forecasts(trainer, rate, length)
     exact = forecast if rule == Rule() and batch is None else None
     records, moves = outcome.records, [r for r in outcome.records if r.changes is not None]
-    loss = np.array([record.loss for record in records])
     last, best = predictor(outcome.final), predictor(outcome.best)
     return Simulation(
         modes=problem.meter.modes,
         rate=rate,
         optimizer=chosen,
         steps=np.array([record.step for record in records]),
-        loss=loss,
+        loss=np.array([record.loss for record in records]),
         strengths=np.array([record.strengths for record in records]),
         change_steps=np.array([record.step for record in moves]),
         changes=np.array([record.changes for record in moves]),
@@ -134,7 +133,7 @@ def simulate(
         assumptions=_assumptions(trainer, rate),
         notes=notes,
         failures=_surged(trainer, records)
-        or (_unfinished(trainer, loss, length) if steps is None else []),
+        or (_unfinished(trainer, records) if steps is None else []),
         rule=rule,
         batch=batch,
         seed=seed,
@@ -149,6 +148,8 @@ def _network_and_rule(
     data: Dataset, weights: Start, biases: Biases, activation: str | None, rule: Rule | None
 ) -> tuple[Parameters, Rule]:
     """A rule is linear by default, so that does not name the activation of a user's weights."""
+    if not isinstance(rule, Rule | None):
+        raise InputError('give the rule as a Rule, as in rule=depth.Rule("agrel")')
     ruled = rule.activation if rule and rule.activation != "linear" else None
     start, units = starting_network(data, weights, biases, activation or ruled)
     if rule and rule.activation != units and (ruled or not activation):
@@ -218,9 +219,7 @@ def _automatic_steps(trainer: Trainer, rate: float) -> int:
     if most <= 200 or rate > trainer.stable_rate:
         return min(most, 1000)
     linear = attrs.evolve(problem, test=None)
-    needed = (
-        len(follow(linear, rate, most_steps(linear), trainer.stable_rate, learned(linear)).loss) - 1
-    )
+    needed = steps_needed(linear, rate, trainer.stable_rate)
     if rule.activation == "relu":
         return min(most, max(4 * needed, _UNFORESEEN_STEPS))
     return min(most, needed if rule == Rule() else 4 * needed)
@@ -237,13 +236,17 @@ def _surged(trainer: Trainer, records: Sequence[Record]) -> list[str]:
     ]
 
 
-def _unfinished(trainer: Trainer, loss: np.ndarray, steps: int) -> list[str]:
-    """Say so if the loss is above its least value or, where that is unknown, still falls."""
-    problem, goal = trainer.problem, learned_loss(trainer.problem)
-    if trainer.rule == Rule() and problem.one_map and not problem.optimizer.weight_decay:
-        unfinished = loss.min() > goal * (1 + 1e-6)
+def _unfinished(trainer: Trainer, records: Sequence[Record]) -> list[str]:
+    """Say so if the loss is above its least value or, where that is unknown, may yet fall."""
+    problem, last = trainer.problem, records[-1]
+    loss, decay = np.array([record.loss for record in records]), problem.optimizer.weight_decay
+    if trainer.rule == Rule() and problem.one_map and not decay:
+        unfinished = loss.min() > learned_loss(problem) * (1 + 1e-6)
     else:
         fall = loss[-1 - len(loss) // 10] - loss[-1]
+        waiting = last.strengths < problem.meter.modes.s / 2
+        on_plateau = waiting.any() if min(problem.widths) >= len(waiting) else waiting.all()
         unfinished = fall > max(_STILL_FALLING * loss[-1], 1e-5 * loss[0])
-    note = f"Learning is not complete after {steps:,} steps; {way_on(problem, steps)}."
+        unfinished |= on_plateau and not decay
+    note = f"Learning is not complete after {last.step:,} steps; {way_on(problem, last.step)}."
     return [note] if unfinished else []
