@@ -9,7 +9,8 @@ from numpy.testing import assert_allclose
 
 from glasswork import InputError, lmdp
 from glasswork.report.canvas import canvas, png
-from glasswork.report.lmdp import draw_plan, figures
+from glasswork.report.lmdp import figures
+from glasswork.report.lmdp.plans import draw_plan
 from oracles import lmdp as oracle
 
 

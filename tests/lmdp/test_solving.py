@@ -1,5 +1,6 @@
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import pairwise
 
 import attrs
@@ -231,3 +232,35 @@ def test_value_iteration_with_chance():
     assert_allclose(lmdp.value_iteration(mdp, discount=0.5).cost_to_go, [1.1, 0, 2], atol=1e-7)
     with pytest.raises(GlassworkError, match="not settled after 3"):
         lmdp.value_iteration(mdp, max_sweeps=3)
+
+
+def test_value_iteration_does_not_circle_where_moves_are_free():
+    free = lmdp.MDP.from_world(lmdp.maze("S..G", step_cost=0), "G")
+    assert lmdp.value_iteration(free).actions.tolist() == [1, 2, 3, -1]
+    loop = lmdp.MDP.from_world(lmdp.graph([("a", "a", 1, 0), ("a", "g", 1, 5)]), "g")
+    with pytest.raises(InputError, match="circle for ever"):
+        lmdp.value_iteration(loop)
+    assert lmdp.value_iteration(loop, discount=0.9).cost_to_go.tolist() == [0, 0]
+
+
+@pytest.mark.parametrize("seed", [-1, 1.5])
+def test_every_seed_is_checked(seed):
+    world, paths = lmdp.maze("A.S.B"), [["S", "3,0", "B"]] * 10
+    fit = lmdp.fit(world, paths, terms=["goals"], history=0, bootstrap=0, nulls=0)
+    for call in (
+        partial(lmdp.solve(world, "A").sample, "S"),
+        partial(lmdp.learn, world, ["A"]),
+        partial(lmdp.discover_subtasks, world, 2),
+        partial(lmdp.discover_subtasks(world, 2).learn, "A", steps=10),
+        partial(lmdp.fit, world, paths),
+        partial(lmdp.recover, fit),
+    ):
+        with pytest.raises(InputError, match="the seed"):
+            call(seed=seed)
+
+
+def test_a_goal_past_the_last_is_refused():
+    world = lmdp.maze("A.S.B")
+    assert len(list(lmdp.solve_basis(world, ["A", "B"]))) == 2
+    with pytest.raises(InputError, match="unknown task"):
+        lmdp.reason(world, ["A", "B"], start="S").actor(2)

@@ -68,7 +68,7 @@ def goals(
         found = lmdp.calibrate_goals(seen, wanted)
         basis, seen = found.basis, found.paths
         calibrated = {"step_cost": found.step_cost, "p_value": found.p_value}
-        unseen = {key: arrive(paths, [basis._tasks.boundary]) for key, paths in unseen.items()}
+        unseen = {key: arrive(paths, basis._tasks.boundary) for key, paths in unseen.items()}
     else:
         together = fit == "blend" if shared is None else shared
         basis = lmdp.solve_basis(world, wanted or [], shared=together)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
-from glasswork.cli.lmdp.options import PathOptions, WorldOptions
+from glasswork.cli.lmdp.options import HeldOut, PathOptions, WorldOptions
 from glasswork.cli.options import option
 from glasswork.core.errors import InputError, quote
 
@@ -32,9 +32,7 @@ class Observations(NamedTuple):
     origin: Annotated[
         str | None, option("X,Y", "For tracks, WORLD's top left corner. [default: 0,0]")
     ] = None
-    held_out: Annotated[
-        Path | None, option("FILE", "Also give the log-likelihood of these paths.")
-    ] = None
+    held_out: HeldOut = None
 
     def read(
         self,
@@ -42,7 +40,8 @@ class Observations(NamedTuple):
         reading: PathOptions,
         goals: Any,
         by: Sequence[str] = (),
-        **physics: float,
+        slip: float = 0.0,
+        discount: float = 1.0,
     ) -> tuple["World", Groups, Groups]:
         """The world, the paths and the held-out paths, for each combination of names in `by`."""
         from glasswork.lmdp.readers import read_groups
@@ -53,19 +52,11 @@ class Observations(NamedTuple):
         if self.cell_size is None:
             if self.paths is None or self.origin:
                 raise InputError("give WORLD and PATHS; or for tracks, a table and --cell-size")
-            world = source.open(**physics)
+            world = source.open(slip, discount)
             seen = read_groups(self.paths, world, by, **columns)
-            return (
-                world,
-                seen,
-                read_groups(self.held_out, world, by, **columns) if self.held_out else {},
-            )
-        if (
-            source.step_cost != 1
-            or source.stay
-            or physics.get("slip")
-            or physics.get("discount", 1) != 1
-        ):
+            unseen = read_groups(self.held_out, world, by, **columns) if self.held_out else {}
+            return world, seen, unseen
+        if source.step_cost != 1 or source.stay or slip or discount != 1:
             raise InputError(
                 "tracks set their own step cost; drop --step-cost, --stay, --slip and --discount"
             )

@@ -1,7 +1,7 @@
 """The joint posterior over an agent's desires and initial belief (Baker et al., 2017)."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations_with_replacement, pairwise, product
 from typing import Any, NamedTuple
 
@@ -121,7 +121,7 @@ def _hypotheses(scene: Scene, resolution: int, doubt: float, sure: bool) -> tupl
 
 
 def _each(what: str, given: Any, paths: Paths) -> list[Any]:
-    if given is None or isinstance(given, str | bool):
+    if isinstance(given, str) or not isinstance(given, Collection):
         return [given] * len(paths)
     if isinstance(given, Mapping) or len(given) != len(paths):
         raise InputError(f"give one value of {what}, or a list with one for each path")

@@ -50,22 +50,22 @@ class Beliefs(Tabular):
     @property
     def desires(self) -> list[Float[np.ndarray, "visited things"]]:
         """For each path, the agent's reward for each thing."""
-        return np.split(self._means[0], self.paths.bounds[1:-1])
+        return self.paths._split(self._means[0])
 
     @property
     def initial_beliefs(self) -> list[Float[np.ndarray, "visited worlds"]]:
         """For each path, the probability that the agent gave each world before it saw anything."""
-        return np.split(self._means[1], self.paths.bounds[1:-1])
+        return self.paths._split(self._means[1])
 
     @property
     def current_beliefs(self) -> list[Float[np.ndarray, "visited worlds"]]:
         """For each path, the probability that the agent gives each world by now."""
-        return np.split(self._means[2], self.paths.bounds[1:-1])
+        return self.paths._split(self._means[2])
 
     @property
     def actual(self) -> list[Float[np.ndarray, "visited worlds"]]:
         """For each path, the observer's own probability for each world."""
-        return np.split(self._means[3], self.paths.bounds[1:-1])
+        return self.paths._split(self._means[3])
 
     def fields(self) -> dict[str, Any]:
         episodes = self.paths.episodes
@@ -105,6 +105,6 @@ class Beliefs(Tabular):
             {}, ["episode", "log_likelihood"], [self.paths.episodes, self.log_likelihoods]
         )
         return {
-            "episodes": beside(ends, names, means[self.paths.bounds[1:] - 1].T),
+            "episodes": beside(ends, names, means[self.paths._last_rows].T),
             "steps": beside(self.paths.columns(), names, means.T),
         }

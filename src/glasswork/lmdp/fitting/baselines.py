@@ -20,7 +20,7 @@ def chains(paths: Paths, training: Mask, most: int) -> list[tuple[Floats, int]]:
     is smoothed towards the one below, as strongly as leave-one-out prediction prefers.
     """
     at, world = paths.departures, paths.world
-    path = np.repeat(np.arange(len(paths)), np.diff(paths.bounds) - 1)
+    path = paths._path_of_step
     seen = training[path]
     context: Ints = np.zeros(len(at), np.int64)
     chance = left_out = world.passive.data[paths.moves]

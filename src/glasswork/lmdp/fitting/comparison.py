@@ -16,7 +16,7 @@ from glasswork.lmdp.fitting.inputs import Features, Grouped
 from glasswork.lmdp.fitting.models import Model
 from glasswork.lmdp.fitting.result import Fit
 from glasswork.lmdp.fitting.selection import Search, highest, simplest
-from glasswork.lmdp.numerics.arrays import Floats, Ints, check_count
+from glasswork.lmdp.numerics.arrays import Floats, Ints, check_count, check_seed
 from glasswork.lmdp.worlds.paths import Paths, joined
 from glasswork.lmdp.worlds.tasks import Goals
 from glasswork.lmdp.worlds.world import World
@@ -81,15 +81,11 @@ def fit(
     check_limit("the number of moves in a fitted world", len(world.cost), histories.MAX_MOVES)
     if not world.cost.any() or world.cost.min() < 0:
         raise InputError("a fit scales the world's costs: none may be negative, and not all 0")
-    counts = (
-        ("the length of a history", history, 0, MAX_HISTORY),
-        ("the number of folds", folds, 2, MAX_FOLDS),
-        ("the number of resamples", bootstrap, 2 * bool(bootstrap), MAX_RESAMPLES),
-        ("the number of nulls", nulls, 0, MAX_RESAMPLES),
-    )
-    for what, count, least, most in counts:
-        check_count(what, count, least)
-        check_limit(what, count, most)
+    check_count("the length of a history", history, 0, MAX_HISTORY)
+    check_count("the number of folds", folds, 2, MAX_FOLDS)
+    check_count("the number of resamples", bootstrap, 2 * bool(bootstrap), MAX_RESAMPLES)
+    check_count("the number of nulls", nulls, 0, MAX_RESAMPLES)
+    check_seed(seed)
     arena = Arena(world, inputs.as_features(world, features))
     settings = {"terms": inputs.as_terms(terms, history, arena.features), "history": history}
     settings |= {"folds": folds, "bootstrap": bootstrap, "nulls": nulls, "seed": seed}

@@ -30,8 +30,8 @@ class Histories(NamedTuple):
         if len(self.contexts) == 1:
             return paths.moves
         rank = paths.moves - paths.world.passive.indptr[paths.visited[paths.departures]]
-        first, steps = paths.bounds[:-1] - np.arange(len(paths)), np.diff(paths.bounds) - 1
-        node, moves = paths.visited[paths.bounds[:-1]].astype(np.int64), np.empty_like(rank)
+        first, steps = paths.bounds[:-1] - np.arange(len(paths)), paths._lengths
+        node, moves = paths._starts.astype(np.int64), np.empty_like(rank)
         for step in range(steps.max()):
             going = steps > step
             at = first[going] + step

@@ -15,7 +15,7 @@ from glasswork.lmdp.fitting.models import TERMS
 from glasswork.lmdp.numerics.arrays import Floats, Ints, check_count, real_array
 from glasswork.lmdp.worlds.columns import spare_columns
 from glasswork.lmdp.worlds.edges import MAX_FEATURES
-from glasswork.lmdp.worlds.paths import Observed, Paths, as_paths
+from glasswork.lmdp.worlds.paths import Observed, Paths, as_paths, from_lists
 from glasswork.lmdp.worlds.tasks import Goals, as_tasks
 from glasswork.lmdp.worlds.visits import place_columns, states_in
 from glasswork.lmdp.worlds.world import World
@@ -97,8 +97,7 @@ def as_units(world: World, given: Grouped | None) -> dict[Unit, Paths]:
     """Check the paths of each subject in each condition."""
     if not isinstance(given, Mapping):
         return {} if given is None else {Unit(): as_paths(world, given)}
-    check_count("the number of subjects", len(given))
-    check_limit("the number of subjects", len(given), MAX_SUBJECTS)
+    check_count("the number of subjects", len(given), most=MAX_SUBJECTS)
     found = {}
     for key, paths in given.items():
         paired = isinstance(key, tuple) and len(key) == 2
@@ -128,19 +127,15 @@ def about(unit: Unit) -> Iterator[None]:
 
 def pieces(paths: Paths) -> Paths:
     """The paths that have a step. While there are too few, the longest is cut in half."""
-    spans = np.stack([paths.bounds[:-1], paths.bounds[1:] - 1], axis=1).tolist()
-    spans = [(first, last) for first, last in spans if last > first]
-    while len(spans) < ENOUGH_PATHS:
-        first, last = max(spans, key=lambda span: span[1] - span[0])
-        if last - first < 2 * _SHORTEST_PIECE:
+    parts = [path for path in paths._split(paths.visited) if len(path) > 1]
+    while len(parts) < ENOUGH_PATHS:
+        at = int(np.argmax([*map(len, parts)]))
+        if (middle := (len(parts[at]) - 1) // 2) < _SHORTEST_PIECE:
             break
-        at, middle = spans.index((first, last)), (first + last) // 2
-        spans[at : at + 1] = (first, middle), (middle, last)
-    if len(spans) < 2:
+        parts[at : at + 1] = parts[at][: middle + 1], parts[at][middle:]
+    if len(parts) < 2:
         raise InputError(
             f"cross-validation needs two paths, or one of {2 * _SHORTEST_PIECE} steps; for less, "
             "use `lmdp goals`"
         )
-    visited = np.concatenate([paths.visited[first : last + 1] for first, last in spans])
-    bounds = np.cumsum([0, *(last + 1 - first for first, last in spans)])
-    return Paths(paths.world, visited, bounds, [*map(str, range(len(spans)))])
+    return from_lists(paths.world, parts)

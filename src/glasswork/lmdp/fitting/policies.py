@@ -13,6 +13,7 @@ from glasswork.core.jit import jit
 from glasswork.lmdp.fitting.histories import Histories
 from glasswork.lmdp.numerics import green
 from glasswork.lmdp.numerics.arrays import Floats, Ints
+from glasswork.lmdp.numerics.chance import search_back
 from glasswork.lmdp.numerics.green import SMALLEST, Green
 
 
@@ -41,25 +42,13 @@ def tasks(graph: Histories, goals: Sequence[Ints]) -> Tasks:
     ends = [np.flatnonzero((graph.state[:, None] == goal).any(axis=1)) for goal in goals]
     entering = np.argsort(graph.targets)
     starts = np.searchsorted(graph.targets[entering], np.arange(len(graph.state) + 1))
-    columns = [_upstream(starts, graph.sources[entering], nodes) for nodes in ends]
-    active = np.stack([*columns, 1.0 * (np.diff(graph.indptr) > 0)], axis=1)
+    active, sources = np.zeros((len(graph.state), len(ends) + 1)), graph.sources[entering]
+    for k, nodes in enumerate(ends):
+        is_end = np.isin(np.arange(len(active)), nodes)
+        active[search_back(starts, sources, is_end, nodes)[0], k] = 1.0
+    active[:, -1] = np.diff(graph.indptr) > 0
     nodes, bounds = np.concatenate([np.empty(0, int), *ends]), np.cumsum([0, *map(len, ends)])
     return Tasks(graph.sources, graph.targets, nodes, bounds, active)
-
-
-@jit()
-def _upstream(starts: Ints, sources: Ints, ends: Ints) -> Floats:
-    """1 for each other node that can reach `ends`. The moves are grouped by their targets."""
-    found, waiting = np.zeros(len(starts) - 1), [np.int64(node) for node in ends]
-    while waiting:
-        node = waiting.pop()
-        for source in sources[starts[node] : starts[node + 1]]:
-            if not found[source]:
-                found[source] = 1.0
-                waiting.append(np.int64(source))
-    for end in ends:
-        found[end] = 0.0
-    return found
 
 
 @jit(fastmath={"contract", "reassoc"}, error_model="numpy")

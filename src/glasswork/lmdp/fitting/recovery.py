@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import numpy as np
 
-from glasswork.core.errors import InputError, check_limit
+from glasswork.core.errors import InputError
 from glasswork.core.progress import Progress, silent
 from glasswork.core.results import Summary
 from glasswork.core.runs import Run, plain
@@ -18,7 +18,7 @@ from glasswork.lmdp.fitting.comparison import Study
 from glasswork.lmdp.fitting.groups import Unit
 from glasswork.lmdp.fitting.result import Fit
 from glasswork.lmdp.fitting.simulation import simulate
-from glasswork.lmdp.numerics.arrays import check_count
+from glasswork.lmdp.numerics.arrays import check_count, check_seed
 from glasswork.lmdp.worlds.paths import Paths, joined
 from glasswork.lmdp.worlds.results import Columns, Tabular, from_records, listing, rounded
 
@@ -160,8 +160,8 @@ def recover(fit: Fit, *, runs: int = 20, seed: int = 0, progress: Progress = sil
         raise InputError("only a result of `lmdp fit` can be recovered, and this is not one")
     if fit._paths is None:
         raise InputError("this fit was saved without its paths, by version 0.1; fit them again")
-    check_count("the number of runs", runs)
-    check_limit("the number of runs", runs, MAX_RUNS)
+    check_count("the number of runs", runs, most=MAX_RUNS)
+    check_seed(seed)
     agent, random = fit._agent, np.random.default_rng(seed)
     choosing = Study(agent.arena, fit._candidates, {**fit.settings, "bootstrap": 0})
     search, subjects = choosing.search(fit._paths), _by_subject(fit)

@@ -275,7 +275,7 @@ def _screen(arena: Arena, paths: Paths) -> dict[str, Ints]:
     """The states with most weight as switching goals, among the most ended at and entered."""
     world = paths.world
     visits = np.bincount(paths.visited[paths.departures + 1], minlength=len(world))
-    ends = np.bincount(paths.visited[paths.bounds[1:] - 1], minlength=len(world))
+    ends = np.bincount(paths._ends, minlength=len(world))
     ranked = np.lexsort((-visits, -ends))[:_SCREENED_GOALS]
 
     def named(states: Iterable[int]) -> dict[str, Ints]:

@@ -14,7 +14,7 @@ _LONGEST = 20  # Times the longest observed path.
 
 def simulate(agent: Agent, x: Floats, like: Paths, random: np.random.Generator) -> Paths:
     """A path from the start of each of `like`. Without goals to end it, it is also as long."""
-    parameters, graph, lengths = agent.split(x), agent.graph, np.diff(like.bounds) - 1
+    parameters, graph, lengths = agent.split(x), agent.graph, like._lengths
     if (policy := agent.policy(parameters)) is None:
         raise InputError("under these parameters a cycle pays, so there is no policy to follow")
     rates, ground = agent.rates(parameters), agent.arena.tendencies[1]
@@ -27,7 +27,7 @@ def simulate(agent: Agent, x: Floats, like: Paths, random: np.random.Generator) 
         (policy.chances, agent.tasks.active, agent.draws(parameters), rates),
         ground,
         parameters.get("tendencies", np.zeros(0)),
-        like.visited[like.bounds[:-1]].astype(np.int64),
+        like._starts.astype(np.int64),
         lengths,
         random,
     )

@@ -35,7 +35,7 @@ def find_subtasks(
     ends = np.eye(len(goals), dtype=bool)
     tasks = Tasks(tuple(map(str, goals)), goals, np.where(ends, 0.0, -np.inf), ends)
     if steps is None:
-        z = np.stack([cheap._desirability(*tasks.task(k)) for k in range(len(goals))], axis=1)
+        z = tasks.solve(cheap)
     else:
         z = learn_from(passive_experience(cheap, seed), cheap, tasks, steps, progress=progress)[0]
     subtasks = factorise(np.exp(-wide.to_cost(z)) + _FLOOR, count)

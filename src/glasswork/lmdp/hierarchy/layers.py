@@ -24,7 +24,7 @@ from glasswork.lmdp.learning.zlearning import learn_from, passive_experience
 from glasswork.lmdp.numerics import wide
 from glasswork.lmdp.numerics.arrays import Floats, Ints, log, log_sum_rows
 from glasswork.lmdp.worlds.tasks import Tasks
-from glasswork.lmdp.worlds.world import World, weighted_world
+from glasswork.lmdp.worlds.world import World, log_solve, weighted_world
 
 
 @attrs.frozen(eq=False)
@@ -79,7 +79,7 @@ def until_subgoal(
     rewards = log(np.eye(len(boundary)))
     tasks = Tasks(tuple(map(str, boundary)), boundary, rewards, np.ones(rewards.shape, bool))
     if steps is None:
-        z = np.stack([split._desirability(*tasks.task(k)) for k in range(len(boundary))], axis=1)
+        z = tasks.solve(split)
     else:  # The same walk as a flat learner's, which goes on through the subgoals.
         walk, same = passive_experience(world, seed, goal), split._find_moves(*where)
         source = Experience(lambda *stretch: same[walk.moves(*stretch)], np.ones(len(same)))
@@ -91,10 +91,7 @@ def _with_sources(world: World, log_sources: Floats, stops: np.ndarray | bool) -
     """log z for z = M·z + b, where the moves that `stops` marks are left out of M."""
     if np.isneginf(log_sources).all():
         return log_sources
-    size, logs = len(world), np.where(stops, -np.inf, log(world.passive.data) - world.cost)
+    logs = np.where(stops, -np.inf, world._log_weights)
     spare = -np.expm1(log_sum_rows(logs, world.passive.indptr))
     scale = (log_sources - np.log(spare.clip(1e-12) / 2)).max()  # Then no cost is negative.
-    sources = np.append(world.sources, np.arange(size))
-    targets = np.append(world.targets, np.full(size, size))  # b is a move to one more state.
-    joined = weighted_world(size + 1, sources, targets, np.append(logs, log_sources - scale))
-    return scale - wide.to_cost(joined._desirability(np.array([size]), np.zeros(1))[:size])
+    return scale + log_solve(world.sources, world.targets, logs, log_sources - scale)

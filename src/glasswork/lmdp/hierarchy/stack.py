@@ -16,7 +16,7 @@ from glasswork.core.runs import Run, plain
 from glasswork.lmdp.hierarchy import discovery
 from glasswork.lmdp.hierarchy.layers import Layer, until_subgoal
 from glasswork.lmdp.numerics import wide
-from glasswork.lmdp.numerics.arrays import check_count
+from glasswork.lmdp.numerics.arrays import check_count, check_seed
 from glasswork.lmdp.planning.plans import Plan
 from glasswork.lmdp.worlds import storage
 from glasswork.lmdp.worlds.results import (
@@ -156,6 +156,7 @@ class Hierarchy(Tabular):
             >>> hierarchy.learn("333", steps=2000).path("111")[-1]
             '333'
         """
+        check_seed(seed)
         return self._plan(goal, start, steps, seed, rate)
 
     def fields(self) -> dict[str, Any]:
@@ -266,17 +267,17 @@ def discover_subtasks(
         array([ True,  True,  True, False, False, False])
     """
     world._need_linear("a hierarchy of subtasks")
+    check_seed(seed)
     if not len(world.cost) or world.cost.min() <= 0:
         raise InputError("a hierarchy needs moves, and step costs that are all above 0")
     counts = list(subtasks) if isinstance(subtasks, Sequence) else [subtasks]
     for count in counts or [0]:
-        check_count("the number of subtasks", count)
+        check_count("the number of subtasks", count, most=MAX_SUBTASKS)
     if any(below <= above for below, above in pairwise([len(world), *counts])):
         raise InputError(
             f"each layer needs fewer subtasks than the one below, and the first fewer than the "
             f"{len(world):,} states; {counts} does not fall"
         )
-    check_limit("the number of subtasks", counts[0], MAX_SUBTASKS)
     values = len(world) * discovery.basis_size(len(world), counts[0])
     check_limit("the number of states times goals in the basis", values, MAX_VALUES)
     if steps is not None:

@@ -53,14 +53,15 @@ def calibrate_goals(tracks: Paths, goals: Goals | None = None) -> Desires:
         tracks.world, _destinations(tracks, cells) if goals is None else goals, shared=False
     )
     ends = [tasks.task(k) for k in range(len(tasks.names))]
-    paths = arrive(tracks, (task.terminals for task in ends))
+    paths = arrive(tracks, np.concatenate([task.terminals for task in ends]))
     named = {
         name: {cells.name(state): float(reward) for state, reward in zip(*task, strict=True)}
         for name, task in zip(tasks.names, ends, strict=True)
     }
 
     def basis(log_cost: float) -> Basis:
-        return solve_basis(tracks.world._scaled(np.exp(log_cost)), named, shared=False)
+        scaled = tracks.world._with(cost=np.exp(log_cost) * tracks.world.cost)
+        return solve_basis(scaled, named, shared=False)
 
     def misfit(log_cost: float) -> float:
         scores = infer_goals(basis(log_cost), paths).log_likelihoods
@@ -71,7 +72,7 @@ def calibrate_goals(tracks: Paths, goals: Goals | None = None) -> Desires:
     near = _COSTS[[max(best - 1, 0), min(best + 1, len(_COSTS) - 1)]]
     found = scipy.optimize.minimize_scalar(loss, bounds=near, options={"xatol": 0.05}).x
     solved, by_name = basis(found), np.argsort(tracks.episodes)
-    moved = by_name[np.diff(tracks.bounds)[by_name] > 1]
+    moved = by_name[tracks._lengths[by_name] > 0]
     if goals is None:  # Each half of the tracks is tested on the places that the other suggests.
         halves = [tracks._subset(moved[k::2]) for k in range(2 * (len(moved) > 1))]
         tests = [
@@ -97,7 +98,7 @@ def _p_value(tests: Sequence[Desires], cells: Cells, visited: Ints) -> float:
             near |= np.abs(place - place[state]) < BESIDE
         middles = (paths.bounds[:-1] + paths.bounds[1:]) // 2
         late = np.arange(len(paths.visited)) >= middles[rows_of(paths.bounds)]
-        ended, share = near[paths.visited[paths.bounds[1:] - 1]], near[paths.visited[late]].mean()
+        ended, share = near[paths._ends], near[paths.visited[late]].mean()
         stopping = -ndtri(np.clip(bdtrc(ended.sum() - 1, len(paths), share), 1e-300, 0.99))
         scores += stopping, wandering.steering(test.basis, paths, test._beliefs, edges)
     return min(1.0, 2 * float(ndtr(-scores.max() / max(len(tests), 1) ** 0.5)))
@@ -124,10 +125,8 @@ def _loss(paths: Paths, basis: Callable[[float], Basis]) -> Callable[[float], fl
         return softmax(np.where(costs < 1e100, costs[paths.bounds[path]] - costs, -1e100), axis=1)
 
     plain = basis(0.0)
-    last = posterior(plain)[paths.bounds[1:] - 1]
-    last += np.array(
-        [np.isin(paths.visited[paths.bounds[1:] - 1], plain[k].goals) for k in range(len(plain))]
-    ).T
+    last = posterior(plain)[paths._last_rows]
+    last += np.array([np.isin(paths._ends, plain[k].goals) for k in range(len(plain))]).T
     doubt = 1 / (len(paths) + 2)  # Laplace's rule, so that few paths do not give certainty.
     labels = (1 - doubt) * np.eye(len(plain))[last.argmax(axis=1)] + doubt / len(plain)
     weights = labels[path] / lengths[path, None]
@@ -136,8 +135,8 @@ def _loss(paths: Paths, basis: Callable[[float], Basis]) -> Callable[[float], fl
 
 def _destinations(paths: Paths, cells: Cells) -> list[str]:
     """The middles of the crowds of the paths' ends, from the largest down."""
-    place, moved = cells.x + 1j * cells.y, np.diff(paths.bounds) > 1
-    states, counts = np.unique(paths.visited[paths.bounds[1:] - 1][moved], return_counts=True)
+    place, moved = cells.x + 1j * cells.y, paths._lengths > 0
+    states, counts = np.unique(paths._ends[moved], return_counts=True)
     seen, least, found = place[paths.visited], max(1, _LEAST_SHARE * moved.sum()), list[str]()
     ends, reach = place[states], _REACH * np.hypot(np.ptp(seen.real), np.ptp(seen.imag))
     while len(found) < _MOST_GOALS:

@@ -26,7 +26,7 @@ from glasswork.core.results import Summary
 from glasswork.core.runs import Run, plain
 from glasswork.core.settings import check_choice
 from glasswork.lmdp.inference import evidence, wandering
-from glasswork.lmdp.numerics.arrays import Floats, log, rows_of
+from glasswork.lmdp.numerics.arrays import Floats, log
 from glasswork.lmdp.planning.composition import Basis, Weights
 from glasswork.lmdp.worlds import storage
 from glasswork.lmdp.worlds.paths import Observed, Paths, as_paths
@@ -82,18 +82,18 @@ class Desires(Tabular):
 
         It takes for granted that the path has a goal. The last row knows that it stopped there.
         """
-        return np.split(self._followed[0], self.paths.bounds[1:-1])
+        return self.paths._split(self._followed[0])
 
     @property
     def hindsight(self) -> list[Float[np.ndarray, "visited tasks"]]:
         """Like `posteriors`, but given the whole path."""
-        return np.split(self._followed[2], self.paths.bounds[1:-1])
+        return self.paths._split(self._followed[2])
 
     @property
     def log_likelihoods(self) -> Float[np.ndarray, " paths"]:
         """The log probability of each path's steps, given its start."""
         steps = self._followed[1].copy()
-        steps[self.paths.bounds[1:] - 1] = 0.0
+        steps[self.paths._last_rows] = 0.0
         return np.add.reduceat(steps, self.paths.bounds[:-1])
 
     @cached_property
@@ -104,14 +104,14 @@ class Desires(Tabular):
         """
         if self._doubted:
             return np.ones(len(self.paths))
-        return wandering.aimless(self._odds, np.diff(self.paths.bounds) > 1, len(self.basis))
+        return wandering.aimless(self._odds, self.paths._lengths > 0, len(self.basis))
 
     @property
     def explained(self) -> bool:
         """Whether the goals explain most paths; for tracks, whether `p_value` is at most 0.01."""
         if self.p_value is not None:
             return not self._doubted
-        return bool(self.aimless[np.diff(self.paths.bounds) > 1].mean() <= 0.5)
+        return bool(self.aimless[self.paths._lengths > 0].mean() <= 0.5)
 
     @property
     def log_likelihood(self) -> float:
@@ -220,7 +220,7 @@ class Desires(Tabular):
         posterior, chance = evidence.follow_fixed(
             self._evidence, self.log_weights + self._offsets()
         )
-        ends = self.paths.bounds[1:] - 1
+        ends = self.paths._last_rows
         joint = np.nan_to_num(posterior[ends]) * np.exp(stops)
         total = joint.sum(axis=1) + 1e-300
         posterior, chance[ends] = np.nan_to_num(posterior), np.log(total)
@@ -246,7 +246,7 @@ class Desires(Tabular):
         return self.p_value is not None and self.p_value > _SIGNIFICANT
 
     def _tables(self) -> dict[str, Columns]:
-        last = self._followed[0][self.paths.bounds[1:] - 1] * (1 - self.aimless[:, None])
+        last = self._followed[0][self.paths._last_rows] * (1 - self.aimless[:, None])
         last, names = np.column_stack([last, self.aimless]), [*self.basis.names, "no goal"]
         episodes = {
             "episode": list(self.paths.episodes),
@@ -283,8 +283,8 @@ class Desires(Tabular):
         """How much better the goals predict the paths that some task could take."""
         paths, possible = self.paths, np.isfinite(self.log_likelihoods)
         chances = np.log(paths.world.passive.data[paths.moves])
-        chance = np.bincount(rows_of(paths.bounds)[paths.departures], chances, len(paths))
-        steps = max((np.diff(paths.bounds) - 1)[possible].sum(), 1)
+        chance = np.bincount(paths._path_of_step, chances, len(paths))
+        steps = max(paths._lengths[possible].sum(), 1)
         for name, gain, counting in (
             ("above chance", self.log_likelihoods - chance, ""),
             ("above aimless walkers", -self._odds, ", counting where paths stop"),
@@ -293,8 +293,8 @@ class Desires(Tabular):
 
     def _unexplained(self) -> Iterator[str]:
         """Where the paths without a goal end, and why no task could have taken some step."""
-        paths, strays = self.paths, (self.aimless > 0.5) & (np.diff(self.paths.bounds) > 1)
-        ends = np.bincount(paths.visited[paths.bounds[1:] - 1][strays], minlength=len(paths.world))
+        paths, strays = self.paths, (self.aimless > 0.5) & (self.paths._lengths > 0)
+        ends = np.bincount(paths._ends[strays], minlength=len(paths.world))
         ends[self.basis._tasks.boundary[self.basis._tasks.boundary < len(ends)]] = 0
         if ends.max() > max(3, strays.sum() / 5) and not self._doubted:
             yield (

@@ -253,7 +253,7 @@ def infer_physics(
         within = logits - log_sum_rows(logits, bounds)[rows]
         chances = guess.copy()
         chances[free] = np.maximum(share * np.exp(within), 1e-300)
-        return world._with_passive(chances), within
+        return world._with(passive=chances), within
 
     def loss(x: Floats) -> tuple[float, Floats]:
         trial, within = physics(x)

@@ -45,7 +45,7 @@ def odds(basis: Basis, paths: Paths, beliefs: Floats, log_likelihoods: Floats) -
     """
     passive, purposeful = _gains(basis, paths, beliefs)
     lead = np.log(paths.world.passive.data[paths.moves]) + passive - purposeful
-    return np.bincount(rows_of(paths.bounds)[paths.departures], lead, len(paths)) - log_likelihoods
+    return np.bincount(paths._path_of_step, lead, len(paths)) - log_likelihoods
 
 
 def aimless(log_odds: Floats, moved: Mask, tasks: int) -> Floats:
@@ -104,7 +104,7 @@ def _batches(basis: Basis, paths: Paths, beliefs: Floats, *, drift: bool) -> Ite
         predicted += beliefs[step, k] * np.exp(basis[k]._log_steps[options])
     predicted /= np.bincount(step, predicted).clip(1e-300)[step]
     log_chances = log(np.array([world.passive.data[options], predicted]))
-    path = rows_of(paths.bounds)[paths.departures]
+    path = paths._path_of_step
     age = paths.departures - paths.bounds[path]
     odd = (np.argsort(np.argsort(paths.episodes))[path] + age // _PIECE) % 2 == 1
     piece, (names, ground) = np.cumsum(age % _PIECE == 0), tendencies.survey(world)

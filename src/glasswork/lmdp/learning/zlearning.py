@@ -20,7 +20,7 @@ from glasswork.core.results import Listing, Summary
 from glasswork.core.runs import Run, plain
 from glasswork.lmdp.learning import experience, updates
 from glasswork.lmdp.numerics import wide
-from glasswork.lmdp.numerics.arrays import Floats, Ints, check_count, log, real_array
+from glasswork.lmdp.numerics.arrays import Floats, Ints, check_count, check_seed, log, real_array
 from glasswork.lmdp.planning.composition import Basis
 from glasswork.lmdp.worlds import storage
 from glasswork.lmdp.worlds.paths import Observed, as_paths
@@ -53,10 +53,9 @@ class Learned(Basis):
 
     def errors(self) -> Float[np.ndarray, " tasks"]:
         """For each task, the largest |learned − exact| cost-to-go; inf while any is unlearned."""
-        exact = (self.world._desirability(*self._tasks.task(k)) for k in range(len(self)))
+        exact = wide.to_cost(self._tasks.solve(self.world))
         with np.errstate(invalid="ignore"):  # Where both are inf, they agree.
-            gaps = [np.abs(self.cost_to_go[:, k] - wide.to_cost(z)) for k, z in enumerate(exact)]
-        return np.nanmax(gaps, axis=1)
+            return np.nanmax(np.abs(self.cost_to_go - exact), axis=0)
 
     def summary(self) -> Summary:
         known = np.isfinite(self.cost_to_go).sum(axis=0).tolist()
@@ -138,10 +137,10 @@ def learn(
         ['11', '21', '23', '33']
     """
     world._need_linear("z-learning")
+    check_seed(seed)
     tasks = as_tasks(world, goals, shared=shared)
     if (world.cost < 0).any():  # Raises if there is no finite solution to converge to.
-        for k in range(len(tasks.names)):
-            world._desirability(*tasks.task(k))
+        tasks.solve(world)
     if paths is None:
         source = experience.simulated(world, _model(world, tasks, rate).stops(), behaviour, seed)
     else:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from glasswork.core.errors import InputError, quote
+from glasswork.core.errors import InputError, check_limit, quote
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer]
@@ -45,7 +45,14 @@ def real_array(what: str, values: object) -> Floats:
         raise InputError(f"{what} must be real numbers, not {quote(values)}") from error
 
 
-def check_count(what: str, count: object, least: int = 1) -> None:
-    """Refuse anything but a whole number of at least `least`."""
+def check_count(what: str, count: object, least: int = 1, most: int | None = None) -> None:
+    """Refuse anything but a whole number from `least` to the limit `most`."""
     if not isinstance(count, int | np.integer) or count < least:
         raise InputError(f"{what} must be a whole number of at least {least}, not {count!r}")
+    if most is not None:
+        check_limit(what, int(count), most)
+
+
+def check_seed(seed: object) -> None:
+    """Refuse a seed that NumPy would."""
+    check_count("the seed", seed, 0)

@@ -63,7 +63,7 @@ def finite_states(moves: Moves, terminals: Ints, rewards: Floats) -> tuple[Ints,
     newly, goals = np.flatnonzero(lost), terminals[rewards > -np.inf].astype(np.int64)
     while True:
         _spread_loss(back.indptr, back.indices, ended, spare, lost, newly)
-        order, seen = _search_back(back.indptr, back.indices, ended | lost, goals)
+        order, seen = search_back(back.indptr, back.indices, ended | lost, goals)
         newly = np.flatnonzero(~seen)
         if not len(newly) or (moves.discount < 1).any():
             break
@@ -89,8 +89,11 @@ def _spread_loss(
 
 
 @jit()
-def _search_back(indptr: Ints, sources: Ints, seen: Mask, goals: Ints) -> tuple[Ints, Mask]:
-    """Breadth-first search against the moves, through states that are not yet `seen`."""
+def search_back(indptr: Ints, sources: Ints, seen: Mask, goals: Ints) -> tuple[Ints, Mask]:
+    """Breadth-first search against the moves, through states that are not yet `seen`.
+
+    Returns the states that it found, nearest first, and `seen` with those marked.
+    """
     queue = np.empty(len(seen), np.int64)
     queue[: len(goals)] = goals
     done, filled = 0, len(goals)

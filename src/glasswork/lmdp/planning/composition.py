@@ -99,7 +99,7 @@ class Basis(Tabular):
         return len(self.names)
 
     def __getitem__(self, task: str | int) -> Plan:
-        k = self._number(task)
+        k = self._number(task) if isinstance(task, str) else range(len(self))[task]
         return Plan(self.world, self._tasks.task(k), self._z[:, k].copy())
 
     @property
@@ -189,17 +189,15 @@ class Basis(Tabular):
         return {"cost_to_go": beside(states, self.names, self.cost_to_go.T)}
 
     def _number(self, task: str | int) -> int:
-        return (
-            range(len(self))[task] if isinstance(task, int | np.integer) else self._position(task)
-        )
-
-    def _position(self, name: str) -> int:
-        check_choice("task", name, self.names)
-        return self.names.index(name)
+        """A task's position, from its name or its position."""
+        if isinstance(task, int | np.integer) and -len(self) <= task < len(self):
+            return int(task) % len(self)
+        check_choice("task", task, self.names)
+        return self.names.index(task)
 
     def _weights(self, what: str, given: Weights) -> Floats:
         if isinstance(given, Mapping):
-            by_position = {self._position(str(name)): value for name, value in given.items()}
+            by_position = {self._number(str(name)): value for name, value in given.items()}
             given = [by_position.get(k, 0.0) for k in range(len(self))]
         values = real_array(f"the {what}", given)
         if values.shape != (len(self),):
@@ -218,19 +216,12 @@ class Basis(Tabular):
             chosen = wide.from_log(np.where(signs == sign, log_weights, -np.inf))
             return wide.weighted_sums(self._z, chosen)
 
-        z, boundary = total(1.0), self._tasks.boundary
-        cancelled = False
+        z, boundary, cancelled = total(1.0), self._tasks.boundary, False
         if (signs < 0).any():
             z, cancelled = _difference(z, total(-1.0))
         task = Task(boundary, -wide.to_cost(z[boundary]))
-        return Blend(
-            self.world,
-            task,
-            self._repair(task, z) if cancelled else z,
-            log_weights,
-            signs,
-            fit_error,
-        )
+        z = self._repair(task, z) if cancelled else z
+        return Blend(self.world, task, z, log_weights, signs, fit_error)
 
     def _repair(self, task: Task, z: wide.Wides) -> wide.Wides:
         """Replace a z whose digits were lost in a subtraction."""
@@ -284,7 +275,4 @@ def solve_basis(world: World, goals: Goals, *, shared: bool = True) -> Basis:
         ['2,0', '3,0', '4,0']
     """
     tasks = as_tasks(world, goals, shared=shared)
-    z = np.empty((len(world), len(tasks.names)), np.complex128)
-    for k in range(len(tasks.names)):
-        z[:, k] = world._desirability(*tasks.task(k))
-    return Basis(world, tasks, z)
+    return Basis(world, tasks, tasks.solve(world))

@@ -17,12 +17,12 @@ from scipy import sparse
 from glasswork.core.errors import GlassworkError, InputError
 from glasswork.core.results import Summary
 from glasswork.core.runs import plain
-from glasswork.lmdp.numerics.arrays import check_count, real_array, reduce_rows
+from glasswork.lmdp.numerics.arrays import Floats, Ints, Mask, check_count, real_array, reduce_rows
 from glasswork.lmdp.worlds.actions import WithActions, action_world
 from glasswork.lmdp.worlds.results import Columns, beside, listing
 from glasswork.lmdp.worlds.states import States
 from glasswork.lmdp.worlds.tasks import Goal, as_task
-from glasswork.lmdp.worlds.world import World, reaching, transition_matrix
+from glasswork.lmdp.worlds.world import World, steps_to, transition_matrix
 
 if TYPE_CHECKING:
     from jaxtyping import Float, Int
@@ -188,7 +188,7 @@ def value_iteration(
     Args:
         mdp: The states, actions and goal.
         discount: Above 0 and at most 1. At 1, a state that cannot be sure of reaching a goal has
-            an infinite cost-to-go.
+            an infinite cost-to-go, and a free cycle that beats every way to a goal is refused.
         tolerance: Stop when a sweep changes no cost-to-go by more than this.
         max_sweeps: Raise `GlassworkError` if that has not happened after so many sweeps.
 
@@ -213,26 +213,46 @@ def value_iteration(
         v[mdp.terminals], v[doomed] = 0.0 - mdp.rewards, np.inf
         with np.errstate(invalid="ignore"):  # inf − inf is no change.
             if not (np.abs(v - before) > tolerance).any():
-                best = np.flatnonzero((options == v[mdp.state]) & np.isfinite(options))
-                states, first = np.unique(mdp.state[best], return_index=True)
-                actions = np.full(size, -1)
-                actions[states] = mdp.action[best[first]]
-                return Values(v, actions, sweep)
+                best = np.isfinite(options) & (options <= v[mdp.state] + tolerance)
+                return Values(v, _policy(mdp, np.flatnonzero(best), discount), sweep)
     raise GlassworkError(f"value iteration had not settled after {max_sweeps:,} sweeps")
 
 
-def _doomed(mdp: MDP) -> np.ndarray:
+def _doomed(mdp: MDP) -> Mask:
     """The states from which no policy reaches a goal with certainty."""
-    size, goals = mdp.transitions.shape[1], mdp.terminals[mdp.rewards > -np.inf]
-    if not len(goals):
+    if not (mdp.rewards > -np.inf).any():
         raise InputError("an MDP without a goal needs a discount below 1")
-    doomed = np.zeros(size, bool)
+    doomed = np.zeros(mdp.transitions.shape[1], bool)
     while True:
         safe = np.flatnonzero(mdp.transitions @ doomed == 0)
-        moves = mdp.transitions[safe].tocoo()
-        links = sparse.csr_array(
-            (moves.data, (mdp.state[safe][moves.row], moves.col)), (size, size)
-        )
-        before, doomed = doomed, ~reaching(links, goals)
+        before, doomed = doomed, np.isinf(_steps_to_goals(mdp, safe))
         if np.array_equal(before, doomed):
             return doomed
+
+
+def _policy(mdp: MDP, best: Ints, discount: float) -> Ints:
+    """Each state's first action among the `best` rows, or −1."""
+    best = _towards_goals(mdp, best) if discount == 1 else best
+    states, first = np.unique(mdp.state[best], return_index=True)
+    actions = np.full(mdp.transitions.shape[1], -1)
+    actions[states] = mdp.action[best[first]]
+    return actions
+
+
+def _towards_goals(mdp: MDP, rows: Ints) -> Ints:
+    """Those of some best actions that can bring a goal nearer. The others may circle for ever."""
+    steps, moves = _steps_to_goals(mdp, rows), mdp.transitions[rows]
+    for state in mdp.state[rows][np.isinf(steps[mdp.state[rows]])][:1]:
+        raise InputError(
+            f"from state {state} it is best to circle for ever at no cost, and reach no goal; give "
+            "every cycle a cost, or a discount below 1"
+        )
+    nearest = reduce_rows(np.minimum, steps[moves.indices], moves.indptr, np.inf)
+    return rows[nearest < steps[mdp.state[rows]]]
+
+
+def _steps_to_goals(mdp: MDP, rows: Ints) -> Floats:
+    """From each state, the fewest of these actions that can reach a goal."""
+    size, moves = mdp.transitions.shape[1], mdp.transitions[rows].tocoo()
+    links = sparse.csr_array((moves.data, (mdp.state[rows][moves.row], moves.col)), (size, size))
+    return steps_to(links, mdp.terminals[mdp.rewards > -np.inf])

@@ -22,7 +22,7 @@ from glasswork.core.errors import InputError, quote
 from glasswork.core.results import Summary
 from glasswork.core.runs import Run, plain
 from glasswork.lmdp.numerics import wide
-from glasswork.lmdp.numerics.arrays import Floats, Ints, check_count
+from glasswork.lmdp.numerics.arrays import Floats, Ints, check_count, check_seed
 from glasswork.lmdp.planning import bellman
 from glasswork.lmdp.planning.sampling import MAX_SAMPLED, sample_paths
 from glasswork.lmdp.planning.search import Route, best_first
@@ -172,7 +172,8 @@ class Plan(Tabular):
             <5 paths with 5 steps>
         """
         limit = 2 * MAX_SAMPLED if max_steps is None else max_steps
-        check_count("the number of paths", count)
+        check_count("the number of paths", count, most=MAX_SAMPLED)
+        check_seed(seed)
         check_count("max_steps", limit)
         first = self._check_start(self.world.index(start))
         world = self.world._observable

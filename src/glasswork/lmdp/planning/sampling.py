@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from glasswork.core.errors import InputError, check_limit
+from glasswork.core.errors import InputError
 from glasswork.core.jit import jit
 from glasswork.lmdp.numerics.arrays import Floats, Ints
 from glasswork.lmdp.worlds.paths import Paths, draw
@@ -15,7 +15,6 @@ def sample_paths(
     world: World, chances: Floats, start: int, count: int, max_steps: int, seed: int
 ) -> Paths:
     """Follow the moves' `chances` until there is no move to make, or for `max_steps`."""
-    check_limit("the number of paths", count, MAX_SAMPLED)
     uniforms = np.random.default_rng(seed)
     room = 2**12
     visited, bounds = np.empty(0, np.int32), np.zeros(count + 1, np.int64)

@@ -15,7 +15,7 @@ from glasswork.core.progress import Progress, silent
 from glasswork.core.reading import TableOptions, brief
 from glasswork.core.results import Summary
 from glasswork.core.runs import Run, plain
-from glasswork.core.tables import Source, sharing
+from glasswork.core.tables import Frame, Source, sharing
 from glasswork.lmdp.numerics.arrays import Floats
 from glasswork.lmdp.readers import read_paths
 from glasswork.lmdp.routes import newton
@@ -226,15 +226,13 @@ def fit_routes(
         raise InputError("name the features, as a list of the edges' columns")
     with sharing(options):
         network, columns = read_features(edges, features, undirected, options)
-        paths, unseen = (
-            each if each is None else _read(each, network, options) for each in (trips, held_out)
-        )
-    assert paths is not None
+        paths = _read(trips, network, options)
+        unseen = None if held_out is None else _read(held_out, network, options)
     units = np.sqrt((columns**2).mean(axis=0))
     units[units == 0] = 1.0
     seen, moves = summed(paths, columns / units), paths.moves
     logit = Logit(network, columns / units, seen)
-    beta, slopes, converged = newton.maximise(logit, seen, np.diff(paths.bounds) - 1, progress)
+    beta, slopes, converged = newton.maximise(logit, seen, paths._lengths, progress)
     progress(0.8, "cross-validating")
     left_out = _cross_validated(logit, seen, beta, slopes)
     facts = {"trips": len(paths), "destinations": len(np.unique(seen.destinations))}
@@ -255,7 +253,7 @@ def fit_routes(
 
 
 def _read(trips: Any, network: World, options: Any) -> Paths:
-    if isinstance(trips, str | PathLike) or hasattr(trips, "to_csv"):
+    if isinstance(trips, str | PathLike | Frame):
         return read_paths(trips, network, **options)
     return as_paths(network, trips)
 

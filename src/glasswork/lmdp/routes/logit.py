@@ -49,11 +49,8 @@ class Slopes(NamedTuple):
 
 def summed(paths: Paths, features: Floats) -> Trips:
     """The paths as trips, from the (moves, features) matrix."""
-    ends, lengths = paths.visited[paths.bounds[1:] - 1], np.diff(paths.bounds) - 1
-    trip, totals = (
-        np.repeat(np.arange(len(paths)), lengths),
-        np.zeros((len(paths), features.shape[1])),
-    )
+    ends, trip = paths._ends, paths._path_of_step
+    totals = np.zeros((len(paths), features.shape[1]))
     early = paths.visited[paths.departures] == ends[trip]
     for at in paths.departures[early][:1]:
         names = brief([quote(paths.episodes[k]) for k in np.unique(trip[early])])
@@ -62,7 +59,7 @@ def summed(paths: Paths, features: Floats) -> Trips:
             f"arrival, so split such round trips in two: {names}"
         )
     np.add.at(totals, trip, features[paths.moves])
-    return Trips(paths.visited[paths.bounds[:-1]], ends, totals)
+    return Trips(paths._starts, ends, totals)
 
 
 class Logit:

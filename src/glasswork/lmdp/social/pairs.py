@@ -1,6 +1,6 @@
 """Two agents in one world: an actor with a goal, and a partner who cares how it fares."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 
 import numpy as np
 from scipy import sparse
@@ -58,9 +58,8 @@ class Pair:
         check_limit("the number of the partner's moves times the actor's states", size, MAX_PAIRS)
         self.world, self.basis = world, solve_basis(world, goals, shared=False)
         self.settings = {"care": care, "effort": effort, "discount": discount}
-        self._pairs = States(
-            len(world) ** 2
-        )  # The actor's state times the size, plus the partner's.
+        # A pair's number is the actor's state times the size, plus the partner's.
+        self._pairs = States(len(world) ** 2)
         self._plans: dict[tuple[int, str], Plan] = {}
 
     def __repr__(self) -> str:
@@ -95,13 +94,11 @@ class Pair:
         """
         plan, name = self._plan(self.basis._number(goal), role), self.world.states.name
         paths = plan.sample(self._number(start), count, seed=seed, max_steps=max_steps)
-        rounds = np.split(
-            np.stack(np.divmod(paths.visited, len(self.world)), 1), paths.bounds[1:-1]
-        )
+        rounds = paths._split(np.stack(np.divmod(paths.visited, len(self.world)), 1))
         return [[(name(a), name(p)) for a, p in episode] for episode in rounds]
 
     def _number(self, states: Sequence[State]) -> int:
-        if isinstance(states, str) or len(states) != 2:
+        if isinstance(states, str) or not isinstance(states, Sized) or len(states) != 2:
             raise InputError(
                 f"{quote(states)} is not a pair of the actor's and the partner's state"
             )

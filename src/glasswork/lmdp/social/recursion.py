@@ -20,11 +20,11 @@ from glasswork.lmdp.numerics.arrays import Floats, check_count, log
 from glasswork.lmdp.planning.composition import Basis, solve_basis
 from glasswork.lmdp.planning.plans import Plan
 from glasswork.lmdp.worlds import storage
-from glasswork.lmdp.worlds.paths import Observed, Paths, as_paths
+from glasswork.lmdp.worlds.paths import Observed, Paths, as_paths, from_lists
 from glasswork.lmdp.worlds.results import Columns, Tabular, as_columns, beside, in_words, listing
 from glasswork.lmdp.worlds.states import State
 from glasswork.lmdp.worlds.tasks import MAX_VALUES, Goals
-from glasswork.lmdp.worlds.world import World, weighted_world
+from glasswork.lmdp.worlds.world import World, log_solve
 
 if TYPE_CHECKING:
     from jaxtyping import Float
@@ -105,7 +105,7 @@ class Reasoning(Tabular):
                    [0.04, 0.96]])
         """
         seen = as_paths(self.basis.world, paths)
-        return np.split(self._follow(seen, self._check(level))[0], seen.bounds[1:-1])
+        return seen._split(self._follow(seen, self._check(level))[0])
 
     def fields(self) -> dict[str, Any]:
         found = {**self.settings, "goals": self.basis.names}
@@ -171,12 +171,11 @@ class Reasoning(Tabular):
     def _tables(self) -> dict[str, Columns]:
         world, names = self.basis.world, self.basis.names
         actors, routes, plans = [], [], self._actors()
-        bounds = np.cumsum([0, *(len(plan.route) for plan in plans)])
-        likely = Paths(world, np.concatenate([p.route for p in plans]), bounds, [""] * len(plans))
-        read = [self._follow(likely, level)[0] for level in range(self.level + 1)]
+        likely = from_lists(world, [plan.route for plan in plans])
+        read = [self.observe(likely, level) for level in range(self.level + 1)]
         for row, plan in enumerate(plans):
             level, k = divmod(row, len(names))
-            means = (float(read[n][bounds[row] : bounds[row + 1], k].mean()) for n in (0, level))
+            means = (float(read[n][row][:, k].mean()) for n in (0, level))
             actors.append((level, names[k], len(plan.route) - 1, *means))
             routes += [(level, names[k], t, world.states.name(x)) for t, x in enumerate(plan.route)]
         tables = {
@@ -232,8 +231,7 @@ def reason(
     """
     world._need_linear("recursive reasoning")
     check_choice("intent", intent, get_args(Intent))
-    check_count("the level", level, 0)
-    check_limit("the level", level, MAX_LEVEL)
+    check_count("the level", level, 0, MAX_LEVEL)
     if not 0 <= strength <= 1e6:
         raise InputError(f"the strength must be from 0 to 1e6, not {strength}")
     basis, first = solve_basis(world, goals, shared=False), world.index(start)
@@ -267,15 +265,9 @@ def glimpse(plans: Sequence[Plan], start: int) -> Floats:
 
 def _log_visits(plan: Plan, start: int) -> Floats:
     """log E[visits to x], which is z(x)/z(start) times the weight of all the ways to x."""
-    world, size = plan.world, len(plan.world)
-    logs = np.where(plan._log_policy > -np.inf, log(world.passive.data) - world.cost, -np.inf)
-    backward = weighted_world(
-        size + 1,
-        np.append(world.targets, start),
-        np.append(world.sources, size),
-        np.append(logs, 0),
-    )
-    ways = -wide.to_cost(backward._desirability(np.array([size]), np.zeros(1))[:size])
+    world, entry = plan.world, log(1.0 * (np.arange(len(plan.world)) == start))
+    logs = np.where(plan._log_policy > -np.inf, world._log_weights, -np.inf)
+    ways = log_solve(world.targets, world.sources, logs, entry)
     return np.asarray(ways - plan.cost_to_go + plan.cost_to_go[start])
 
 

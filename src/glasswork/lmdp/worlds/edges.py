@@ -12,7 +12,7 @@ from scipy import sparse
 from glasswork.core.errors import InputError, check_limit, quote
 from glasswork.core.reading import TableOptions
 from glasswork.core.settings import check_choice
-from glasswork.core.tables import Source, Table, read_table
+from glasswork.core.tables import Frame, Source, Table, read_table
 from glasswork.lmdp.numerics.arrays import Floats, Ints, Mask, log, log_sum_rows, real_array
 from glasswork.lmdp.worlds import columns
 from glasswork.lmdp.worlds.states import Name, Named
@@ -84,7 +84,7 @@ def graph(
 
 def gather(source: Any, options: TableOptions) -> Edges:
     """The edges in a list, a table or a graph. A graph's attributes are chosen like columns."""
-    if isinstance(source, str | PathLike) or hasattr(source, "to_csv"):
+    if isinstance(source, str | PathLike | Frame):
         return _from_table(read_table(source, [_FROM, _TO], **options))
     network = hasattr(source, "is_directed")
     given = [*(source.edges(data=True) if network else source)]

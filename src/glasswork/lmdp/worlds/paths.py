@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, overload
 
@@ -13,7 +13,7 @@ from glasswork.core.errors import InputError, quote
 from glasswork.core.export import csv_bytes
 from glasswork.core.jit import jit
 from glasswork.core.tables import Frame
-from glasswork.lmdp.numerics.arrays import Floats, rows_of
+from glasswork.lmdp.numerics.arrays import Floats, Ints, rows_of
 from glasswork.lmdp.worlds.results import Columns, as_columns
 from glasswork.lmdp.worlds.states import Name, State
 from glasswork.lmdp.worlds.visits import Visits, read_visits
@@ -78,13 +78,41 @@ class Paths:
     @property
     def departures(self) -> Int[np.ndarray, " steps"]:
         """The positions in `visited` from which a step is taken."""
-        return np.delete(np.arange(len(self.visited)), self.bounds[1:] - 1)
+        return np.delete(np.arange(len(self.visited)), self._last_rows)
 
     @property
     def moves(self) -> Int[np.ndarray, " steps"]:
         """Each step, as a position among the world's moves."""
         at = self.departures
         return self.world._find_moves(self.visited[at], self.visited[at + 1])
+
+    @property
+    def _last_rows(self) -> Ints:
+        """The position in `visited` of each path's last state."""
+        return self.bounds[1:] - 1
+
+    @property
+    def _starts(self) -> Ints:
+        """Each path's first state."""
+        return self.visited[self.bounds[:-1]]
+
+    @property
+    def _ends(self) -> Ints:
+        """Each path's last state."""
+        return self.visited[self._last_rows]
+
+    @property
+    def _lengths(self) -> Ints:
+        """Each path's number of steps."""
+        return np.diff(self.bounds) - 1
+
+    @property
+    def _path_of_step(self) -> Ints:
+        return np.repeat(np.arange(len(self)), self._lengths)
+
+    def _split(self, rows: np.ndarray) -> list[np.ndarray]:
+        """Rows that go with `visited`, in an array for each path."""
+        return np.split(rows, self.bounds[1:-1])
 
     def _describe_step(self, at: int) -> str:
         """The step from a position in `visited`, in words."""
@@ -120,36 +148,41 @@ def as_paths(world: World, observed: Observed) -> Paths:
         return checked(attrs.evolve(observed, world=world))
     if isinstance(observed, Frame):
         return from_visits(world, read_visits(observed, world, {})[()])
-    visited, bounds = [], [0]
+    visited = []
     for number, path in enumerate(observed):
         if isinstance(path, str) or not isinstance(path, Iterable):
             raise InputError(f"episode {number} is {quote(path)}; give a list of lists of states")
         try:
-            visited += [world.index(state) for state in path]
+            visited.append([world.index(state) for state in path])
         except InputError as error:
             raise InputError(f"episode {number}: {error}") from None
-        if len(visited) == bounds[-1]:
+        if not visited[-1]:
             raise InputError(f"episode {number} is empty")
-        bounds.append(len(visited))
-    numbers = [str(number) for number in range(len(bounds) - 1)]
-    episodes = observed.episodes if isinstance(observed, Paths) else numbers
-    return checked(Paths(world, np.array(visited, np.int32), np.array(bounds), episodes))
+    episodes = observed.episodes if isinstance(observed, Paths) else None
+    return checked(from_lists(world, visited, episodes))
+
+
+def from_lists(
+    world: World, lists: Collection[Sequence[int] | Ints], episodes: Iterable[str] | None = None
+) -> Paths:
+    """Paths through the states at these positions, unchecked. By default they are numbered."""
+    visited = np.concatenate([np.empty(0, np.int32), *lists], dtype=np.int32)
+    names = map(str, range(len(lists))) if episodes is None else episodes
+    return Paths(world, visited, np.cumsum([0, *map(len, lists)]), [*names])
 
 
 def from_visits(world: World, visits: Visits) -> Paths:
     """Check the paths in a table against a world."""
     rows = [row for episode in visits.episodes.values() for row in episode]
-    bounds = np.cumsum([0, *map(len, visits.episodes.values())])
-    paths = Paths(world, visits.states[rows], bounds, [name or "1" for name in visits.episodes])
+    lists = [visits.states[episode] for episode in visits.episodes.values()]
+    paths = from_lists(world, lists, (name or "1" for name in visits.episodes))
     return checked(paths, lambda at: f"{visits.table.where(rows[at])}: ")
 
 
 def joined(parts: Sequence[Paths]) -> Paths:
     """Several sets of paths in one world, as one."""
-    sizes = np.concatenate([[0], *(np.diff(part.bounds) for part in parts)])
-    visited = np.concatenate([part.visited for part in parts])
-    episodes = [episode for part in parts for episode in part.episodes]
-    return Paths(parts[0].world, visited, sizes.cumsum(), episodes)
+    lists = [path for part in parts for path in part._split(part.visited)]
+    return from_lists(parts[0].world, lists, (name for part in parts for name in part.episodes))
 
 
 def checked(paths: Paths, where: Callable[[int], str] = lambda at: "") -> Paths:

@@ -8,6 +8,7 @@ import numpy as np
 
 from glasswork.core.errors import InputError, check_limit, quote
 from glasswork.lmdp.numerics.arrays import Floats, Ints, Mask
+from glasswork.lmdp.numerics.wide import Wides
 from glasswork.lmdp.worlds.queries import Region
 from glasswork.lmdp.worlds.states import State
 from glasswork.lmdp.worlds.world import MAX_MAGNITUDE, World
@@ -37,6 +38,13 @@ class Tasks(NamedTuple):
     def task(self, k: int) -> Task:
         """The k-th task alone."""
         return Task(self.boundary[self.ends[:, k]], self.rewards[self.ends[:, k], k])
+
+    def solve(self, world: World) -> Wides:
+        """The (states, tasks) array of z."""
+        z = np.empty((len(world), len(self.names)), np.complex128)
+        for k in range(len(self.names)):
+            z[:, k] = world._desirability(*self.task(k))
+        return z
 
 
 def as_task(world: World, goal: Goal) -> Task:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from glasswork.core.errors import InputError, check_limit, quote
+from glasswork.core.errors import InputError, quote
 from glasswork.lmdp.numerics.arrays import Ints, Mask, check_count
 from glasswork.lmdp.worlds.states import State, States
 from glasswork.lmdp.worlds.world import World
@@ -89,8 +89,7 @@ def hanoi(discs: int, *, step_cost: float = 1.0) -> World:
         >>> list(towers.where("small disc directly on the large one and medium disc on peg 2"))
         ['121', '323']
     """
-    check_count("the number of discs", discs)
-    check_limit("the number of discs", discs, MAX_DISCS)
+    check_count("the number of discs", discs, most=MAX_DISCS)
     towers = Towers(discs)
     top = np.full((3, len(towers)), discs, np.int8)  # The smallest disc on each peg.
     everywhere = np.arange(len(towers), dtype=np.int32)

@@ -73,7 +73,7 @@ class Tracking(NamedTuple):
                     f"{part.where(0)}: no track leaves its cell; try a smaller cell size"
                 )
             if self.goals is not None:
-                paths = arrive(paths, [as_tasks(world, self.goals, shared=False).boundary])
+                paths = arrive(paths, as_tasks(world, self.goals, shared=False).boundary)
             found[key] = checked(paths)
         used = {"episode": names, "position": places, "time": time, "filter": filters}
         defaults = ["all rows are one track"] * (not names) + ["rows are in order"] * (time is None)

@@ -1,6 +1,6 @@
 """From positions over time to paths through the cells of a grid."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from glasswork.core.errors import InputError, quote
 from glasswork.core.table import Table
 from glasswork.lmdp.numerics.arrays import Floats, Ints
 from glasswork.lmdp.worlds.grids import Cells
-from glasswork.lmdp.worlds.paths import Paths
+from glasswork.lmdp.worlds.paths import Paths, from_lists
 from glasswork.lmdp.worlds.world import World
 
 BESIDE = 1.5  # Cells.
@@ -39,7 +39,7 @@ def trace(world: World, samples: Samples, episodes: Mapping[str, Sequence[int]])
     for name, rows in episodes.items():
         for number, piece in enumerate(_pieces(samples, np.array(rows)), start=1):
             found[f"{name or 1}" + f" (part {number})" * (number > 1)] = grid.follow(samples, piece)
-    return _as_paths(world, found)
+    return from_lists(world, found.values(), found)
 
 
 def glitches(samples: Samples, episodes: Mapping[str, Sequence[int]]) -> list[int]:
@@ -56,28 +56,23 @@ def glitches(samples: Samples, episodes: Mapping[str, Sequence[int]]) -> list[in
     return found
 
 
-def arrive(paths: Paths, goals: Iterable[Ints]) -> Paths:
+def arrive(paths: Paths, goals: Ints) -> Paths:
     """End each path in a goal if it stops beside one, or only mills about after reaching one."""
-    grid, ends, found = _Grid(paths.world), np.concatenate([*goals]), {}
+    grid, found = _Grid(paths.world), {}
     place = grid.cells.x + 1j * grid.cells.y
-    for name, path in zip(paths.episodes, np.split(paths.visited, paths.bounds[1:-1]), strict=True):
+    for name, path in zip(paths.episodes, paths._split(paths.visited), strict=True):
         found[name] = path.tolist()
-        for at in np.flatnonzero(np.isin(path, ends) & (path != path[0])):
+        for at in np.flatnonzero(np.isin(path, goals) & (path != path[0])):
             away = np.abs(place[path] - place[path[at]])
             stays = away[at:].max() <= max(2.0, away[0] / 5)
-            if stays and (path[-1] == path[at] or path[-1] not in ends):
+            if stays and (path[-1] == path[at] or path[-1] not in goals):
                 del found[name][at + 1 :]
                 break
         else:
-            gaps = np.abs(place[ends] - place[path[-1]])
-            if len(path) > 2 and gaps.min() < BESIDE and ends[gaps.argmin()] not in path:
-                found[name] += grid.straight(path[-1], ends[gaps.argmin()]) or []
-    return _as_paths(paths.world, found)
-
-
-def _as_paths(world: World, found: Mapping[str, Sequence[int]]) -> Paths:
-    visited = np.array([state for path in found.values() for state in path], np.int32)
-    return Paths(world, visited, np.cumsum([0, *map(len, found.values())]), [*found])
+            gaps = np.abs(place[goals] - place[path[-1]])
+            if len(path) > 2 and gaps.min() < BESIDE and goals[gaps.argmin()] not in path:
+                found[name] += grid.straight(path[-1], goals[gaps.argmin()]) or []
+    return from_lists(paths.world, found.values(), found)
 
 
 def _pieces(samples: Samples, rows: Ints) -> Iterator[Ints]:

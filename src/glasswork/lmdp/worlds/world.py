@@ -238,17 +238,20 @@ class World:
             rewards = np.append(rewards, np.full(idle.sum(), -np.inf))
         return self._factors.solve(terminals, rewards)
 
-    def _with_passive(self, probabilities: Floats) -> World:
-        """The same moves and costs under other, positive probabilities."""
-        other = World(self.matrix(probabilities), self.matrix(self.cost), names=self.states)
+    @property
+    def _log_weights(self) -> Floats:
+        """log p(y|x) − cost(x, y) for each move."""
+        return np.log(self.passive.data) - self.cost
+
+    def _with(self, *, passive: Floats | None = None, cost: Floats | None = None) -> World:
+        """A linear world's moves, with other positive probabilities or other costs."""
+        other = World(
+            self.passive if passive is None else self.matrix(passive),
+            self.matrix(self.cost if cost is None else cost),
+            names=self.states,
+        )
         if not self._swept:
             other._pattern = self._pattern
-        return other
-
-    def _scaled(self, factor: float) -> World:
-        """The same linear world with every cost multiplied."""
-        other = World(self.passive, self.matrix(factor * self.cost), names=self.states)
-        other._pattern = self._pattern
         return other
 
     @cached_property
@@ -312,15 +315,27 @@ def weighted_world(size: int, sources: Ints, targets: Ints, log_weights: Floats)
     return World(*(sparse.coo_array((data, where), (size, size)) for data in (passive, cost)))
 
 
+def log_solve(rows: Ints, columns: Ints, log_weights: Floats, log_b: Floats) -> Floats:
+    """log z for z = M·z + b, given M's entries. b is taken as a move to one more state."""
+    size = len(log_b)
+    sources, targets = np.append(rows, np.arange(size)), np.append(columns, np.full(size, size))
+    world = weighted_world(size + 1, sources, targets, np.append(log_weights, log_b))
+    return -wide.to_cost(world._desirability(np.array([size]), np.zeros(1))[:size])
+
+
 def reaching(moves: sparse.csr_array, goals: Ints) -> Mask:
     """The states from which the non-zero entries of `moves` lead to a goal."""
+    return np.isfinite(steps_to(moves, goals))
+
+
+def steps_to(moves: sparse.csr_array, goals: Ints) -> Floats:
+    """The fewest of those entries that lead from each state to a goal, or inf."""
     if not len(goals):
-        return np.zeros(moves.shape[0], bool)
+        return np.full(moves.shape[0], np.inf)
     back = (moves != 0).T.tocsr()
     # In SciPy 1.14, csgraph takes only 32-bit indices.
     back.indices, back.indptr = back.indices.astype(np.int32), back.indptr.astype(np.int32)
-    steps = csgraph.dijkstra(back, indices=goals, unweighted=True, min_only=True)
-    return np.isfinite(steps)
+    return np.asarray(csgraph.dijkstra(back, indices=goals, unweighted=True, min_only=True))
 
 
 def transition_matrix(what: str, matrix: Any, states: States) -> sparse.csr_array:

@@ -5,10 +5,8 @@ from matplotlib.figure import Figure
 from glasswork import lmdp
 from glasswork.core.results import Result
 from glasswork.report.lmdp import checks, fits, inference, minds, plans, subtasks
-from glasswork.report.lmdp.inference import draw_posterior
-from glasswork.report.lmdp.plans import draw_plan
 
-__all__ = ["draw_plan", "draw_posterior", "figures"]
+__all__ = ["figures"]
 
 
 def figures(result: Result) -> dict[str, Figure]:

@@ -26,7 +26,7 @@ def tracks(desires: lmdp.Desires) -> Figure:
     paths, names, goals = desires.paths, desires.basis.names, desires.columns("episodes")["goal"]
     counts, (x, y) = Counter(goals), places(paths.world)
     aside = np.random.default_rng(0).uniform(-0.3, 0.3, (len(paths), 1, 2)) * spacing(paths.world)
-    lines = np.split(np.column_stack([x, y])[paths.visited], paths.bounds[1:-1])
+    lines = paths._split(np.column_stack([x, y])[paths.visited])
     with canvas(size=map_size(paths.world)) as (figure, axes):
         draw_map(axes, paths.world)
         for name, count in counts.most_common(LABELLED):
@@ -52,7 +52,7 @@ def draw_posterior(axes: Axes, desires: lmdp.Desires, episode: int) -> None:
 
 def posteriors(desires: lmdp.Desires) -> Figure:
     """The posterior along each of the first paths."""
-    moved = np.flatnonzero(np.diff(desires.paths.bounds) > 1).tolist()
+    moved = np.flatnonzero(desires.paths._lengths > 0).tolist()
     with panels(len(moved), 12, "paths") as (figure, grid):
         for episode, axes in zip(moved, grid, strict=False):
             draw_posterior(axes, desires, episode)

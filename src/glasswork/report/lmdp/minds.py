@@ -41,7 +41,7 @@ def draw_actors(axes: Axes, found: lmdp.Reasoning, level: int) -> None:
         shift = 0.12 * (k - min(len(names), len(COLOURS)) / 2 + 0.5)
         actor = found.actor(k, level)
         drawn = actor.sample(world.states.name(found.start), _SAMPLES, max_steps=len(world))
-        for path in np.split(drawn.visited, drawn.bounds[1:-1]):
+        for path in drawn._split(drawn.visited):
             dx, dy = random.normal(0, 0.012 * max(np.ptp(x), np.ptp(y)), 2)
             axes.plot(x[path] + dx, y[path] + dy, color=colour, lw=0.8, alpha=0.25)
         draw_route(axes, world, actor.route, f"to {short(name)}", colour, shift)

@@ -9,7 +9,7 @@ import numpy as np
 from glasswork import lmdp
 from glasswork.report.canvas import canvas, png
 from glasswork.report.findings import Claim, Findings
-from glasswork.report.lmdp import draw_plan
+from glasswork.report.lmdp.plans import draw_plan
 from glasswork.studies.catalogue import Request
 from glasswork.studies.lmdp._following import follow
 

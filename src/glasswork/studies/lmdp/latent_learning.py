@@ -6,7 +6,7 @@ import numpy as np
 from glasswork import lmdp
 from glasswork.report.canvas import canvas, png
 from glasswork.report.findings import Claim, Findings
-from glasswork.report.lmdp import draw_plan
+from glasswork.report.lmdp.plans import draw_plan
 from glasswork.studies.catalogue import Request
 from glasswork.studies.lmdp._following import follow
 
@@ -39,7 +39,7 @@ def study(request: Request) -> Findings:
             world, cells, paths=days, steps=_REPLAYS * len(days.moves), shared=False
         )
         plan = learned[cells.index(world.states.name(world.index("F")))]
-        wandering.append(np.diff(days.bounds) - 1)
+        wandering.append(days._lengths)
         rewarded.append(len(plan.sample("S", _RUNS, seed=seed).moves) / _RUNS)
         for k in np.unique(days.visited).tolist():
             reached.append(np.isfinite(follow(learned[k])[world.index("S")]))

@@ -5,7 +5,8 @@ import numpy as np
 from glasswork import lmdp
 from glasswork.report.canvas import canvas, png
 from glasswork.report.findings import Claim, Findings
-from glasswork.report.lmdp import draw_plan, draw_posterior
+from glasswork.report.lmdp.inference import draw_posterior
+from glasswork.report.lmdp.plans import draw_plan
 from glasswork.studies.catalogue import Request
 
 _ROOM = """
