@@ -63,12 +63,17 @@ def may_change(
     return False
 
 
+def makes_new(node: ast.expr) -> bool:
+    """Whether an expression gives a new list, set or dict, or a value that cannot change."""
+    return callee_name(node) in MAKERS if isinstance(node, ast.Call) else isinstance(node, _NEW)
+
+
 def _given_new(target: ast.expr, value: ast.expr) -> Iterator[ast.expr]:
-    """The parts of a target that get a new list, set or dict, or a value that cannot change."""
+    """The parts of a target that get such a value."""
     if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
         for pair in zip(target.elts, value.elts, strict=False):
             yield from _given_new(*pair)
-    elif isinstance(value, _NEW) or (isinstance(value, ast.Call) and callee_name(value) in MAKERS):
+    elif makes_new(value):
         yield target
 
 

@@ -8,15 +8,15 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
-from glasswork.nvm.language.effects import MAKERS, matters, may_change
+from glasswork.nvm.language.effects import MAKERS, makes_new, matters, may_change
 from glasswork.nvm.language.names import VIEWS, Cell, callee_name
 from glasswork.nvm.language.scopes import free_names, local_names
 from glasswork.nvm.language.syntax import Definition, nodes_of
 
 _BLIND = ("len", "sorted", "min", "max", "set", "any", "all")
+_FILLING = (".append", ".add", ".discard")
 _UPDATES = {ast.Add: "+", ast.Sub: "+", ast.Mult: "*", ast.BitAnd: "&", ast.BitOr: "|"}
 _UPDATES |= {ast.BitXor: "^"}
-_NEW = (ast.List, ast.Set, ast.ListComp, ast.SetComp, ast.BinOp)
 _LOOKING = (ast.Attribute, ast.Compare, ast.BinOp, ast.UnaryOp, ast.AugAssign, ast.Return)
 _LOOKING_STATEMENTS = (ast.If, ast.While, ast.For, ast.comprehension)
 
@@ -27,6 +27,7 @@ class Orders:
     def __init__(self, function: ast.FunctionDef, module: Mapping[str, Definition]) -> None:
         self._function, self._module = function, module
         self._key: str | None = None  # A variable that is another item in each round of a loop.
+        self._parameters = {each.arg for each in function.args.args}
         nodes = [*ast.walk(function)]
         self._parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
         self._names = [name for part in function.body for name in free_names(part)]
@@ -37,7 +38,7 @@ class Orders:
         end = next((node.lineno for node in sorts if _sorts(node, name)), 10**9)
         uses = (node for node in self._names if node.id == name and node.lineno < end)
         given = not any(name in local_names(node) for node in self._function.body)
-        given |= any(each.arg == name for each in self._function.args.args)
+        given |= name in self._parameters
         fresh = any(
             isinstance(n.ctx, ast.Store) and (n.id, n.lineno) == (name, line) for n in self._names
         )
@@ -45,9 +46,8 @@ class Orders:
 
     def is_unordered_dict(self, name: str) -> bool:
         """Whether a variable only ever has a new dict, whose order nothing sees."""
-        given = any(each.arg == name for each in self._function.args.args)
         uses = [node for node in self._names if node.id == name]
-        own = name in local_names(self._function) and not given
+        own = name in local_names(self._function) and name not in self._parameters
         return own and all(map(self._misses_dict_order, uses))
 
     @cached_property
@@ -91,14 +91,14 @@ class Orders:
         mentions, expected = Counter(node.id for node in inside), Counter[str]()
         for name, _, count in updates:
             expected[name] += count
-        changed = [way for _, way in ways if way[0] in ".?"]
+        changed = [way for _, way in ways if way[0] in ".?" or way == "shared +"]
         return (
             local_names(loop.target) <= own
             and len(ways) == len(expected)
             and all(mentions[name] == count for name, count in expected.items())
             and "?" not in changed
-            and not (any(way == "shared +" for _, way in ways) and self._may_share(loop))
-            and all(self._is_unshared(node.id, loop) for node in inside if self._is_filled(node))
+            and not ("shared +" in changed and self._may_share(loop))
+            and all(self.is_unshared(name, loop) for name, way in ways if way in _FILLING)
             and not ("return" in expected and (changed or "break" in expected))
             and not ("break" in expected and any(way[0] != "=" for _, way in ways))
             and not ("break" in expected and len(ways) > 2)
@@ -109,19 +109,12 @@ class Orders:
         calls = (n for part in loop.body for n in ast.walk(part) if isinstance(n, ast.Call))
         return any(may_change(each, self._module, lambda n: isinstance(n, Cell)) for each in calls)
 
-    def _is_filled(self, name: ast.Name) -> bool:
-        """Whether a use of a name changes a list or a set in place."""
-        match self._parents[name]:
-            case ast.AugAssign(target=target, value=value) if target is name:
-                return isinstance(value, ast.Set | ast.SetComp) or _is_copy(value)
-            case ast.Attribute(attr=method):
-                return method in ("append", "add", "discard")
-        return False
-
-    def _is_unshared(self, name: str, loop: ast.For) -> bool:
-        """Whether a loop cannot see a list or a set by another name, or be over that very one."""
+    def is_unshared(self, name: str, loop: ast.For) -> bool:
+        """Whether a list or a set has no other name in a loop, and the loop is not over it."""
         if name not in local_names(self._function) or getattr(loop.iter, "id", "") == name:
             return False
+        if name in self._parameters and any(isinstance(n, ast.Return) for n in ast.walk(loop)):
+            return False  # The caller would see how far the loop got.
         block = self._block_of(loop)
         earlier = (node for node in block[: block.index(loop)] if isinstance(node, ast.Assign))
         start = max((node.lineno for node in earlier if name in local_names(node)), default=0)
@@ -130,13 +123,13 @@ class Orders:
         for node in (n for n in self._names if n.id == name and n.lineno in lines):
             match parent := self._parents[node]:
                 case ast.Assign(targets=[target], value=value) if target is node:
-                    shares = not _is_copy(value)
+                    shares = not makes_new(value)
                 case ast.Tuple(ctx=ast.Store(), elts=targets):
                     values = getattr(getattr(self._parents[parent], "value", None), "elts", [])
                     same = len(values) == len(targets)
-                    shares = not (same and _is_copy(values[targets.index(node)]))
+                    shares = not (same and makes_new(values[targets.index(node)]))
                 case ast.AnnAssign(target=target, value=value) if target is node:
-                    shares = not (value and _is_copy(value))
+                    shares = not (value and makes_new(value))
                 case ast.Call():
                     shares = callee_name(parent) not in (*_BLIND, *MAKERS, "sum", "print")
                 case _:
@@ -256,11 +249,6 @@ class Orders:
 
 def _position(node: ast.Name) -> tuple[int, int]:
     return node.lineno, node.col_offset
-
-
-def _is_copy(node: ast.expr) -> bool:
-    """Whether an expression makes a new list or set."""
-    return callee_name(node) in MAKERS if isinstance(node, ast.Call) else isinstance(node, _NEW)
 
 
 def _sorts(node: ast.stmt, name: str) -> bool:

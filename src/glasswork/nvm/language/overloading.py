@@ -186,7 +186,7 @@ def mismatch(name: str, given: Sequence[Type]) -> Clash:
     ordered = name in ("for", "items", "str", "repr", "[]", ".pop", "unpack")
     if ordered and isinstance(types.present(given[0]), types.SetType):
         return Clash("the order of a set is not defined; put it in sorted(...) first")
-    if name == "commutes":
+    if name in ("commutes", "adds up"):
         return Clash("this adds up a set, whose order could matter; put it in sorted(...) first")
     if name == "number":
         hint = "; divide with //, or use int(...)" * (given[0] == types.FLOAT)

@@ -305,7 +305,7 @@ def _needs(digits: int) -> None:
 
 
 @primitive
-@operation("commutes", "min ties", "max ties", "sorted ties", "sortable")
+@operation("commutes", "adds up", "min ties", "max ties", "sorted ties", "sortable")
 def _nothing(whole: Ordered = None, part: Any = None) -> None:
     """No value. Only for a set must it be checked that the order did not matter."""
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from glasswork.nvm.language.builtins import _do, operation
+from glasswork.nvm.language.builtins import Bound, _do, operation
 from glasswork.nvm.language.builtins.lists import _search
 from glasswork.nvm.language.builtins.machine import _key, _members, _set_of
 
@@ -90,6 +90,11 @@ def _issuperset(whole: set, other: list) -> bool:
 @operation(".isdisjoint")
 def _isdisjoint(whole: set, other: list) -> bool:
     return not any(value in whole for value in other)
+
+
+@operation("adds up")
+def _adds_up(whole: set, total: Bound) -> None:
+    """Whole numbers may be added up in any order."""
 
 
 @operation("|")

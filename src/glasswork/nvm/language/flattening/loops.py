@@ -38,10 +38,10 @@ class Loops(Expressions):
         self.started[source] = self.cursor(source, ordered=clause not in self.unordered)
         return None
 
-    def commuting(self, source: ast.expr, number: Operand) -> None:
-        """If a loop is over a set, what it adds up must be whole numbers."""
+    def commuting(self, source: ast.expr, total: Operand, sets: bool = True) -> None:
+        """If a loop is over a set, what it adds up must be whole numbers, or perhaps `sets`."""
         if self.general and source in self.sources:
-            self.apply("commutes", self.sources[source], number)
+            self.apply("commutes" if sets else "adds up", self.sources[source], total)
 
     def in_any_order(self, whole: Operand | None) -> None:
         """Start a round of a loop that may be over a set. Only `general` code has iterators."""

@@ -85,7 +85,7 @@ class Statements(Calls):
         targets = (node.target for node in nodes if isinstance(node, ast.NamedExpr))
         self.assigned = frozenset(getattr(target, "id", "") for target in targets)
         self._definition, self._orders = function, Orders(function, outer) if general else None
-        self._over_sets: list[ast.expr] = []  # What the loops round here may take in any order.
+        self._over_sets: list[ast.For] = []  # The loops round here that may go in any order.
         self._caught: str | None = None  # In a handler, the number of its exception.
         self._loops: list[tuple[int, int]] = []  # Where `continue` and `break` lead.
 
@@ -271,8 +271,10 @@ class Statements(Calls):
                 self.apply("[]=", whole, index, result := updated(self.apply("[]", whole, index)))
             case _:
                 raise self.refusal("only a name or one item can be assigned")
-        for source in self._over_sets:
-            self.commuting(source, result)
+        for loop in self._over_sets:  # A set changes in place, which another name would show.
+            assert self._orders
+            unshared = self._orders.is_unshared(getattr(node.target, "id", ""), loop)
+            self.commuting(loop.iter, result, sets=unshared)
 
     def _may_remove(self, loop: ast.For) -> bool:
         """Anything may happen while a generator is paused."""
@@ -289,7 +291,7 @@ class Statements(Calls):
             self.condition(node.test, False, ended)
         else:
             commutes = bool(self._orders and self._orders.commutes(node))
-            self._over_sets = [*before, *[node.iter] * commutes]
+            self._over_sets = [*before, *[node] * commutes]
             self.watched = "keys" if self._may_remove(node) else "size"
             cursor, self.watched = self.cursor(node.iter, ordered=not commutes), "size"
             self.place(top)
