@@ -315,7 +315,8 @@ def check_mutant(seed):
     try:
         model = nvm.compile(source)
     except GlassworkError as error:
-        assert re.match(r"line \d+: ", str(error)), f"seed {seed}: {error}"
+        # Damage to the entry's name is no one line's fault.
+        assert re.match(r"line \d+: |say which function", str(error)), f"seed {seed}: {error}"
         return "refused"
     if model.program.item:  # The damage may have made a parameter a list.
         inputs = [list(inputs[0])]
