@@ -172,6 +172,8 @@ def examples(rng, folder):
 
 def trial(kind, seed, folder):
     """Whether one random file is read or refused. Its options must always settle it."""
+    for earlier in folder.iterdir():  # On ext4, writing over a file waits for the disk.
+        earlier.unlink()
     saved, read, clean = kind(random.Random(seed), folder)
     assert read(**saved.options) == clean, seed
     try:

@@ -24,7 +24,8 @@ EXAMPLES = SAVED.parents[1] / "examples"
 RED = "rgb(166, 27, 27)"
 
 
-def study():
+@pytest.fixture(scope="module")
+def findings():
     with canvas(1, 3) as (figure, _):
         pass
     wordy = "a claim that takes a good many words to state, " * 3
@@ -34,8 +35,7 @@ def study():
 
 @pytest.mark.parametrize("phone", [False, True])
 @pytest.mark.parametrize("several", [False, True])
-def test_a_claim_that_fails_stands_out(visit, tmp_path, phone, several):
-    findings = study()
+def test_a_claim_that_fails_stands_out(visit, tmp_path, findings, phone, several):
     survey = Survey({"one": findings}, {}, {}, {"full": False, "seed": 0})
     (survey if several else findings).save(tmp_path / "run")
     page = visit(tmp_path / "run", phone=phone)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
 
 from glasswork.core.grids import Broken, Row
 from glasswork.core.numbers import MISSING, is_number
@@ -11,6 +12,7 @@ Names = Sequence[str]
 _YEAR = re.compile(r"(1[89]|20)\d\d")
 
 
+@lru_cache(maxsize=4096)  # The search for a header asks again for each row and separator.
 def key(name: str, *, unit: bool = True) -> str:
     """A column's name as it is compared, and without a `unit` in brackets if that is False."""
     name = name if unit else re.sub(r"(?<=.)[(\[][^(\[]*[)\]]$", "", name)
