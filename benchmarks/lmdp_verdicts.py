@@ -58,7 +58,7 @@ PATHS = {k.__name__: lambda random, k=k: room.wander(random, k(random)) for k in
     "GOALS, whole": lambda random: room.errands(random, 40, room.SHARES, 0.4),
     "GOALS, cut at 8 steps": lambda random: room.errands(random, 40, room.SHARES, 0.4, cut=8),
 }
-BASIS = lmdp.solve_basis(room.ROOM._scaled(0.4), [*room.SHARES], shared=False)
+BASIS = lmdp.solve_basis(room.ROOM._with(cost=0.4 * room.ROOM.cost), [*room.SHARES], shared=False)
 
 
 def on_tracks(walker, run, random):

@@ -5,7 +5,7 @@ import pytest
 
 from glasswork import depth
 from glasswork.core.results import Result
-from glasswork.depth.forecasting import course
+from glasswork.depth.forecasting import trajectory
 from glasswork.report.depth import figures
 from oracles.plots import unlabelled
 
@@ -161,7 +161,7 @@ def test_a_run_of_no_set_length_finishes_or_says_so(cli, tmp_path, command, hidd
 
 
 def test_a_run_that_is_cut_short_says_so(monkeypatch):
-    monkeypatch.setattr(course, "_AUTOMATIC_STEPS", (10, 10))
+    monkeypatch.setattr(trajectory, "_AUTOMATIC_STEPS", (10, 10))
     for learn in (depth.predict, depth.simulate):
         assert "! Learning is not complete after 10 steps" in str(learn(depth.read_data(THINGS)))
 

@@ -149,7 +149,7 @@ def test_half_times_on_real_tables_match_plain_descent(data, name):
 def test_items_and_relations_are_rank_deficient_inputs(data):
     rows = np.loadtxt(data / "tables" / "sem_data.txt")
     x, y = rows[:, :12], rows[:, 12:]
-    assert Dataset(x, y).moments._live.sum() == 11
+    assert Dataset(x, y).moments._nonzero.sum() == 11
     assert_matches_descent(x, y, Init("small", [16]).weights(Dataset(x, y)), steps=500)
 
 

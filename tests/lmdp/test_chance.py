@@ -49,7 +49,7 @@ def test_iterative_and_direct_steps_agree(slip, cost, monkeypatch):
     world = lmdp.maze(("." * 30 + "\n") * 30, slip=slip, step_cost=cost)
     goal = {"29,29": 5.0, "7,3": -40.0, "12,12": -np.inf}
     iterative = lmdp.solve(world, goal)
-    monkeypatch.setattr(newton, "_ROUGH_ROUNDS", 1)  # They are given up, and closer ones follow.
+    monkeypatch.setattr(newton, "_INEXACT_ROUNDS", 1)  # They are given up, and closer ones follow.
     assert_allclose(iterative.cost_to_go, lmdp.solve(world, goal).cost_to_go, 1e-9, 1e-9)
     monkeypatch.setattr(newton, "_DIRECT_UP_TO", 1000)
     assert_allclose(iterative.cost_to_go, lmdp.solve(world, goal).cost_to_go, 1e-9, 1e-9)

@@ -11,7 +11,7 @@ from scipy.special import expit, softmax
 
 from glasswork import InputError, lmdp
 from glasswork.lmdp.fitting import baselines, histories, optimising, posterior, tilting
-from glasswork.lmdp.fitting.arena import Arena
+from glasswork.lmdp.fitting.design import Design
 from glasswork.lmdp.fitting.models import Agent, Model
 from glasswork.lmdp.fitting.simulation import simulate
 from glasswork.lmdp.worlds.paths import as_paths
@@ -46,7 +46,7 @@ def case(request, monkeypatch):
     terms, history = request.param
     world, random = lmdp.maze("...\n..#\n...", moves=8, stay=True), np.random.default_rng(history)
     goals, features = {"a": np.array([0]), "b": np.array([4, 7])}, {"f": random.random(8)}
-    agent = Agent(Arena(world, features), Model(frozenset(terms.split()), history), goals)
+    agent = Agent(Design(world, features), Model(frozenset(terms.split()), history), goals)
     paths = walks(world, 3, 7)
     return agent, random.normal(0, 0.2, agent.size), paths, agent.steps(as_paths(world, paths))
 
@@ -59,7 +59,7 @@ def test_the_likelihood_agrees_with_dense_solves(case):
         agent.model.history + 1,
         agent.split(x),
     )
-    feature, own = agent.arena.features["f"], parameters.get("rewards", np.zeros(8))
+    feature, own = agent.design.features["f"], parameters.get("rewards", np.zeros(8))
     feature = (feature - np.median(feature)) / np.ptp(feature)
     reward = (
         own - own.mean() + parameters.get("features", 0) * feature + parameters.get("offset", 0)
@@ -76,7 +76,7 @@ def test_the_likelihood_agrees_with_dense_solves(case):
     }
     defaults = {"switch": [-np.inf], "finish": [np.inf], "cut": [0.0], "lapse": [-np.inf]}
     *rates, lapse = (expit(parameters.get(name, default)[0]) for name, default in defaults.items())
-    tilts = dict(zip(agent.arena.tendencies[0], parameters.get("tendencies", ()), strict=False))
+    tilts = dict(zip(agent.design.tendencies[0], parameters.get("tendencies", ()), strict=False))
     found = agent.evaluate(x, steps)
     for path, score, stop in zip(paths, found.scores, found.stops, strict=True):
         nodes = [tuple(path[max(0, t + 1 - memory) : t + 1]) for t in range(len(path))]
@@ -118,7 +118,7 @@ def test_simulated_paths_have_the_likelihood_s_distribution(case, monkeypatch):
     steps = agent.steps(simulate(agent, x, like, np.random.default_rng(0)))
     batches = np.arange(3000) // 100 == np.arange(30)[:, None]
     found = np.array([agent.evaluate(x, steps._replace(repeats=1.0 * b)).gradient for b in batches])
-    found = found[:, posterior.few(agent)]
+    found = found[:, posterior.fixed_effects(agent)]
     assert (np.abs(found.mean(axis=0)) <= 4 * found.std(axis=0) / 30**0.5).all()
 
 

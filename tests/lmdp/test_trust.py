@@ -148,7 +148,7 @@ def test_what_paths_cannot_show_gets_no_interval():
 
 def test_a_lapse_rate_is_recovered():
     random, paths = np.random.default_rng(0), [[ROOM.index("S")] for _ in range(600)]
-    policy = lmdp.solve(ROOM._scaled(3.0), "A").policy.toarray()
+    policy = lmdp.solve(ROOM._with(cost=3.0 * ROOM.cost), "A").policy.toarray()
     policy = 0.8 * policy + 0.2 * ROOM.passive.toarray()
     for path in paths:
         while path[-1] != ROOM.index("A"):

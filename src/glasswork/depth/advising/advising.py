@@ -15,8 +15,8 @@ from glasswork.depth.advising.search import Runner, Search, Trial
 from glasswork.depth.data.arrays import check_positive
 from glasswork.depth.data.dataset import Dataset, as_dataset, check_complete
 from glasswork.depth.forecasting import stability
-from glasswork.depth.forecasting.course import automatic_steps, losses
 from glasswork.depth.forecasting.prediction import check_run, predict
+from glasswork.depth.forecasting.trajectory import automatic_steps, losses
 from glasswork.depth.methods.problem import Problem
 from glasswork.depth.networks.initialisation import Init, Start
 from glasswork.depth.networks.parameters import Biases, Parameters, starting_network
@@ -97,19 +97,19 @@ def advise(
             f"The simulations and their steps are for {len(rows):,} rows, drawn at random."
         )
 
-    def init(kind: str, rung: int) -> Init:
+    def init(kind: str, index: int) -> Init:
         """A deeper network is more sensitive to the gain. ReLU units halve a signal's power."""
-        gain = 2 ** (rung / (2 * math.sqrt(len(widths) - 1)) + (rule.activation == "relu") / 2)
+        gain = 2 ** (index / (2 * math.sqrt(len(widths) - 1)) + (rule.activation == "relu") / 2)
         return Init(kind, widths[1:-1], gain=round(gain, 3), seed=seed)
 
-    def network(kind: str, rung: int) -> Parameters:
+    def network(kind: str, index: int) -> Parameters:
         if kind == GIVEN:
             return start
-        return Parameters(init(kind, rung).weights(data), [*map(np.zeros_like, start.biases)])
+        return Parameters(init(kind, index).weights(data), [*map(np.zeros_like, start.biases)])
 
     fresh = ["orthogonal", "pretrained", "glorot"] if len(widths) > 2 else ["small", "orthogonal"]
     search = Search(
-        lambda kind, rung: _runner(Problem(rows, network(kind, rung)), rule),
+        lambda kind, index: _runner(Problem(rows, network(kind, index)), rule),
         dict.fromkeys(fresh, _GAINS) | {GIVEN: range(1)},
         goal,
     )
@@ -173,7 +173,7 @@ def _runner(problem: Problem, rule: Rule) -> Runner:
 
 
 def _whitening_notes(data: Dataset) -> list[str]:
-    variances = data.moments.spectrum[0][data.moments._live]
+    variances = data.moments.spectrum[0][data.moments._nonzero]
     if data.moments.white_variance is not None or not variances.size:
         return []
     return [

@@ -1,8 +1,8 @@
 """The search for a start and a rate that reach a loss soonest, and stay there.
 
-Rates and gains lie on geometric ladders. Each kind of start climbs both ladders for as long as a
-short run improves. The runs grow longer until one reaches the goal, and each round drops the worst
-kind. The fastest run wins if its rate, and the next one up, also hold over a far longer run.
+Rates and gains lie on geometric grids, and go by their indices. Each kind of start does a local
+search of both, on short runs. The runs grow longer until one reaches the goal, and each round drops
+the worst kind. The fastest wins if its rate, and the next one up, also hold over a far longer run.
 """
 
 from collections.abc import Callable, Mapping
@@ -15,10 +15,10 @@ from glasswork.core.errors import InputError
 from glasswork.core.progress import Progress
 from glasswork.depth.data.arrays import Array
 
-_RUNGS = 4  # Rates in each doubling.
-_RATES = range(-20 * _RUNGS, 12 * _RUNGS)
+_OCTAVE = 4  # The grid's rates in each doubling.
+_RATES = range(-20 * _OCTAVE, 12 * _OCTAVE)
 _FIRST_ROUND, _GROWTH = 25, 3
-_PROOF, _LEAST_PROOF = 5, 500  # A winner runs this many times its steps, and at least this many.
+_CHECK, _LEAST_CHECK = 5, 500  # A winner runs this many times its steps, and at least this many.
 
 
 class Runner(NamedTuple):
@@ -35,12 +35,12 @@ class Trial(NamedTuple):
     loss: float
     kind: str
     gain: int
-    rung: int
+    rate_index: int
     length: int
 
 
 class Search:
-    """`runner(kind, gain)` makes a start, for a rung of the ladder that `gains` gives that kind."""
+    """`runner(kind, gain)` makes a start, for one of the indices that `gains` gives that kind."""
 
     def __init__(
         self, runner: Callable[[str, int], Runner], gains: Mapping[str, range], goal: float
@@ -61,19 +61,19 @@ class Search:
                 leaders = leaders[:-1] or leaders
             length = min(_GROWTH * length, most)
         for near in self._ranked(kinds)[:2]:
-            for rung in range(near.rung - _RUNGS + 1, near.rung + _RUNGS):
-                self._trial(near.kind, near.gain, rung, length)
+            for index in range(near.rate_index - _OCTAVE + 1, near.rate_index + _OCTAVE):
+                self._trial(near.kind, near.gain, index, length)
         progress(1, "a longer run")
         return self._first_that_holds(kinds, min(_GROWTH * length, most))
 
     def rate(self, trial: Trial, higher: int = 0) -> float:
-        """A trial's rate, or one so many rungs higher, to three figures."""
+        """A trial's rate, or one so many grid points higher, to three figures."""
         first = self._runner(trial.kind, trial.gain).first_rate
-        return float(f"{first * 2 ** ((trial.rung + higher) / _RUNGS):.3g}")
+        return float(f"{first * 2 ** ((trial.rate_index + higher) / _OCTAVE):.3g}")
 
     def unstable_rate(self, trial: Trial) -> float | None:
         """The lowest rate above the trial's that does not hold, if there is one within 32-fold."""
-        failing = (up for up in range(1, 5 * _RUNGS + 1) if not self._holds(trial, up))
+        failing = (up for up in range(1, 5 * _OCTAVE + 1) if not self._holds(trial, up))
         return next((self.rate(trial, up) for up in failing), None)
 
     def best_of_each_start(self, winner: Trial) -> list[Trial]:
@@ -90,7 +90,7 @@ class Search:
             if trial.kind in kinds
             and np.isfinite(trial.loss)
             and self._held.get(place, True)
-            and self._held.get((*place[:2], trial.rung + 1), True)
+            and self._held.get((*place[:2], trial.rate_index + 1), True)
         )
 
     def _first_that_holds(self, kinds: list[str], length: int) -> Trial:
@@ -98,16 +98,16 @@ class Search:
             best = ranked[0]
             if self._holds(best, 1) and self._holds(best, 0):
                 return best
-            for rung in range(best.rung - 1, _RATES.start, -1):  # Leave a slower one in its place.
-                if self._trial(best.kind, best.gain, rung, length) in self._ranked(kinds):
+            for index in range(best.rate_index - 1, _RATES.start, -1):  # Leave a slower one.
+                if self._trial(best.kind, best.gain, index, length) in self._ranked(kinds):
                     break
         raise InputError("learning diverges at every rate that was tried; use smaller weights")
 
     def _holds(self, trial: Trial, higher: int) -> bool:
         """Whether a long run ends at the goal, or else as low as the trial got."""
-        if (place := (trial.kind, trial.gain, trial.rung + higher)) not in self._held:
+        if (place := (trial.kind, trial.gain, trial.rate_index + higher)) not in self._held:
             reached = trial.steps <= trial.length
-            length = max(_PROOF * int(trial.steps) if reached else 2 * trial.length, _LEAST_PROOF)
+            length = max(_CHECK * int(trial.steps) if reached else 2 * trial.length, _LEAST_CHECK)
             loss = self._runner(*place[:2]).losses(self.rate(trial, higher), length, -np.inf)
             level = self._goal if reached else trial.loss * (1 + 1e-6)
             self._held[place] = (
@@ -120,32 +120,32 @@ class Search:
             # A neighbour's best rate is the first to try.
             ratio = self.rate(leader) / self._runner(leader.kind, gain).first_rate
             known = [t for t in self._ranked([leader.kind]) if t.gain == gain and t.length]
-            rung = known[0].rung if known else _RUNGS * round(np.log2(ratio))
+            index = known[0].rate_index if known else _OCTAVE * round(np.log2(ratio))
             trial = partial(self._trial, leader.kind, gain, length=length)
-            while rung - _RUNGS in _RATES and not np.isfinite(trial(rung).loss):
-                rung -= _RUNGS
-            return _climb(trial, rung, _RUNGS, _RATES)
+            while index - _OCTAVE in _RATES and not np.isfinite(trial(index).loss):
+                index -= _OCTAVE
+            return _local_search(trial, index, _OCTAVE, _RATES)
 
-        return _climb(cache(best_rate), leader.gain, 1, self._gains[leader.kind])
+        return _local_search(cache(best_rate), leader.gain, 1, self._gains[leader.kind])
 
-    def _trial(self, kind: str, gain: int, rung: int, length: int) -> Trial:
-        trial = self._trials.get((kind, gain, rung))
+    def _trial(self, kind: str, gain: int, index: int, length: int) -> Trial:
+        trial = self._trials.get((kind, gain, index))
         if trial is None or (
             trial.length < length and trial.steps > trial.length and np.isfinite(trial.loss)
         ):
-            trial = Trial(np.inf, np.inf, kind, gain, rung, length)
+            trial = Trial(np.inf, np.inf, kind, gain, index, length)
             loss = self._runner(kind, gain).losses(self.rate(trial), length, self._goal)
             if loss is not None:
                 steps = np.append(np.flatnonzero(loss <= self._goal), np.inf)[0]
                 trial = trial._replace(steps=float(steps), loss=float(loss.min()))
-            self._trials[kind, gain, rung] = trial
+            self._trials[kind, gain, index] = trial
         return trial
 
 
-def _climb(trial: Callable[[int], Trial], start: int, stride: int, ladder: range) -> Trial:
-    """Go up the ladder, or else down it, for as long as the trials improve."""
+def _local_search(trial: Callable[[int], Trial], start: int, stride: int, grid: range) -> Trial:
+    """Go up the grid, or else down it, for as long as the trials improve."""
     best = start
     for move in (stride, -stride):
-        while best + move in ladder and trial(best + move)[:2] < trial(best)[:2]:
+        while best + move in grid and trial(best + move)[:2] < trial(best)[:2]:
             best += move
     return trial(best)

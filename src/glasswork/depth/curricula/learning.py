@@ -16,7 +16,7 @@ from glasswork.depth.curricula.phases import Phases, as_phases, trained_in
 from glasswork.depth.curricula.tasks import Task, Tasks, named_data, share_units, with_reversals
 from glasswork.depth.data.arrays import Array, check_count, check_positive
 from glasswork.depth.forecasting import stability
-from glasswork.depth.forecasting.course import steps_needed
+from glasswork.depth.forecasting.trajectory import steps_needed
 from glasswork.depth.methods.gradients import Evaluation, choose_gradient
 from glasswork.depth.methods.problem import Problem
 from glasswork.depth.networks.initialisation import Start

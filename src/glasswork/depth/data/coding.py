@@ -34,7 +34,7 @@ _MARKS = [
 """The ways to write 1 and 0 down a column. A cross is a tick, unless there are ticks beside it."""
 
 
-class Coder:
+class Encoder:
     """Sorts a table's columns into `text` and `numeric`, and keeps `notes` on what it did.
 
     With `fill`, cells may be missing. Ticks become 1 and 0, and so do Y and N outside the `chosen`
@@ -61,7 +61,7 @@ class Coder:
                 self.numeric.append(column)
             elif cells or table.header[column]:
                 amounts = sum(n for cell, n in cells.items() if is_amount(cell))
-                # A rare number among words is a name, such as 007. Any more, and words are slips.
+                # A rare number among words is a name, such as 007. Any more, and words are typos.
                 (self.text if 4 * amounts < sum(cells.values()) else self.numeric).append(column)
         self.table = table = _decoded(table, flags, named) if flags else table
         if flags:
@@ -152,7 +152,7 @@ class Coder:
         return values
 
     def labels(self, column: int, missing: bool = False) -> list[str]:
-        """A column of text. Words that differ only in case, spaces or a full stop are a slip.
+        """A column of text. Words that differ only in case, spaces or a full stop are a typo.
 
         Codes such as Aa and AA may well differ, as may any in a column that is named categorical.
         """

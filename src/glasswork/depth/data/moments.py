@@ -100,7 +100,7 @@ class Moments(Described):
         return level * matrix + (matrix @ few * extra) @ few.T
 
     @property
-    def _live(self) -> Bool[np.ndarray, " inputs"]:
+    def _nonzero(self) -> Bool[np.ndarray, " inputs"]:
         """Which eigenvectors the inputs vary along by more than rounding."""
         variances = self.spectrum[0]
         return variances > variances.max() * max(len(variances), 16) * EPSILON
@@ -108,20 +108,20 @@ class Moments(Described):
     @property
     def white_variance(self) -> float | None:
         """The inputs' variance, if it is the same in every direction in which they vary."""
-        variances = self.spectrum[0][self._live]
+        variances = self.spectrum[0][self._nonzero]
         if variances.size and np.ptp(variances) <= 1e-8 * variances.max():
             return float(variances.mean())
         return None
 
     def _whitener(self, floor: float = 0.0) -> Float[np.ndarray, "inputs inputs"]:
-        """Σx^(−1/2), on the live directions with more than `floor` of the largest variance."""
+        """Σx^(−1/2), on the directions with more than `floor` of the largest variance."""
         scales, axes = self._scales(floor), self.spectrum[1]
         return (axes * scales) @ axes.T
 
     def _scales(self, floor: float = 0.0) -> Float[np.ndarray, " inputs"]:
         """The eigenvalues of `_whitener`."""
         variances = self.spectrum[0]
-        kept = self._live & (variances > floor * variances.max())
+        kept = self._nonzero & (variances > floor * variances.max())
         return kept / np.sqrt(np.where(kept, variances, 1))
 
     @cached_property

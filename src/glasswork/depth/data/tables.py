@@ -11,7 +11,7 @@ from glasswork.core.numbers import is_number
 from glasswork.core.settings import check_choice
 from glasswork.core.tables import Source, Table, read_table
 from glasswork.depth.data.arrays import Array
-from glasswork.depth.data.coding import ITEM_TITLES, Coder, numbered
+from glasswork.depth.data.coding import ITEM_TITLES, Encoder, numbered
 from glasswork.depth.data.dataset import MAX_INPUTS, Dataset, check_shape
 
 MAX_ROWS = 500_000
@@ -73,7 +73,7 @@ def read_data(
             check_limit(f"{top.source}: the number of inputs", count - top.is_index(0), MAX_INPUTS)
         if rows <= MAX_INPUTS or targets or layout == "long":
             return
-        if layout or (len(Coder(top, True).text) < 2 and top.find(*_FEATURE) is None):
+        if layout or (len(Encoder(top, True).text) < 2 and top.find(*_FEATURE) is None):
             raise InputError(
                 f"{top.source}: the number of items is past the limit of {MAX_INPUTS:,}; if the "
                 "rows are samples, choose target columns with --targets"
@@ -83,7 +83,7 @@ def read_data(
     options["ignore"] = ignore
     table = read_table(path, (), MAX_ROWS, screen, hints=[ITEM_TITLES, _FEATURE, *named], **options)
     x, y, _ = ([*map(table.named, names)] for names in (inputs, targets, ignore))
-    columns = Coder(table, fill is not None, categorical, [*x, *y])
+    columns = Encoder(table, fill is not None, categorical, [*x, *y])
     shared: dict[str, Any] = {
         "fill": fill,
         "centre": centre,
@@ -101,7 +101,7 @@ def read_data(
     return Dataset.of_items(values, numbered(items), features, **shared)
 
 
-def _samples(columns: Coder, inputs: list[int], targets: list[int], shared: Any) -> Dataset:
+def _samples(columns: Encoder, inputs: list[int], targets: list[int], shared: Any) -> Dataset:
     table = columns.table
     if both := sorted({*inputs} & {*targets}):
         raise InputError(f"{columns.titles(both)} is both an input and a target")
@@ -112,7 +112,7 @@ def _samples(columns: Coder, inputs: list[int], targets: list[int], shared: Any)
     return Dataset(x, y, input_names=input_names, target_names=target_names, **shared)
 
 
-def _wide(columns: Coder) -> Items:
+def _wide(columns: Encoder) -> Items:
     table = columns.table
     column, text = (
         table.find(*ITEM_TITLES),
@@ -130,7 +130,7 @@ def _wide(columns: Coder) -> Items:
     return values, [a or f"row {b}" for a, b in zip(names, table.lines, strict=True)], features
 
 
-def _long_columns(columns: Coder, *, certain: bool) -> tuple[int, int, int | None] | None:
+def _long_columns(columns: Encoder, *, certain: bool) -> tuple[int, int, int | None] | None:
     """The item, feature and value columns, if the table is long. Values are optional."""
     table, text = columns.table, columns.text
     item, feature, value = table.find(*ITEM_TITLES), table.find(*_FEATURE), table.find("value")
@@ -155,7 +155,9 @@ def _long_columns(columns: Coder, *, certain: bool) -> tuple[int, int, int | Non
     return None
 
 
-def _long(columns: Coder, item: int, feature: int, value: int | None, repeats: str | None) -> Items:
+def _long(
+    columns: Encoder, item: int, feature: int, value: int | None, repeats: str | None
+) -> Items:
     table = columns.table
     numbers = np.ones(len(table.rows)) if value is None else columns.numbers([value])[:, 0]
     items: dict[tuple[str, int], int] = {}

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from glasswork.depth.forecasting import decay
-from glasswork.depth.forecasting.course import Course, follow, learned_loss, most_steps
+from glasswork.depth.forecasting.trajectory import Trajectory, follow, learned_loss, most_steps
 from glasswork.depth.methods.problem import Problem
 
 if TYPE_CHECKING:
@@ -27,18 +27,18 @@ class Ending(NamedTuple):
     notes: list[str]
 
 
-def ending(problem: Problem, rate: float, course: Course) -> Ending:
-    """The end of the learning of which `course` is the beginning."""
+def ending(problem: Problem, rate: float, run: Trajectory) -> Ending:
+    """The end of the learning of which `run` is the beginning."""
     if problem.schedule and (spent := problem.schedule.spent) is not None:
-        steps = len(course.loss) - 1
-        if steps < spent and not course.complete:
+        steps = len(run.loss) - 1
+        if steps < spent and not run.complete:
             if spent > max(most_steps(problem), 4 * steps):
                 return Ending(None, [])
-            course = follow(problem, rate, spent, np.inf)
-        if not _converged(problem, course):
+            run = follow(problem, rate, spent, np.inf)
+        if not _converged(problem, run):
             note = f"The schedule takes the rate to zero: nothing changes after step {spent:,}."
-            return Ending(course.strengths[-1] / problem.meter.modes.s, [note])
-    end = course.strengths[-1], course.method.parameters().weights
+            return Ending(run.strengths[-1] / problem.meter.modes.s, [note])
+    end = run.strengths[-1], run.method.parameters().weights
     shares = None if decay.coupling(problem) else decay.final_shares(problem, end)
     notes, room = decay.decay_notes(problem, shares), min(problem.widths)
     modes = problem.meter.modes
@@ -51,17 +51,17 @@ def ending(problem: Problem, rate: float, course: Course) -> Ending:
             shares = np.ones(len(modes))
     if shares is not None:
         shares[room:] = 0
-    elif (narrow or decay.is_penalised(problem)) and _converged(problem, course):
-        shares = course.strengths[-1] / modes.s
+    elif (narrow or decay.is_penalised(problem)) and _converged(problem, run):
+        shares = run.strengths[-1] / modes.s
     return Ending(shares, notes)
 
 
-def way_on(problem: Problem, steps: int) -> str:
+def remedy(problem: Problem, steps: int) -> str:
     """What to do about learning that is not complete after so many steps."""
     if problem.rate_at(1.0, steps) < _HALTED:
         return "the schedule has taken the rate to nearly zero, so let it fall more slowly"
     return "ask for more with --steps"
 
 
-def _converged(problem: Problem, course: Course) -> bool:
-    return course.complete or bool(course.loss[-1] <= learned_loss(problem))
+def _converged(problem: Problem, run: Trajectory) -> bool:
+    return run.complete or bool(run.loss[-1] <= learned_loss(problem))

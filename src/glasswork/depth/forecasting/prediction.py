@@ -17,9 +17,9 @@ from glasswork.depth.data.modes import Modes
 from glasswork.depth.data.strengths import check_modes
 from glasswork.depth.forecasting import decay, stability
 from glasswork.depth.forecasting.assumptions import check_assumptions, formula_times, tie_notes
-from glasswork.depth.forecasting.course import Course, Goal, follow, learned, most_steps
-from glasswork.depth.forecasting.endings import ending, way_on
+from glasswork.depth.forecasting.endings import ending, remedy
 from glasswork.depth.forecasting.forecast import Forecast
+from glasswork.depth.forecasting.trajectory import Goal, Trajectory, follow, learned, most_steps
 from glasswork.depth.methods.optimised import Optimised
 from glasswork.depth.methods.problem import Problem
 from glasswork.depth.networks.gates import Gates, as_gating, gated_activation
@@ -140,17 +140,17 @@ def forecast_of(
     stable, usual = stability.rates(problem)
     rate = usual() if rate is None else float(rate)
     most = most_steps(problem) if steps is None else steps
-    course = follow(problem, rate, most, stable, _goal(problem, steps, until), progress)
-    final = course.method.parameters()
+    run = follow(problem, rate, most, stable, _goal(problem, steps, until), progress)
+    final = run.method.parameters()
     last = best = problem.predictor(final)
-    if isinstance(course.method, Optimised) and course.method.best:
-        best = problem.predictor(course.method.best)
+    if isinstance(run.method, Optimised) and run.method.best:
+        best = problem.predictor(run.method.best)
     if data.masked and problem.modes is None:  # Only now are the modes known, so go again.
         problem = attrs.evolve(problem, modes=problem.meter.completed(last))
-        again = follow(problem, rate, len(course.loss) - 1, stable, progress=progress)
-        course = course._replace(strengths=again.strengths)
-    converged = course.complete and until is None  # To reach `until` says nothing of the end.
-    shares, reasons = ending(problem, rate, course._replace(complete=converged))
+        again = follow(problem, rate, len(run.loss) - 1, stable, progress=progress)
+        run = run._replace(strengths=again.strengths)
+    converged = run.complete and until is None  # To reach `until` says nothing of the end.
+    shares, reasons = ending(problem, rate, run._replace(complete=converged))
     least = moments.least_loss(min(widths)) if problem.one_map else None
     notes = [*data.notes, *tie_notes(problem.meter.modes), *reasons]
     if rate > stable:
@@ -159,31 +159,31 @@ def forecast_of(
             "oscillate or diverge before learning is complete."
         )
     formula, times = formula_times(problem)
-    decayed = decay.final_shares(problem, (course.strengths[-1], final.weights))
-    complete = course.complete or decay.have_settled(problem, course.strengths, decayed)
+    decayed = decay.final_shares(problem, (run.strengths[-1], final.weights))
+    complete = run.complete or decay.have_settled(problem, run.strengths, decayed)
     return Forecast(
         modes=problem.meter.modes,
         rate=rate,
         optimizer=problem.optimizer,
-        steps=np.arange(len(course.loss)),
-        loss=course.loss,
-        strengths=course.strengths,
-        change_steps=course.change_steps,
-        changes=course.changes,
+        steps=np.arange(len(run.loss)),
+        loss=run.loss,
+        strengths=run.strengths,
+        change_steps=run.change_steps,
+        changes=run.changes,
         initial=problem.start.weights,
         weights=final.weights,
         biases=list(final.biases),
         settings=data_settings(data) | (origin or {"init": GIVEN}) | problem.settings(),
         notes=notes,
-        failures=[] if complete or steps is not None else [_unfinished(problem, course, least)],
-        method=course.method.name,
+        failures=[] if complete or steps is not None else [_unfinished(problem, run, least)],
+        method=run.method.name,
         assumptions=check_assumptions(problem) | {"stable rate": rate <= stable},
         stable_rate=stable,
         least_loss=least,
         final_shares=shares,
         formula=formula,
         formula_half_times=times / rate,
-        test_loss=course.test_loss,
+        test_loss=run.test_loss,
         **on_unseen_cells(problem.meter, problem.test, last, best),
     )
 
@@ -194,11 +194,11 @@ def _goal(problem: Problem, steps: int | None, until: float | None) -> Goal | No
     return learned(problem) if steps is None else None
 
 
-def _unfinished(problem: Problem, course: Course, least: float | None) -> str:
-    note = f"Learning is not complete after {len(course.loss) - 1:,} steps"
+def _unfinished(problem: Problem, run: Trajectory, least: float | None) -> str:
+    note = f"Learning is not complete after {len(run.loss) - 1:,} steps"
     if least is not None and not problem.optimizer.weight_decay:
-        note += f": the loss is {course.loss[-1]:.4g}, and could be {least:.4g}"
-    note += f"; {way_on(problem, len(course.loss) - 1)}."
+        note += f": the loss is {run.loss[-1]:.4g}, and could be {least:.4g}"
+    note += f"; {remedy(problem, len(run.loss) - 1)}."
     if problem.meter.moments.white_variance is None:
         note += " Inputs of unequal variance are slow to learn, and --whiten evens them."
     if len(problem.start.weights) > 2:

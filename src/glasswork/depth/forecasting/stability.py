@@ -140,13 +140,14 @@ def _sharpest(moments: Moments, weights: Weights) -> tuple[float, float]:
         return float(moments.spectrum[0].max()), 1.0
     solution = moments.solution(min(widths_of(weights)), floor=_UNREACHED)
     with np.errstate(over="ignore", invalid="ignore"):
-        at_start, at_rest = _sharpness(moments, weights), _at_rest(moments, solution, len(weights))
-    if not math.isfinite(at_start + at_rest[0]):
+        at_start = _sharpness(moments, weights)
+        at_end, gain = _at_solution(moments, solution, len(weights))
+    if not math.isfinite(at_start + at_end):
         raise InputError("the network's output overflows; start from smaller weights")
-    return max(at_start, at_rest[0]), at_rest[1]
+    return max(at_start, at_end), gain
 
 
-def _at_rest(
+def _at_solution(
     moments: Moments, solution: Float[np.ndarray, "targets inputs"], depth: int
 ) -> tuple[float, float]:
     """The sharpness and a layer's gain, where each layer takes an equal share of the solution."""

@@ -128,12 +128,12 @@ def _follow(
     for step in range(1, steps + 1):
         network.step(sweep.rates[running, None, None])
         last, loss = loss, network.loss()
-        tame = np.abs(loss) <= BLOW_UP * size
-        sweep.steps[running[tame & (loss <= goal) & np.isinf(sweep.steps[running])]] = step
+        bounded = np.abs(loss) <= BLOW_UP * size
+        sweep.steps[running[bounded & (loss <= goal) & np.isinf(sweep.steps[running])]] = step
         sweep.stable[running[loss > last + 1e-12 * size]] = False
-        if not tame.all():
-            sweep.stable[running[~tame]] = False
-            running, loss = running[tame], loss[tame]
+        if not bounded.all():
+            sweep.stable[running[~bounded]] = False
+            running, loss = running[bounded], loss[bounded]
             if not running.size:
                 return
-            network.keep(tame)
+            network.keep(bounded)

@@ -60,8 +60,8 @@ class Decoupled:
             used = sizes > ROUNDING * np.linalg.norm(layer)
             frame = modes.u if number == len(weights) else image * used / np.where(used, sizes, 1)
             b = column_dots(frame, image)
-            strays = (image - frame * b, layer.T @ frame - frames[-1] * b)
-            if not all(negligible(stray, layer) for stray in strays):
+            residuals = (image - frame * b, layer.T @ frame - frames[-1] * b)
+            if not all(negligible(residual, layer) for residual in residuals):
                 return None
             frames.append(frame)
             layers.append(b)

@@ -35,14 +35,15 @@ class Shallow:
     ) -> tuple[Float[np.ndarray, " steps"], Float[np.ndarray, "steps modes"]]:
         counts = self._done + np.arange(1.0, steps + 1)[:, None]
         self._done += steps
-        travel = self._travel(counts)
-        left = 1 - travel * self._variances
-        fall = (travel * (1 + left)) @ column_dots(self._error, self._error) / 2
+        summed = self._summed_rate(counts)
+        left = 1 - summed * self._variances
+        fall = (summed * (1 + left)) @ column_dots(self._error, self._error) / 2
         return self._loss - fall, self._s - left @ self._shares
 
     def after(self, steps: int) -> Float[np.ndarray, "targets inputs"]:
         """The layer after this many steps from the start."""
-        return self._start + (self._error * self._travel(np.array(float(steps)))) @ self._axes.T
+        summed = self._summed_rate(np.array(float(steps)))
+        return self._start + (self._error * summed) @ self._axes.T
 
     def changes(self) -> Float[np.ndarray, " layers"]:
         return distances(self.parameters().weights, [self._start])
@@ -50,7 +51,7 @@ class Shallow:
     def parameters(self) -> Parameters:
         return Parameters([self.after(self._done)])
 
-    def _travel(self, counts: Array) -> Array:
+    def _summed_rate(self, counts: Array) -> Array:
         """η(1 + ρ + … + ρ^(k−1)) = (1 − ρ^k) / d, accurate down to d = 0."""
         shrink = self._rate * self._variances
         slow = -np.expm1(counts * np.log1p(-np.minimum(shrink, 0.5)))

@@ -1,7 +1,7 @@
 """Fixed gates, which make a gated deep linear network (Saxe, Sodhani and Lewallen, 2022).
 
 Hidden layer l computes h_l = g_l ⊙ (W_l h_{l−1} + b_l). The gates g_l depend on the sample and
-not on the weights. A ReLU network is the case in which a gate is 1 wherever its unit's drive is
+not on the weights. A ReLU network is the case in which a gate is 1 wherever its preactivation is
 positive, except that its gates move as it learns.
 """
 

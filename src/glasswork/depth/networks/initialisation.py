@@ -136,7 +136,7 @@ def _pretrained(data: Dataset, widths: Sequence[int], rng: Generator) -> Iterabl
 
 def _principal_axes(moments: Moments) -> Array:
     variances, axes = moments.spectrum
-    return axes[:, np.argsort(-variances, kind="stable")[: moments._live.sum()]]
+    return axes[:, np.argsort(-variances, kind="stable")[: moments._nonzero.sum()]]
 
 
 _KINDS: dict[str, Callable[[Dataset, Sequence[int], Generator], Iterable[Array]]] = {

@@ -1,6 +1,6 @@
 """Dynamic isometry: how a deep tanh network stretches small changes to its input.
 
-In a wide network with gain g and bias variance σ², the variance of a unit's drive settles at
+In a wide network with gain g and bias variance σ², a preactivation's variance settles at
 q = g² E tanh²(√q z) + σ², for standard normal z. Let μ_k = E tanh′(√q z)^(2k) and χ = g² μ₁.
 Over L layers, the squared singular values of the Jacobian have mean χ^L, and their variance over
 their squared mean is L (μ₂/μ₁² − 1), plus L if the weights are Gaussian and not orthogonal.
@@ -37,7 +37,7 @@ class MeanField(Described):
     """The result of `mean_field`.
 
     Attributes:
-        q: The variance at which a unit's drive settles.
+        q: The variance at which a unit's preactivation settles.
         chi: χ, the factor by which a layer multiplies the squared size of a small change.
         mean: The mean of the Jacobian's squared singular values.
         spread: Their variance over their squared mean.
@@ -55,7 +55,7 @@ class MeanField(Described):
     def summary(self) -> Summary:
         """The four figures, with their meanings."""
         facts = {
-            "variance of a unit's drive, q": self.q,
+            "variance of a unit's preactivation, q": self.q,
             "growth in each layer, χ": self.chi,
             "mean squared singular value": self.mean,
             "their variance over their squared mean": self.spread,
@@ -68,7 +68,7 @@ def mean_field(
 ) -> MeanField:
     """The theory of a wide tanh network whose activity starts at its fixed point.
 
-    The drive's variance solves q = g² E tanh²(√q z) + σ², and χ = g² E tanh′(√q z)².
+    The preactivation's variance solves q = g² E tanh²(√q z) + σ², and χ = g² E tanh′(√q z)².
 
     Args:
         gain: g, which multiplies every layer.

@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 
 Biases = bool | Iterable[ArrayLike] | None
 ACTIVATIONS: dict[str, tuple[Callable[[Array], Array], Callable[[Array], Array] | None]] = {
-    "linear": (lambda drive: drive, None),
+    "linear": (lambda z: z, None),
     "tanh": (np.tanh, lambda activity: 1 - activity**2),
-    "relu": (lambda drive: np.maximum(drive, 0), np.sign),
+    "relu": (lambda z: np.maximum(z, 0), np.sign),
 }
 """Each activation function, and its slope as a function of its output."""
 

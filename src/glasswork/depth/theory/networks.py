@@ -77,7 +77,7 @@ def coupled_map(
     """
     first, second = _of_depth(data, weights, 2)
     variance, times = _white_variance(data), as_times(t)
-    if not data.moments._live.all():
+    if not data.moments._nonzero.all():
         raise InputError("this closed form needs inputs of full rank; use depth.predict")
     difference = imbalances([first, second])[0]
     imbalance = np.trace(difference) / len(difference)

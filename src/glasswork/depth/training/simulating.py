@@ -17,10 +17,10 @@ from glasswork.depth.data.modes import Modes
 from glasswork.depth.data.strengths import check_modes
 from glasswork.depth.forecasting import stability
 from glasswork.depth.forecasting.assumptions import check_assumptions, tie_notes
-from glasswork.depth.forecasting.course import learned_loss, steps_needed
-from glasswork.depth.forecasting.endings import way_on
+from glasswork.depth.forecasting.endings import remedy
 from glasswork.depth.forecasting.forecast import Forecast
 from glasswork.depth.forecasting.prediction import check_run, forecast_of
+from glasswork.depth.forecasting.trajectory import learned_loss, steps_needed
 from glasswork.depth.methods.problem import Problem
 from glasswork.depth.networks.initialisation import Start
 from glasswork.depth.networks.optimizers import Optimizer, OptimizerSettings, as_optimizer
@@ -248,5 +248,5 @@ def _unfinished(trainer: Trainer, records: Sequence[Record]) -> list[str]:
         on_plateau = waiting.any() if min(problem.widths) >= len(waiting) else waiting.all()
         unfinished = fall > max(_STILL_FALLING * loss[-1], 1e-5 * loss[0])
         unfinished |= on_plateau and not decay
-    note = f"Learning is not complete after {last.step:,} steps; {way_on(problem, last.step)}."
+    note = f"Learning is not complete after {last.step:,} steps; {remedy(problem, last.step)}."
     return [note] if unfinished else []

@@ -20,7 +20,7 @@ from glasswork.lmdp.worlds.paths import Observed, Paths, as_paths
 MAX_HYPOTHESES, MAX_VALUES, MAX_WORK = 2_000_000, 50_000_000, 5_000_000_000
 
 
-class _Account(NamedTuple):
+class _Trace(NamedTuple):
     """One path as the agent would have met it in one possible world."""
 
     world: int
@@ -79,10 +79,10 @@ def infer_beliefs(
     seen = as_paths(scene.layout, paths)
     desires, beliefs = _hypotheses(scene, resolution, doubt, true_belief)
     given = zip(_each("actual", actual, seen), _each("finished", finished, seen), strict=True)
-    accounts = [_accounts(scene, seen, k, *known, true_belief) for k, known in enumerate(given)]
-    every = [account for path in accounts for account in path]
-    graph = knowledge.unfold(scene, (account.nodes[0] for account in every))
-    made = np.unique(np.concatenate([_actions(graph, account) for account in every]))
+    traces = [_traces(scene, seen, k, *known, true_belief) for k, known in enumerate(given)]
+    every = [trace for path in traces for trace in path]
+    graph = knowledge.belief_graph(scene, (trace.nodes[0] for trace in every))
+    made = np.unique(np.concatenate([_actions(graph, trace) for trace in every]))
     hypotheses, actions = len(beliefs) * desires.shape[1], len(graph.actions.cost)
     check_limit("the number of actions times hypotheses", actions * hypotheses, MAX_WORK)
     values = max(len(made) * hypotheses, actions * desires.shape[1])
@@ -93,7 +93,7 @@ def infer_beliefs(
         progress(b / len(beliefs), "planning")
         q = knowledge.action_values(graph, belief, desires, scene.discount)
         log_chances[:, b] = _log_softmax(graph, made, rationality * q)
-    found = [_follow(graph, path, made, log_chances, desires, beliefs) for path in accounts]
+    found = [_filter(graph, path, made, log_chances, desires, beliefs) for path in traces]
     *means, scores = (np.concatenate(part) for part in zip(*found, strict=True))
     if true_belief:
         means[1] = means[2] = means[3]
@@ -128,9 +128,9 @@ def _each(what: str, given: Any, paths: Paths) -> list[Any]:
     return list(given)
 
 
-def _accounts(
+def _traces(
     scene: Scene, paths: Paths, k: int, actual: str | None, finished: bool | None, sure: bool
-) -> list[_Account]:
+) -> list[_Trace]:
     """Path k in each possible world that allows it."""
     states = paths.visited[paths.bounds[k] : paths.bounds[k + 1]].tolist()
     if actual is not None:
@@ -148,16 +148,16 @@ def _accounts(
         elif finished and states[-1] not in contents:
             cause = f"it is finished, but there is nothing to take at {quote(name(states[-1]))}"
         else:
-            found.append(_Account(w, nodes, bool(finished)))
+            found.append(_Trace(w, nodes, bool(finished)))
     if not found:
         where = "every possible world" if actual is None else f"the world {quote(actual)}"
         raise InputError(f"episode {quote(paths.episodes[k])} is impossible in {where}: {cause}")
     return found
 
 
-def _actions(graph: Graph, account: _Account) -> Ints:
-    targets = [state for state, _ in account.nodes[1:]] + [TAKE] * account.takes
-    steps = zip(account.nodes, targets, strict=False)
+def _actions(graph: Graph, trace: _Trace) -> Ints:
+    targets = [state for state, _ in trace.nodes[1:]] + [TAKE] * trace.takes
+    steps = zip(trace.nodes, targets, strict=False)
     return np.array([graph.choices[graph.nodes[node], target] for node, target in steps], int)
 
 
@@ -172,25 +172,25 @@ def _log_softmax(graph: Graph, made: Ints, logits: Floats) -> Floats:
     return logits[made] - (peak + np.log(np.exp(options - peak[:, None]).sum(axis=1)))[back]
 
 
-def _follow(
+def _filter(
     graph: Graph,
-    accounts: list[_Account],
+    traces: list[_Trace],
     made: Ints,
     log_chances: Floats,
     desires: Floats,
     beliefs: Floats,
 ) -> list[Floats]:
     """One path's means of the desires, initial and current belief and world; and its likelihood."""
-    actions = made.searchsorted([_actions(graph, account) for account in accounts])
-    logs, rows = np.zeros((len(accounts), *log_chances.shape[1:])), []
-    ends = [0, *range(len(accounts[0].nodes) - 1), actions.shape[1]]  # Taking joins the last step.
+    actions = made.searchsorted([_actions(graph, trace) for trace in traces])
+    logs, rows = np.zeros((len(traces), *log_chances.shape[1:])), []
+    ends = [0, *range(len(traces[0].nodes) - 1), actions.shape[1]]  # Taking joins the last step.
     for step, (first, last) in enumerate(pairwise(ends)):
         logs += log_chances[actions[:, first:last]].sum(axis=1)
         posterior = np.exp(logs - (peak := logs.max()))
         posterior /= (total := posterior.sum())
         by_belief, actual = posterior.sum(axis=2), np.zeros(beliefs.shape[1])
-        actual[[account.world for account in accounts]] = by_belief.sum(axis=1)
-        now = graph.possible[[graph.nodes[a.nodes[step]] for a in accounts], None] * beliefs
+        actual[[trace.world for trace in traces]] = by_belief.sum(axis=1)
+        now = graph.possible[[graph.nodes[a.nodes[step]] for a in traces], None] * beliefs
         current = np.einsum("ab,abw->w", by_belief / now.sum(axis=2), now)
         wanted = desires @ posterior.sum(axis=(0, 1))
         rows.append((wanted, by_belief.sum(axis=0) @ beliefs, current, actual))

@@ -38,7 +38,7 @@ class Graph(NamedTuple):
     actions: Actions
 
 
-def unfold(scene: Scene, starts: Iterable[Node]) -> Graph:
+def belief_graph(scene: Scene, starts: Iterable[Node]) -> Graph:
     """The graph that is reachable from these nodes."""
     layout, nodes = scene.layout, list(dict.fromkeys(starts))
     number = {node: k for k, node in enumerate(nodes)}

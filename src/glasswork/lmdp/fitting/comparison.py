@@ -10,7 +10,7 @@ from glasswork.core.errors import InputError, check_limit
 from glasswork.core.progress import Progress, silent
 from glasswork.lmdp.fitting import baselines, estimates, groups, histories, inputs
 from glasswork.lmdp.fitting import nulls as control
-from glasswork.lmdp.fitting.arena import Arena
+from glasswork.lmdp.fitting.design import Design
 from glasswork.lmdp.fitting.groups import Unit
 from glasswork.lmdp.fitting.inputs import Features, Grouped
 from glasswork.lmdp.fitting.models import Model
@@ -86,20 +86,20 @@ def fit(
     check_count("the number of resamples", bootstrap, 2 * bool(bootstrap), MAX_RESAMPLES)
     check_count("the number of nulls", nulls, 0, MAX_RESAMPLES)
     check_seed(seed)
-    arena = Arena(world, inputs.as_features(world, features))
-    settings = {"terms": inputs.as_terms(terms, history, arena.features), "history": history}
+    design = Design(world, inputs.as_features(world, features))
+    settings = {"terms": inputs.as_terms(terms, history, design.features), "history": history}
     settings |= {"folds": folds, "bootstrap": bootstrap, "nulls": nulls, "seed": seed}
     seen, unseen = inputs.as_units(world, paths), inputs.as_units(world, held_out)
     if Unit() not in seen and Unit() in unseen:
         raise InputError("the paths are given by subject, so the held-out paths must be too")
-    return Study(arena, inputs.as_goals(world, goals), settings).run(seen, unseen, progress)
+    return Comparison(design, inputs.as_goals(world, goals), settings).run(seen, unseen, progress)
 
 
 @attrs.frozen
-class Study:
+class Comparison:
     """All that a fit needs but the paths. With a `model`, no other is tried beside baselines."""
 
-    arena: Arena
+    design: Design
     goals: Mapping[str, Ints] | None
     settings: Mapping[str, Any]
     model: Model | None = None
@@ -130,7 +130,7 @@ class Study:
         """A search that has yet to try any model."""
         order = np.random.default_rng(self.settings["seed"]).permutation(len(paths))
         folds, history = order % self.settings["folds"], self.settings["history"]
-        return Search(self.arena, paths, folds, self.goals, history, progress)
+        return Search(self.design, paths, folds, self.goals, history, progress)
 
     def _fit(self, given: Paths, held_out: Paths | None, progress: Progress) -> Fit:
         paths, settings = inputs.pieces(given), self.settings
@@ -148,7 +148,7 @@ class Study:
                     search, model, settings, lambda done, text: progress(0.7 + done / 5, text)
                 )
                 if gain > (needed := max([1.0, *gains])):
-                    model = search.plainest(model, needed)
+                    model = search.simplest_sufficient(model, needed)
                     chosen, (gain, error) = model.name, search.lead(model)
             facts["stops_count"] = gain != scored[model.name].gain(plain[best])[0]
             facts |= {"contender": model.name, "gain": gain / steps, "gain_error": error / steps}
@@ -156,7 +156,7 @@ class Study:
         if not (self.model or settings["terms"]):
             if chosen in plain:
                 model = next((each for each in search.trials if each.name == chosen), aimless)
-            elif self.arena.features:  # Their effects may be slight, or cancel between conditions.
+            elif self.design.features:  # Their effects may be slight, or cancel between conditions.
                 model = model._replace(terms=model.terms | {"features"})
                 scored[model.name] = search.score(model)
         progress(0.9, "estimates")
@@ -207,7 +207,7 @@ def _notes(given: Paths, search: Search, model: Model, stopped: Sequence[str]) -
         notes.append(f"With only {count} paths, the choice and the intervals are unreliable.")
     if stopped:
         notes.append(f"These had not converged, and may be underrated: {'; '.join(stopped)}.")
-    if search.arena.features and "features" not in model.terms:
+    if search.design.features and "features" not in model.terms:
         notes.append("The features have no estimates. For those, name them among the terms.")
     if "goals" in model.terms and not search.goals:
         notes.append(

@@ -35,7 +35,7 @@ class Estimate(NamedTuple):
 
 def values(agent: Agent, x: Floats, offered: Mask | None = None) -> dict[tuple[str, str], float]:
     """Each parameter by its kind and name. Tasks that are not `offered` have no weight."""
-    parameters, arena, found = agent.split(x), agent.arena, dict[tuple[str, str], float]()
+    parameters, design, found = agent.split(x), agent.design, dict[tuple[str, str], float]()
 
     def add(kind: str, names: Iterable[object], numbers: Floats) -> None:
         found.update(zip(((kind, str(n)) for n in names), numbers.tolist(), strict=True))
@@ -46,8 +46,8 @@ def values(agent: Agent, x: Floats, offered: Mask | None = None) -> dict[tuple[s
         if kind in parameters:
             add(kind, [""], expit(parameters[kind]) if kind in SHARES else parameters[kind])
     if "features" in parameters:
-        add("feature", arena.features, slopes := parameters["features"] / arena.scales[1])
-        add("feature", arena.sums, np.array([row @ slopes for row in arena.sums.values()]))
+        add("feature", design.features, slopes := parameters["features"] / design.scales[1])
+        add("feature", design.sums, np.array([row @ slopes for row in design.sums.values()]))
     if "goals" in parameters:
         weights = softmax(
             np.where(True if offered is None else offered, parameters["goals"], -np.inf)
@@ -55,7 +55,7 @@ def values(agent: Agent, x: Floats, offered: Mask | None = None) -> dict[tuple[s
         add("no goal", [""], weights[-1:])
         add("goal", agent.goals, weights[:-1])
     if "tendencies" in parameters:
-        add("tendency", arena.tendencies[0], parameters["tendencies"])
+        add("tendency", design.tendencies[0], parameters["tendencies"])
     if "rewards" in parameters:
         add("reward", agent.world.states, parameters["rewards"] - parameters["rewards"].mean())
     return found
@@ -79,24 +79,24 @@ def estimate(
         return [], True
     widths = {**rough.widths, **({"rewards": 2 * rough.widest} if rough.widest else {})}
     best = posterior.maximise(agent, steps, agent.split(rough.x), widths, _CLOSE)
-    offered, few = on_offer(agent, steps), posterior.few(agent)
+    offered, fixed = on_offer(agent, steps), posterior.fixed_effects(agent)
     point = values(agent, best.x, offered)
     kinds, value = np.array([kind for kind, _ in point], str), np.array([*point.values()])
     chosen = np.concatenate(
         [
-            few,
+            fixed,
             posterior.best_known(agent, best, steps, "rewards", _MOST_REWARDS),
             posterior.best_known(agent, best, steps, "habits", _MOST_HABITS),
         ]
     )
-    slopes, covariance = _laplace(agent, steps, best, chosen)
-    variance = ((slopes @ covariance) * slopes).sum(axis=1)
+    jacobian, covariance = _laplace(agent, steps, best, chosen)
+    variance = ((jacobian @ covariance) * jacobian).sum(axis=1)
     vague = _rests_on_priors(agent, steps, best)
     if (rewards := kinds == "reward").any():  # The paths must cut the prior's variance by a fifth.
         unvaried = ~np.isin(np.arange(agent.size), chosen)[agent.blocks["rewards"]]
         vague[rewards] = unvaried | (variance[rewards] > 0.8 * widths["rewards"] ** 2)
     if resamples:
-        moved = _resampled(agent, steps, best, resamples, seed)[:, chosen] @ covariance @ slopes.T
+        moved = _resampled(agent, steps, best, resamples, seed)[:, chosen] @ covariance @ jacobian.T
         variance = np.maximum(variance, (moved**2).mean(axis=0))
 
     paths, shares = len(steps.repeats), np.isin(kinds, SHARES)
@@ -129,20 +129,20 @@ def _linked(kinds: np.ndarray, value: Floats) -> Floats:
 
 
 def _laplace(agent: Agent, steps: Steps, best: Optimum, chosen: Ints) -> tuple[Floats, np.ndarray]:
-    """The slopes of the linked values by the chosen parameters, and those ones' covariance."""
-    offered, few = on_offer(agent, steps), posterior.few(agent)
+    """The Jacobian of the linked values by the chosen parameters, and those ones' covariance."""
+    offered, fixed = on_offer(agent, steps), posterior.fixed_effects(agent)
     kinds = np.array([kind for kind, _ in values(agent, best.x)], str)
-    moved = (best.x + 1e-6 * (np.arange(agent.size) == k) for k in (-1, *few))
+    moved = (best.x + 1e-6 * (np.arange(agent.size) == k) for k in (-1, *fixed))
     linked = np.array(
         [_linked(kinds, np.array([*values(agent, x, offered).values()])) for x in moved]
     )
-    slopes = np.zeros((len(kinds), len(chosen)))
-    slopes[:, few] = (linked[1:] - linked[0]).T / 1e-6
+    jacobian = np.zeros((len(kinds), len(chosen)))
+    jacobian[:, fixed] = (linked[1:] - linked[0]).T / 1e-6
     if where := agent.blocks.get("rewards"):
         own = np.arange(where.start, where.stop)[:, None] == chosen
-        slopes[kinds == "reward"] = own - own.mean(axis=0)
+        jacobian[kinds == "reward"] = own - own.mean(axis=0)
     prior = np.diag(posterior.precisions(agent, best.widths)[chosen])
-    return slopes, np.linalg.inv(posterior.curvature(agent, best.x, steps, chosen) + prior)
+    return jacobian, np.linalg.inv(posterior.curvature(agent, best.x, steps, chosen) + prior)
 
 
 def _rests_on_priors(agent: Agent, steps: Steps, best: Optimum) -> Mask:
@@ -150,8 +150,8 @@ def _rests_on_priors(agent: Agent, steps: Steps, best: Optimum) -> Mask:
     widths = dict.fromkeys(agent.sizes, 4 * posterior.WIDE) | dict(best.widths)
     loose, variances = posterior.maximise(agent, steps, agent.split(best.x), widths, _CLOSE), []
     for optimum in (best, loose):
-        slopes, covariance = _laplace(agent, steps, optimum, posterior.few(agent))
-        variances.append(((slopes @ covariance) * slopes).sum(axis=1))
+        jacobian, covariance = _laplace(agent, steps, optimum, posterior.fixed_effects(agent))
+        variances.append(((jacobian @ covariance) * jacobian).sum(axis=1))
     return np.asarray(variances[1] > 4 * variances[0])
 
 

@@ -39,7 +39,7 @@ class Filtered(NamedTuple):
 
 
 @jit(fastmath=True, error_model="numpy")
-def follow(
+def forward_backward(
     steps: Steps,
     sources: Ints,
     targets: Ints,
@@ -55,7 +55,7 @@ def follow(
     (moves, bounds, repeats, _), (switch, finish, cut) = steps, rates
     count, longest, kept = policy.shape[1], np.diff(bounds).max(), (1.0 - cut) * (1.0 - switch)
     scores, counts, by_draws = np.zeros(len(repeats)), np.zeros_like(policy), np.zeros_like(draws)
-    posterior, pull, by_rates = np.zeros((longest + 1, count)), np.zeros(count), np.zeros(3)
+    posterior, adjoint, by_rates = np.zeros((longest + 1, count)), np.zeros(count), np.zeros(3)
     # Before each step: the share of goals still to be reached, and the chance of a new draw.
     going, fresh, scales = np.ones((3, longest + 1))
     stops = np.zeros(len(repeats))
@@ -89,25 +89,25 @@ def follow(
         by_rates[1] += by_ending * (1.0 - mass)
         by_rates[2] += by_ending * mass
         for k in range(count):  # By the next posterior.
-            pull[k] = by_ending * (cut - finish) * active[targets[made[-1]], k]
+            adjoint[k] = by_ending * (cut - finish) * active[targets[made[-1]], k]
         for t in range(len(made) - 1, -1, -1):
             move, node = made[t], sources[made[t]]
             shift, by_kept, by_fresh = repeats[path], 0.0, 0.0
             for k in range(count):
-                shift -= pull[k] * posterior[t + 1, k]
+                shift -= adjoint[k] * posterior[t + 1, k]
             for k in range(count):
-                by_joint = pull[k] + shift
+                by_joint = adjoint[k] + shift
                 counts[move, k] += by_joint * posterior[t + 1, k]
-                pull[k] = by_joint * scales[t] * policy[move, k]
+                adjoint[k] = by_joint * scales[t] * policy[move, k]
             for k in range(count):
-                by_draws[node, k] += pull[k] * fresh[t]
-                by_kept += pull[k] * posterior[t, k]
-                by_fresh += pull[k] * draws[node, k]
+                by_draws[node, k] += adjoint[k] * fresh[t]
+                by_kept += adjoint[k] * posterior[t, k]
+                by_fresh += adjoint[k] * draws[node, k]
             if t:
                 by_rates[0] += (1.0 - cut) * (by_fresh * going[t] - by_kept)
                 by_rates[1] -= (1.0 - going[t]) * by_fresh
                 by_rates[2] -= (1.0 - switch) * by_kept + switch * going[t] * by_fresh
             by_going = by_fresh * ((1.0 - cut) * switch - (1.0 - finish))
             for k in range(count):
-                pull[k] = kept * pull[k] + by_going * active[node, k]
+                adjoint[k] = kept * adjoint[k] + by_going * active[node, k]
     return Filtered(scores, stops, counts, by_draws, by_rates)

@@ -50,7 +50,7 @@ def count_moves(world: World, length: int) -> int:
     return total
 
 
-def remember(world: World, length: int) -> Histories:
+def history_graph(world: World, length: int) -> Histories:
     """Every walk of up to `length` steps as a node."""
     what = f"the number of moves with a history of {length}"
     check_limit(what, count_moves(world, length), MAX_MOVES)

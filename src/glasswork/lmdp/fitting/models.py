@@ -15,9 +15,9 @@ from scipy.special import expit
 from glasswork.core.errors import check_limit
 from glasswork.core.jit import jit
 from glasswork.lmdp.fitting import filtering, policies, tendencies
-from glasswork.lmdp.fitting.arena import Arena
+from glasswork.lmdp.fitting.design import Design
 from glasswork.lmdp.fitting.filtering import Steps
-from glasswork.lmdp.fitting.tilting import follow_tilted
+from glasswork.lmdp.fitting.tilting import forward_backward_tilted
 from glasswork.lmdp.numerics import green
 from glasswork.lmdp.numerics.arrays import Floats, Ints
 from glasswork.lmdp.worlds.paths import Paths
@@ -67,11 +67,11 @@ class Evaluated(NamedTuple):
 
 
 class Agent:
-    """A model in an arena, with its candidate goals. Its parameters are one vector, in blocks."""
+    """A model on a design, with its candidate goals. Its parameters are one vector, in blocks."""
 
-    def __init__(self, arena: Arena, model: Model, goals: Mapping[str, Ints]) -> None:
-        self.arena, self.world, self.model = arena, arena.world, model
-        self.graph = graph = arena.graph(model.history)
+    def __init__(self, design: Design, model: Model, goals: Mapping[str, Ints]) -> None:
+        self.design, self.world, self.model = design, design.world, model
+        self.graph = graph = design.graph(model.history)
         self.goals, terms = goals if "goals" in model.terms else {}, model.terms
         ends = np.isin(graph.state, np.concatenate([[], *self.goals.values()])).sum()
         values = max(len(graph.move) * (len(self.goals) + 1), len(graph.state) * ends)
@@ -84,11 +84,11 @@ class Agent:
             "finish": "switching" in terms,
             "cut": bool(self.goals),
             "goals": len(self.goals) + bool(self.goals),
-            "features": len(arena.features) * ("features" in terms),
+            "features": len(design.features) * ("features" in terms),
             # Where costs differ, the step cost cannot take up a reward that every step gets.
             "offset": "features" in terms and np.ptp(self.world.cost) > 0,
             "lapse": "lapse" in terms,
-            "tendencies": len(arena.tendencies[0]) if "tendencies" in terms else 0,
+            "tendencies": len(design.tendencies[0]) if "tendencies" in terms else 0,
             "turning back": bool(model.history),
             "rewards": len(self.world) * ("rewards" in terms),
         } | {block: context.max() + 1 for block, context in self.contexts.items()}
@@ -112,7 +112,7 @@ class Agent:
         check_limit("the longest path's steps times candidate goals", size, MAX_VALUES)
         options, bounds = np.empty((0, 0)), paths.bounds - np.arange(len(paths) + 1)
         if "tendencies" in self.sizes:
-            options = tendencies.options(self.arena.tendencies[1], paths.moves, bounds)
+            options = tendencies.options(self.design.tendencies[1], paths.moves, bounds)
         return Steps(self.graph.follow(paths), bounds, np.ones(len(paths)), options)
 
     def split(self, x: Floats) -> Parameters:
@@ -137,14 +137,16 @@ class Agent:
         hidden, gradient = (self.tasks.active, draws, rates), {}
         if "tendencies" in parameters:
             tilts = parameters["tendencies"]
-            found, gradient["tendencies"] = follow_tilted(
+            found, gradient["tendencies"] = forward_backward_tilted(
                 graph, steps, policy.chances, hidden, tilts
             )
         else:
-            found = filtering.follow(steps, graph.sources, graph.targets, policy.chances, *hidden)
+            found = filtering.forward_backward(
+                steps, graph.sources, graph.targets, policy.chances, *hidden
+            )
         if self.goals:
-            pull = draws * found.by_draws
-            gradient["goals"] = pull.sum(axis=0) - pull.sum(axis=1) @ draws
+            adjoint = draws * found.by_draws
+            gradient["goals"] = adjoint.sum(axis=0) - adjoint.sum(axis=1) @ draws
             gradient |= zip(_RATES, (found.by_rates * rates * (1 - rates))[:, None], strict=True)
         gradient |= policy.gradient(found.counts)
         total = float(steps.repeats @ (found.scores + found.stops))
@@ -171,7 +173,7 @@ class Agent:
         return np.array([expit(parameters[r][0]) if r in parameters else _RATES[r] for r in _RATES])
 
     def policy(self, parameters: Parameters) -> Policy | None:
-        """The policy, or None if a cycle pays or z is beyond the range of float64."""
+        """The policy, or None if z diverges or is beyond the range of float64."""
         habit, sources = self.habits(parameters), self.graph.sources
         if "step cost" not in parameters:
             chances = habit[:, None]
@@ -210,10 +212,10 @@ class Agent:
         if "rewards" in parameters:  # Their mean is the step cost's to explain.
             gain += (parameters["rewards"] - parameters["rewards"].mean())[self._entered]
         if "features" in parameters:
-            gain += (self.arena.columns @ parameters["features"])[self._entered]
+            gain += (self.design.columns @ parameters["features"])[self._entered]
         weights, pattern = (
             habit * np.exp(np.minimum(gain, 200)),
-            self.arena.pattern(self.model.history),
+            self.design.pattern(self.model.history),
         )
         factors = green.factor(pattern, self.graph.indptr, self.graph.targets, weights)
         if factors.diverges >= 0:
@@ -228,7 +230,7 @@ class Agent:
         if "features" in parameters or "rewards" in parameters:
             by_reward = np.bincount(self._entered, by_weight, len(self.world))
             found["features"], found["offset"] = (
-                by_reward @ self.arena.columns,
+                by_reward @ self.design.columns,
                 by_reward.sum(keepdims=True),
             )
             found["rewards"] = by_reward - found["offset"] / len(by_reward)

@@ -45,7 +45,7 @@ def gains(
     while len(found) < settings["nulls"] and not _settled(observed, found):
         progress(len(found) / settings["nulls"], f"simulated null {len(found) + 1}")
         paths = aimless_paths(search, random)
-        null = Search(search.arena, paths, search.folds, search.goals, search.history)
+        null = Search(search.design, paths, search.folds, search.goals, search.history)
         if alone:
             null.score(search.aimless)
         found.append(null.lead(model if alone else null.contender(settings["terms"]))[0])

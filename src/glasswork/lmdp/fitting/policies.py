@@ -113,7 +113,7 @@ def gradient(
     """∂L/∂log weights, from the (moves, tasks) matrix ∂L/∂log policy."""
     (sources, targets, ends, bounds, active), (size, count) = tasks, tasks.active.shape
     policy, z, columns, inverses, _ = solved
-    visits, pull, found = np.zeros((size, count)), np.zeros((size, count)), np.zeros(len(weights))
+    visits, by_z, found = np.zeros((size, count)), np.zeros((size, count)), np.zeros(len(weights))
     for move, source in enumerate(sources):
         for k in range(count):
             visits[source, k] += by_policy[move, k]
@@ -121,20 +121,20 @@ def gradient(
         for k in range(count):
             direct = by_policy[move, k] - policy[move, k] * visits[source, k]
             found[move] += direct
-            pull[targets[move], k] += direct
+            by_z[targets[move], k] += direct
     seen = np.zeros(len(ends))
     for node in range(size):
         for k in range(count):
-            pull[node, k] /= max(z[node, k], SMALLEST)
+            by_z[node, k] /= max(z[node, k], SMALLEST)
         for k in range(count - 1):
             for column in range(bounds[k], bounds[k + 1]):
-                seen[column] += columns[node, column] * pull[node, k]
-    for k in range(count - 1):  # z is fixed at the goal, so nothing may pull there.
+                seen[column] += columns[node, column] * by_z[node, k]
+    for k in range(count - 1):  # z is fixed at the goal, so its adjoint is 0 there.
         for column in range(bounds[k], bounds[k + 1]):
             for a in range(bounds[k + 1] - bounds[k]):
-                pull[ends[bounds[k] + a], k] -= inverses[column, a] * seen[column]
-    green.multiply_transposed(factors, pull)
+                by_z[ends[bounds[k] + a], k] -= inverses[column, a] * seen[column]
+    green.multiply_transposed(factors, by_z)
     for move, source in enumerate(sources):
         for k in range(count):
-            found[move] += active[source, k] * pull[source, k] * z[targets[move], k] * weights[move]
+            found[move] += active[source, k] * by_z[source, k] * z[targets[move], k] * weights[move]
     return found

@@ -1,8 +1,8 @@
 """The most probable parameters of an agent, and the widths of their priors.
 
-Every prior is normal, with a mean of 0. Rewards and habits have one parameter for each state or
-move, so their widths matter, and are those under which the paths are most likely (empirical Bayes,
-with Laplace's approximation). The few other parameters have priors that are too wide to matter.
+Every prior is normal, with a mean of 0. Rewards and habits are random effects, with one parameter
+for each state or move. Their widths are those under which the paths are most likely (empirical
+Bayes, with Laplace's approximation). The others are fixed effects, with priors too wide to matter.
 """
 
 from collections.abc import Mapping
@@ -32,7 +32,7 @@ class Optimum(NamedTuple):
     widest: float = 0.0  # The widest prior of the rewards that the paths find plausible.
 
 
-def is_learned(block: str) -> bool:
+def is_random_effect(block: str) -> bool:
     """Whether the width of a block's prior comes from the paths."""
     return block.startswith(("rewards", "habits"))
 
@@ -72,7 +72,7 @@ def learn(
     agent: Agent, steps: Steps, start: Parameters, widths: Mapping[str, float], tolerance: float
 ) -> Optimum:
     """Maximise the posterior density and learn the priors' widths, in turns, from these."""
-    widths = {b: max(widths.get(b, _FIRST_WIDTH), 0.1) for b in agent.sizes if is_learned(b)}
+    widths = {b: max(widths.get(b, _FIRST_WIDTH), 0.1) for b in agent.sizes if is_random_effect(b)}
     best, widest = maximise(agent, steps, start, widths, tolerance), 0.0
     if "rewards" in widths:
         rewards = best_known(agent, best, steps, "rewards", _MOST_REWARDS)
@@ -106,9 +106,9 @@ def curvature(agent: Agent, x: Floats, steps: Steps, chosen: Ints) -> Floats:
     return (axes * strengths.clip(0)) @ axes.T
 
 
-def few(agent: Agent) -> Ints:
+def fixed_effects(agent: Agent) -> Ints:
     """The positions of the parameters whose priors are wide. They come first."""
-    return np.arange(sum(size for block, size in agent.sizes.items() if not is_learned(block)))
+    return np.arange(sum(n for block, n in agent.sizes.items() if not is_random_effect(block)))
 
 
 def best_known(agent: Agent, best: Optimum, steps: Steps, kind: str, most: int) -> Ints:
@@ -130,7 +130,7 @@ def information(agent: Agent, x: Floats, steps: Steps) -> Floats:
     weights = np.exp(parameters.get("goals", np.zeros(1)))
     rough: dict[str, np.ndarray] = {
         "goals": draws * weights / weights.sum(),
-        "features": entered @ agent.arena.columns**2,
+        "features": entered @ agent.design.columns**2,
         "tendencies": total / 2 * steps.options[:500].var(axis=0) if len(steps.options) else x[:0],
         "rewards": entered,
     } | {block: np.bincount(context, varied) for block, context in agent.contexts.items()}
@@ -147,8 +147,8 @@ def _counts(agent: Agent, steps: Steps) -> tuple[np.ndarray, np.ndarray]:
 def _marginal_curvature(
     agent: Agent, best: Optimum, steps: Steps, chosen: Ints
 ) -> tuple[Floats, Floats]:
-    """The eigenvalues and axes of the curvature in the chosen parameters, if the few adapt."""
-    count = len(first := few(agent))
+    """The eigenvalues and axes of the chosen parameters' curvature, with fixed effects free."""
+    count = len(first := fixed_effects(agent))
     whole = curvature(agent, best.x, steps, np.append(first, chosen))
     own, across = whole[:count, :count] + np.eye(count) / WIDE**2, whole[:count, count:]
     strengths, axes = np.linalg.eigh(

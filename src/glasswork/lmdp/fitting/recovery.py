@@ -14,7 +14,7 @@ from glasswork.core.progress import Progress, silent
 from glasswork.core.results import Summary
 from glasswork.core.runs import Run, plain
 from glasswork.lmdp.fitting import estimates, nulls
-from glasswork.lmdp.fitting.comparison import Study
+from glasswork.lmdp.fitting.comparison import Comparison
 from glasswork.lmdp.fitting.groups import Unit
 from glasswork.lmdp.fitting.result import Fit
 from glasswork.lmdp.fitting.simulation import simulate
@@ -163,7 +163,7 @@ def recover(fit: Fit, *, runs: int = 20, seed: int = 0, progress: Progress = sil
     check_count("the number of runs", runs, most=MAX_RUNS)
     check_seed(seed)
     agent, random = fit._agent, np.random.default_rng(seed)
-    choosing = Study(agent.arena, fit._candidates, {**fit.settings, "bootstrap": 0})
+    choosing = Comparison(agent.design, fit._candidates, {**fit.settings, "bootstrap": 0})
     search, subjects = choosing.search(fit._paths), _by_subject(fit)
     names, truth = [*estimates.values(agent, fit._x)], _truth(subjects)
     found, chosen, aimless = [], [], []
@@ -175,7 +175,7 @@ def recover(fit: Fit, *, runs: int = 20, seed: int = 0, progress: Progress = sil
             )
             for k, pick in enumerate(random.integers(len(subjects), size=len(subjects)))
         }
-        given = Study(agent.arena, agent.goals, {**fit.settings, "nulls": 0}, agent.model)
+        given = Comparison(agent.design, agent.goals, {**fit.settings, "nulls": 0}, agent.model)
         found.append([row[2:5] for row in given.run(drawn, {})._estimates])
         again = choosing.run({Unit(): joined([*drawn.values()])}, {})
         chosen.append("a baseline" if again.baseline_wins else again.model)

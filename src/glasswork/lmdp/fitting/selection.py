@@ -10,7 +10,7 @@ from scipy.special import softmax
 
 from glasswork.core.progress import Progress, silent
 from glasswork.lmdp.fitting import baselines, histories, posterior
-from glasswork.lmdp.fitting.arena import Arena
+from glasswork.lmdp.fitting.design import Design
 from glasswork.lmdp.fitting.models import Agent, Model, Parameters
 from glasswork.lmdp.fitting.posterior import Optimum
 from glasswork.lmdp.numerics.arrays import Floats, Ints, Mask
@@ -71,7 +71,7 @@ class Search:
     """Fits each model once to all the paths, and once without each fold.
 
     Args:
-        arena: The world and its features.
+        design: The world and its features.
         paths: The paths.
         folds: The fold of each path.
         goals: The candidate goals. Without them, each fit picks its own from its own paths.
@@ -81,14 +81,14 @@ class Search:
 
     def __init__(
         self,
-        arena: Arena,
+        design: Design,
         paths: Paths,
         folds: Ints,
         goals: Mapping[str, Ints] | None,
         history: int,
         progress: Progress = silent,
     ) -> None:
-        self.arena, self.paths, self.folds, self.goals = arena, paths, folds, goals
+        self.design, self.paths, self.folds, self.goals = design, paths, folds, goals
         self.history, self.progress = history, progress
         self.training: list[Mask] = [folds != fold for fold in range(folds.max() + 1)]
         self.trials: dict[Model, Trial] = {}
@@ -135,7 +135,7 @@ class Search:
             return stopping.gain(best) if stopping.beats(own) else own.gain(best)
         return own.gain(best)
 
-    def plainest(self, contender: Model, needed: float) -> Model:
+    def simplest_sufficient(self, contender: Model, needed: float) -> Model:
         """The smallest model that is within two standard errors, and also has the needed lead.
 
         It keeps features and a lapse: they cost few parameters, and others would take their place.
@@ -158,7 +158,7 @@ class Search:
             self.progress(min(len(self.trials) / _TYPICAL_MODELS, 1.0), model.name)
             close, near = tolerance(self.paths), self._best and self.trials[self._best]
             goals = self._candidates if "goals" in model.terms else [{}] * (len(self.training) + 1)
-            agent = Agent(self.arena, model, goals[-1])
+            agent = Agent(self.design, model, goals[-1])
             steps = agent.steps(self.paths)
             start = (near.agent.split(near.optimum.x), near.optimum.widths) if near else ({}, {})
             whole = last = posterior.learn(agent, steps, *start, close)
@@ -166,7 +166,7 @@ class Search:
             stops, lengths = np.zeros(len(self.paths)), np.diff(steps.bounds)
             for fold, training in enumerate(self.training):
                 same = goals[fold].keys() == goals[-1].keys()
-                own = agent if same else Agent(self.arena, model, goals[fold])
+                own = agent if same else Agent(self.design, model, goals[fold])
                 seen, first = (
                     steps._replace(repeats=training.astype(float)),
                     near.folds[fold] if near else {},
@@ -198,7 +198,7 @@ class Search:
         draws = len(self.paths) + len(self.paths.departures) * agent.rates(fitted)[0]
         drawn = softmax(fitted["goals"])[:-1] * draws
         kept = drawn >= min(_FEWEST_DRAWS, drawn.max())
-        agent = Agent(self.arena, model, dict(compress(agent.goals.items(), kept)))
+        agent = Agent(self.design, model, dict(compress(agent.goals.items(), kept)))
         start = fitted | {"goals": fitted["goals"][np.append(kept, True)]}
         steps, close = agent.steps(self.paths), tolerance(self.paths)
         found = posterior.maximise(agent, steps, start, optimum.widths, close)
@@ -218,7 +218,7 @@ class Search:
         Each term is added if it gains more than a standard error, and then tried with and without.
         """
         self._consider(Model(frozenset({"goals"})))
-        motives = ["switching", *["features"] * bool(self.arena.features), "rewards"]
+        motives = ["switching", *["features"] * bool(self.design.features), "rewards"]
         for term in ["tendencies", *motives, "lapse", "habits"]:
             self._toggle(term)
         if "tendencies" in self._current.terms and self._allows(1):
@@ -268,10 +268,10 @@ class Search:
     def _candidates(self) -> list[Mapping[str, Ints]]:
         """The candidate goals without each fold, and then with all the paths."""
         parts = [*map(np.flatnonzero, self.training), np.arange(len(self.paths))]
-        return [self.goals or _screen(self.arena, self.paths._subset(part)) for part in parts]
+        return [self.goals or _screen(self.design, self.paths._subset(part)) for part in parts]
 
 
-def _screen(arena: Arena, paths: Paths) -> dict[str, Ints]:
+def _screen(design: Design, paths: Paths) -> dict[str, Ints]:
     """The states with most weight as switching goals, among the most ended at and entered."""
     world = paths.world
     visits = np.bincount(paths.visited[paths.departures + 1], minlength=len(world))
@@ -282,7 +282,7 @@ def _screen(arena: Arena, paths: Paths) -> dict[str, Ints]:
         return {str(world.states.name(state)): np.array([state]) for state in states}
 
     if len(ranked) > KEPT_GOALS:
-        agent = Agent(arena, Model(frozenset({"goals", "switching"})), named(ranked))
+        agent = Agent(design, Model(frozenset({"goals", "switching"})), named(ranked))
         found = posterior.maximise(agent, agent.steps(paths), {}, {}, 10 * tolerance(paths))
         ranked = ranked[np.argsort(-agent.split(found.x)["goals"][:-1], stable=True)[:KEPT_GOALS]]
     return named(np.sort(ranked))

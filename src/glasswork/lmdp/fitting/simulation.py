@@ -16,8 +16,8 @@ def simulate(agent: Agent, x: Floats, like: Paths, random: np.random.Generator) 
     """A path from the start of each of `like`. Without goals to end it, it is also as long."""
     parameters, graph, lengths = agent.split(x), agent.graph, like._lengths
     if (policy := agent.policy(parameters)) is None:
-        raise InputError("under these parameters a cycle pays, so there is no policy to follow")
-    rates, ground = agent.rates(parameters), agent.arena.tendencies[1]
+        raise InputError("under these parameters the values diverge, so there is no policy")
+    rates, ground = agent.rates(parameters), agent.design.tendencies[1]
     if agent.goals:
         lengths = np.full(len(like), _LONGEST * lengths.max())
     else:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from glasswork.core.runs import Run
-from glasswork.lmdp.fitting.arena import Arena
+from glasswork.lmdp.fitting.design import Design
 from glasswork.lmdp.fitting.estimates import Estimate, values
 from glasswork.lmdp.fitting.groups import Unit
 from glasswork.lmdp.fitting.models import Agent, Model
@@ -22,10 +22,10 @@ def store(fit: Mapping[str, Any], prefix: str) -> tuple[dict[str, Any], dict[str
     about |= {name: fit[f"_{name}"] for name in ("estimates", "facts", "notes")}
     about |= {"terms": sorted(agent.model.terms), "history": agent.model.history}
     about |= {"goals": _pairs(agent.goals), "candidates": _pairs(fit["_candidates"] or {})}
-    features = np.reshape([*agent.arena.features.values()], (-1, len(agent.world)))
-    arrays = agent.split(fit["_x"]) | {"feature values": features, "scales": agent.arena.scales}
+    features = np.reshape([*agent.design.features.values()], (-1, len(agent.world)))
+    arrays = agent.split(fit["_x"]) | {"feature values": features, "scales": agent.design.scales}
     arrays |= {"visited": paths.visited, "bounds": paths.bounds} if paths else {}
-    about["features"] = [*agent.arena.features]
+    about["features"] = [*agent.design.features]
     return about, {prefix + name: array for name, array in arrays.items()}
 
 
@@ -37,8 +37,8 @@ def restore(run: Run, world: World, k: int) -> dict[str, Any]:
     if old:  # Features were scaled but not shifted, and every agent planned.
         arrays["scales"] = np.outer([0, 1], np.abs(columns).max(axis=1))
         terms = [*terms, "step cost"]
-    arena = Arena(world, dict(zip(about["features"], columns, strict=True)), arrays["scales"])
-    agent = Agent(arena, Model(frozenset(terms), about["history"]), _goals(about["goals"]))
+    design = Design(world, dict(zip(about["features"], columns, strict=True)), arrays["scales"])
+    agent = Agent(design, Model(frozenset(terms), about["history"]), _goals(about["goals"]))
     x, paths = agent.join(arrays), None
     if "bounds" in arrays:
         episodes = [*map(str, range(len(arrays["bounds"]) - 1))]
@@ -62,7 +62,7 @@ def units(run: Run) -> list[Unit]:
 
 
 def _old_estimates(agent: Agent, x: Floats, intervals: Floats) -> list[tuple[Any, ...]]:
-    later = {("offset", ""), *(("feature", name) for name in agent.arena.sums)}
+    later = {("offset", ""), *(("feature", name) for name in agent.design.sums)}
     rows = [(*key, value) for key, value in values(agent, x).items() if key not in later]
     ends = intervals.tolist() or [()] * len(rows)
     return [(*row, *end) for row, end in zip(rows, ends, strict=True)][not agent.model.motivated :]

@@ -22,7 +22,7 @@ _RECENT, _HEADING, _COURSE = 0.8, 0.6, 0.95  # What is left of each memory after
 
 
 class Ground(NamedTuple):
-    """What the tendencies need of a world."""
+    """A world's geometry, as far as the tendencies need it."""
 
     indptr: Ints
     targets: Ints
@@ -39,8 +39,8 @@ class Memory(NamedTuple):
     motion: np.ndarray  # The last direction, the last turn, the heading and the course.
 
 
-def survey(world: World) -> tuple[list[str], Ground]:
-    """The names of the tendencies that can show in a world, and its ground."""
+def of_world(world: World) -> tuple[list[str], Ground]:
+    """The names of the tendencies that can show in a world, and its geometry."""
     states, degree = world.states._observable, np.diff(world.passive.indptr)
     direction, remembered = np.zeros(len(world.cost), complex), [*_ANYWHERE]
     if isinstance(states, Cells):
@@ -179,9 +179,9 @@ def untilt(
         for move in range(indptr[nodes[step]], indptr[nodes[step] + 1]):
             total, chosen, factor = 0.0, 1.0 * (move == made), factors[row]
             for k in range(policy.shape[1]):
-                pull = by_chances[step, k] * (chosen - policy[move, k] * factor * scales[step, k])
-                by_policy[move, k] += pull
-                total += pull
+                term = by_chances[step, k] * (chosen - policy[move, k] * factor * scales[step, k])
+                by_policy[move, k] += term
+                total += term
             by_factors[row] = total
             row += 1
     return by_policy, by_factors

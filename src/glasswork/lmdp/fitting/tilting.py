@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from glasswork.lmdp.fitting.filtering import Filtered, Steps, follow
+from glasswork.lmdp.fitting.filtering import Filtered, Steps, forward_backward
 from glasswork.lmdp.fitting.histories import Histories
 from glasswork.lmdp.fitting.tendencies import tilt, untilt
 from glasswork.lmdp.numerics.arrays import Floats
@@ -12,12 +12,12 @@ from glasswork.lmdp.numerics.arrays import Floats
 BATCH = 2**15  # Steps times tasks. So many stay in the processor's cache.
 
 
-def follow_tilted(
+def forward_backward_tilted(
     graph: Histories, steps: Steps, policy: Floats, hidden: tuple[Floats, ...], tilts: Floats
 ) -> tuple[Filtered, Floats]:
-    """What `follow` gives, and the derivatives by the tilts.
+    """What `forward_backward` gives, and the derivatives by the tilts.
 
-    Each step has chances of its own, so `follow` sees it as a move that is made just once.
+    Each step has chances of its own, so it is passed on as a move that is made just once.
     """
     bounds, row, by_tilts = steps.bounds, 0, np.zeros(len(tilts))
     shapes = (steps.repeats.shape, steps.repeats.shape, policy.shape, hidden[0].shape, (3,))
@@ -34,7 +34,7 @@ def follow_tilted(
         once = Steps(
             np.arange(len(moves)), bounds[first : last + 1] - bounds[first], repeats, options
         )
-        found = follow(once, nodes, graph.targets[moves], chances, *hidden)
+        found = forward_backward(once, nodes, graph.targets[moves], chances, *hidden)
         by_policy, by_factors = untilt(*given, scales, found.counts)
         total.scores[first:last], total.stops[first:last] = found[:2]
         for whole, part in zip(total[2:], (by_policy, *found[3:]), strict=True):

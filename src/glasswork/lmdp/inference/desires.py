@@ -82,17 +82,17 @@ class Desires(Tabular):
 
         It takes for granted that the path has a goal. The last row knows that it stopped there.
         """
-        return self.paths._split(self._followed[0])
+        return self.paths._split(self._filtered[0])
 
     @property
     def hindsight(self) -> list[Float[np.ndarray, "visited tasks"]]:
         """Like `posteriors`, but given the whole path."""
-        return self.paths._split(self._followed[2])
+        return self.paths._split(self._filtered[2])
 
     @property
     def log_likelihoods(self) -> Float[np.ndarray, " paths"]:
         """The log probability of each path's steps, given its start."""
-        steps = self._followed[1].copy()
+        steps = self._filtered[1].copy()
         steps[self.paths._last_rows] = 0.0
         return np.add.reduceat(steps, self.paths.bounds[:-1])
 
@@ -121,7 +121,7 @@ class Desires(Tabular):
     @property
     def shares(self) -> Float[np.ndarray, " tasks"]:
         """The share of all steps that went to each task, in hindsight."""
-        steps = self._followed[2][self.paths.departures + 1].sum(axis=0)
+        steps = self._filtered[2][self.paths.departures + 1].sum(axis=0)
         return steps / max(steps.sum(), 1e-300)
 
     def ranking(self) -> list[str]:
@@ -209,15 +209,15 @@ class Desires(Tabular):
 
     @cached_property
     def _evidence(self) -> evidence.Evidence:
-        return evidence.weigh(self.basis, self.paths)
+        return evidence.of_steps(self.basis, self.paths)
 
     @cached_property
-    def _followed(self) -> tuple[Floats, Floats, Floats]:
+    def _filtered(self) -> tuple[Floats, Floats, Floats]:
         """The posterior, the log probability of the next step or of the stop, and hindsight."""
         stops = evidence.stopping(self._evidence, final=not self.switch)
         if self.switch > 0:
-            return evidence.follow_changing(self._evidence, stops, self.weights, self.switch)[:3]
-        posterior, chance = evidence.follow_fixed(
+            return evidence.forward_backward(self._evidence, stops, self.weights, self.switch)[:3]
+        posterior, chance = evidence.filter_fixed(
             self._evidence, self.log_weights + self._offsets()
         )
         ends = self.paths._last_rows
@@ -231,14 +231,14 @@ class Desires(Tabular):
     def _beliefs(self) -> Floats:
         """For each step, the weight of each task, given the steps before."""
         active = self._evidence.active[self.paths.departures]
-        kept = self._followed[0][self.paths.departures] * active * (1 - self.switch)
+        kept = self._filtered[0][self.paths.departures] * active * (1 - self.switch)
         draws = self.weights * active * bool(self.switch)
         fresh = (1 - kept.sum(axis=1)).clip(0) / draws.sum(axis=1).clip(1e-300)
         return kept + draws * fresh[:, None]
 
     @cached_property
     def _odds(self) -> Floats:
-        whole = np.add.reduceat(self._followed[1], self.paths.bounds[:-1])
+        whole = np.add.reduceat(self._filtered[1], self.paths.bounds[:-1])
         return wandering.odds(self.basis, self.paths, self._beliefs, whole)
 
     @property
@@ -246,7 +246,7 @@ class Desires(Tabular):
         return self.p_value is not None and self.p_value > _SIGNIFICANT
 
     def _tables(self) -> dict[str, Columns]:
-        last = self._followed[0][self.paths._last_rows] * (1 - self.aimless[:, None])
+        last = self._filtered[0][self.paths._last_rows] * (1 - self.aimless[:, None])
         last, names = np.column_stack([last, self.aimless]), [*self.basis.names, "no goal"]
         episodes = {
             "episode": list(self.paths.episodes),
@@ -264,7 +264,7 @@ class Desires(Tabular):
         }
         return {
             "goals": goals,
-            "posterior": beside(self.paths.columns(), self.basis.names, self._followed[0].T),
+            "posterior": beside(self.paths.columns(), self.basis.names, self._filtered[0].T),
             "episodes": episodes,
         }
 
@@ -301,7 +301,7 @@ class Desires(Tabular):
                 f"Of the {strays.sum():,} paths that fit no goal, {ends.max():,} end at "
                 f"{quote(paths.world.states.name(int(ends.argmax())))}, which is no candidate."
             )
-        for at in np.flatnonzero(np.isneginf(self._followed[1]))[:1]:
+        for at in np.flatnonzero(np.isneginf(self._filtered[1]))[:1]:
             yield (
                 f"No task explains {paths._describe_step(at)}: each has ended by then, or cannot "
                 "reach its goal that way. If paths pass through other tasks' goals, do not share "

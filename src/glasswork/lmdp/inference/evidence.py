@@ -28,7 +28,7 @@ class Evidence(NamedTuple):
     active: Mask  # Whether the task has a move to make here.
 
 
-def weigh(plans: Basis | Sequence[Plan], paths: Paths) -> Evidence:
+def of_steps(plans: Basis | Sequence[Plan], paths: Paths) -> Evidence:
     """Look up every step under every task's policy."""
     shape = (len(paths.visited), len(plans))
     check_limit("the number of steps times tasks", shape[0] * shape[1], MAX_VALUES)
@@ -78,7 +78,7 @@ def _normalise(logs: Floats) -> float:
 
 
 @jit()
-def follow_fixed(evidence: Evidence, log_prior: Floats) -> tuple[Floats, Floats]:
+def filter_fixed(evidence: Evidence, log_prior: Floats) -> tuple[Floats, Floats]:
     """The posterior at each state, and each step's log probability, if a path keeps its goal.
 
     `log_prior` has a row for each path.
@@ -110,7 +110,7 @@ class Changes(NamedTuple):
 
 
 @jit(error_model="numpy")
-def follow_changing(evidence: Evidence, stops: Floats, prior: Floats, switch: float) -> Changes:
+def forward_backward(evidence: Evidence, stops: Floats, prior: Floats, switch: float) -> Changes:
     """The forward-backward algorithm for a goal that is drawn anew with probability `switch`.
 
     A goal is also drawn at the start, and whenever the old one is reached or out of reach. Draws
@@ -185,7 +185,7 @@ def fit_changing(evidence: Evidence, progress: Progress) -> tuple[Floats, float,
     prior, switch, before = np.full(count, 1 / count), 0.1, -np.inf
     stops = stopping(evidence, final=False)
     for turn in range(_ROUNDS):
-        found = follow_changing(evidence, stops, prior, switch)
+        found = forward_backward(evidence, stops, prior, switch)
         score = found.log_chance.mean()
         progress(turn / _ROUNDS, f"log-likelihood {score:.6f} a step")
         if not score > before + _SETTLED:

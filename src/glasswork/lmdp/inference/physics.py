@@ -245,8 +245,8 @@ def infer_physics(
     free, guess = np.flatnonzero(possible), world.passive.data
     rows = np.unique(world.sources[free], return_inverse=True)[1]
     bounds, share = np.append(0, np.cumsum(np.bincount(rows))), np.bincount(rows, guess[free])[rows]
-    imagined = prior * guess[free]
-    unit = 1 / np.sqrt(counts[free] + imagined + 1)  # About one standard error of each logit.
+    pseudocounts = prior * guess[free]
+    unit = 1 / np.sqrt(counts[free] + pseudocounts + 1)  # About one standard error of each logit.
 
     def physics(x: Floats) -> tuple[World, Floats]:
         logits = log(guess[free]) + unit * x
@@ -257,10 +257,10 @@ def infer_physics(
 
     def loss(x: Floats) -> tuple[float, Floats]:
         trial, within = physics(x)
-        scores, pulls = zip(*(task.fit(trial) for task in shown), strict=True)
-        pull = np.sum(pulls, axis=0)[free] + imagined
-        pull -= np.exp(within) * np.bincount(rows, pull)[rows]
-        return -(sum(scores) + imagined @ within), -unit * pull
+        scores, gradients = zip(*(task.fit(trial) for task in shown), strict=True)
+        gradient = np.sum(gradients, axis=0)[free] + pseudocounts
+        gradient -= np.exp(within) * np.bincount(rows, gradient)[rows]
+        return -(sum(scores) + pseudocounts @ within), -unit * gradient
 
     rounds = iter(range(_ROUNDS + 1))
     best = scipy.optimize.minimize(

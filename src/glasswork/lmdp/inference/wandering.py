@@ -107,7 +107,7 @@ def _batches(basis: Basis, paths: Paths, beliefs: Floats, *, drift: bool) -> Ite
     path = paths._path_of_step
     age = paths.departures - paths.bounds[path]
     odd = (np.argsort(np.argsort(paths.episodes))[path] + age // _PIECE) % 2 == 1
-    piece, (names, ground) = np.cumsum(age % _PIECE == 0), tendencies.survey(world)
+    piece, (names, ground) = np.cumsum(age % _PIECE == 0), tendencies.of_world(world)
     kept = [drift or not name.startswith("drifting") for name in names]
     starts = np.flatnonzero(np.diff(bounds[:-1] // _BATCH, prepend=-1))
     for a, b in pairwise([*starts, len(moves)]):

@@ -7,7 +7,7 @@ import numpy as np
 
 from glasswork.core.errors import InputError
 from glasswork.core.settings import check_choice
-from glasswork.lmdp.learning.updates import wander
+from glasswork.lmdp.learning.updates import random_walk
 from glasswork.lmdp.numerics.arrays import Floats, Ints, Mask
 from glasswork.lmdp.worlds.paths import Paths
 from glasswork.lmdp.worlds.world import World, transition_matrix
@@ -36,7 +36,7 @@ def simulated(world: World, stops: Mask, behaviour: Any, seed: int) -> Experienc
     layout = (world.passive.indptr, world.targets, chances * going)
 
     def moves(first: int, count: int) -> Ints:
-        return wander(*layout, random.choice(starts, count), random.random(count), _EPISODE)
+        return random_walk(*layout, random.choice(starts, count), random.random(count), _EPISODE)
 
     return Experience(moves, _ratio(world, chances))
 

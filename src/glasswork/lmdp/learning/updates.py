@@ -7,7 +7,7 @@ import numpy as np
 
 from glasswork.core.jit import jit
 from glasswork.lmdp.numerics.arrays import Floats, Ints, Mask
-from glasswork.lmdp.numerics.wide import Wides, plus, scaled, tidy, times
+from glasswork.lmdp.numerics.wide import Wides, normalise, plus, scaled, times
 from glasswork.lmdp.worlds.paths import draw
 
 _PATIENCE, _DECAY = 30.0, 2 / 3
@@ -21,7 +21,7 @@ class Model(NamedTuple):
     row: Ints  # Each state's row of `ends` and `rewards`.
     ends: Mask
     rewards: Floats
-    rate: float  # 0 for the falling rate.
+    rate: float  # 0 for the decaying rate.
 
     def stops(self) -> Mask:
         """The states at which every task ends."""
@@ -29,7 +29,7 @@ class Model(NamedTuple):
 
 
 @jit()
-def wander(
+def random_walk(
     indptr: Ints, targets: Ints, chances: Floats, starts: Ints, uniforms: Floats, length: int
 ) -> Ints:
     """One move for each uniform, in episodes that begin at `starts` and last up to `length`.
@@ -48,7 +48,7 @@ def wander(
 
 
 @jit()
-def _falling_rate(visits: int) -> float:
+def _decaying_rate(visits: int) -> float:
     """It stays below 1, so that no sample erases the ones before."""
     return (1.0 + visits / _PATIENCE) ** -_DECAY
 
@@ -62,12 +62,12 @@ def update_table(
     for move in moves:
         x, y = sources[move], targets[move]
         visits[x] += 1
-        rate = constant or _falling_rate(visits[x])
-        gain = tidy(scaled(weight[move], rate))
+        rate = constant or _decaying_rate(visits[x])
+        gain = normalise(scaled(weight[move], rate))
         for k in range(z.shape[1]):
             if not ends[row[x], k]:
                 new = times(gain, z[y, k])
-                z[x, k] = tidy(plus(scaled(z[x, k], 1.0 - rate), new) if rate < 1.0 else new)
+                z[x, k] = normalise(plus(scaled(z[x, k], 1.0 - rate), new) if rate < 1.0 else new)
             if average:
                 total[x, k] = plus(total[x, k], z[x, k])
 
@@ -87,7 +87,7 @@ def update_features(
     for move in moves:
         x, y = sources[move], targets[move]
         visits[x] += 1
-        rate = min(constant or _falling_rate(visits[x]), 1.0 - 1e-9)
+        rate = min(constant or _decaying_rate(visits[x]), 1.0 - 1e-9)
         keep, gain = math.log1p(-rate), math.log(rate) + log_weight[move]
         norm = 0.0
         for entry in range(indptr[x], indptr[x + 1]):

@@ -1,4 +1,4 @@
-"""Gaussian elimination of z = M·z + b in wide numbers, where M(x, y) = p(y|x)·exp(−cost(x, y)).
+"""Gaussian elimination of z = M·z + b in extended range, where M(x, y) = p(y|x)·exp(−cost(x, y)).
 
 Three facts make it exact and quick to reuse.
 
@@ -25,7 +25,7 @@ from glasswork.core.jit import jit
 from glasswork.lmdp.numerics import wide
 from glasswork.lmdp.numerics.arrays import Floats, Ints, Mask, reduce_rows
 from glasswork.lmdp.numerics.ordering import Pattern
-from glasswork.lmdp.numerics.wide import BLOCK, ONE, ZERO, Wides, inverse, plus, tidy, times
+from glasswork.lmdp.numerics.wide import BLOCK, ONE, ZERO, Wides, inverse, normalise, plus, times
 
 _WORK_PER_CALL = 50_000_000  # Then back to Python, which can notice Ctrl-C.
 _LEAST_PIVOT = 1e-13  # Below this, a pivot found by subtraction is rounding error.
@@ -96,7 +96,7 @@ class Factors:
 @jit()
 def _mark_ancestors(pattern: Pattern, states: Ints, marked: Mask) -> None:
     for state in states:
-        row = np.int32(pattern.turn[state])
+        row = np.int32(pattern.position[state])
         while row >= 0 and not marked[row]:
             marked[row] = True
             row = pattern.parent[row]
@@ -107,7 +107,7 @@ def _eliminate(
     pattern: Pattern, system: _System, values: _Values, closed: Mask, stale: Mask, work: Wides
 ) -> int:
     """Compute stale rows for a while. Returns a state whose pivot is not positive, or -1."""
-    order, turn, _, lower_start, lower, upper_start, upper = pattern
+    order, position, _, lower_start, lower, upper_start, upper = pattern
     lower_value, upper_value, inverse_pivot, leaks = values
     indptr, targets, weight, own_leak, signed = system
     done = 0
@@ -119,11 +119,11 @@ def _eliminate(
         if not closed[state]:
             leak = own_leak[state]
             for edge in range(indptr[state], indptr[state + 1]):
-                work[turn[targets[edge]]] = weight[edge]
+                work[position[targets[edge]]] = weight[edge]
 
         for entry in range(lower_start[i], lower_start[i + 1]):
             k = lower[entry]
-            lower_value[entry] = via = tidy(work[k])
+            lower_value[entry] = via = normalise(work[k])
             work[k] = ZERO
             if via.real > 0.0:
                 leak = plus(leak, times(via, leaks[k]))
@@ -132,18 +132,18 @@ def _eliminate(
                     work[j] = plus(work[j], times(via, upper_value[onward]))
                 done += upper_start[k + 1] - upper_start[k]
 
-        pivot = leak = tidy(leak)
+        pivot = leak = normalise(leak)
         for entry in range(upper_start[i], upper_start[i + 1]):
             pivot = plus(pivot, work[upper[entry]])
         if signed:
             pivot = complex(1.0 - work[i].real * math.exp(BLOCK * work[i].imag), 0.0)
             if pivot.real < _LEAST_PIVOT:
                 return np.int64(state)  # type: ignore[return-value]
-        inverse_pivot[i] = scale = inverse(tidy(pivot))
+        inverse_pivot[i] = scale = inverse(normalise(pivot))
         # A row with no way out is a dead end, into which everything leaks.
-        leaks[i] = tidy(times(leak, scale)) if pivot.real > 0.0 else ONE
+        leaks[i] = normalise(times(leak, scale)) if pivot.real > 0.0 else ONE
         for entry in range(upper_start[i], upper_start[i + 1]):
-            upper_value[entry] = tidy(times(tidy(work[upper[entry]]), scale))
+            upper_value[entry] = normalise(times(normalise(work[upper[entry]]), scale))
             work[upper[entry]] = ZERO
         work[i] = ZERO
         stale[i] = False
@@ -176,16 +176,16 @@ def _substitute(
         for entry in range(lower_start[i], lower_start[i + 1]):
             if is_ancestor[lower[entry]]:
                 total = plus(total, times(lower_value[entry], z[order[lower[entry]]]))
-        z[order[i]] = tidy(times(tidy(total), inverse_pivot[i]))
+        z[order[i]] = normalise(times(normalise(total), inverse_pivot[i]))
     for i in ancestors[::-1]:
         total = z[order[i]]
         for entry in range(upper_start[i], upper_start[i + 1]):
             total = plus(total, times(upper_value[entry], z[order[upper[entry]]]))
-        z[order[i]] = tidy(total)
+        z[order[i]] = normalise(total)
     if rescale:
-        scale = tidy(times(given[0], inverse(z[terminals[0]])))
+        scale = normalise(times(given[0], inverse(z[terminals[0]])))
         for i in ancestors:
-            z[order[i]] = tidy(times(z[order[i]], scale))
+            z[order[i]] = normalise(times(z[order[i]], scale))
         z[terminals[0]] = given[0]
 
     for i in range(len(order) - 1, -1, -1):
@@ -194,5 +194,5 @@ def _substitute(
             for entry in range(upper_start[i], upper_start[i + 1]):
                 term = times(upper_value[entry], z[order[upper[entry]]])
                 total = term if entry == upper_start[i] else plus(total, term)  # Saves a quarter.
-            z[order[i]] = tidy(total)
+            z[order[i]] = normalise(total)
     return z

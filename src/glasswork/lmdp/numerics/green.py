@@ -41,12 +41,12 @@ def pattern_of(indptr: Ints, targets: Ints) -> Pattern:
 @jit(fastmath={"contract"})
 def factor(pattern: Pattern, indptr: Ints, targets: Ints, weights: Floats) -> Green:
     """Factor I − M, where M has these weights in compressed rows."""
-    order, turn, _, lower_start, lower, upper_start, upper = pattern
+    order, position, _, lower_start, lower, upper_start, upper = pattern
     left, right = np.empty(len(lower)), np.empty(len(upper))
     inverse_pivot, work = np.empty(len(order)), np.zeros(len(order))
     for i, state in enumerate(order):
         for move in range(indptr[state], indptr[state + 1]):
-            work[turn[targets[move]]] += weights[move]
+            work[position[targets[move]]] += weights[move]
         for entry in range(lower_start[i], lower_start[i + 1]):
             k = lower[entry]
             left[entry] = via = work[k]

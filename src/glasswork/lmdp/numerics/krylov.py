@@ -1,4 +1,4 @@
-"""Rough solutions of (I − U)·x = b, by BiCGSTAB with a modified incomplete factorisation.
+"""Inexact solutions of (I − U)·x = b, by BiCGSTAB with a modified incomplete factorisation.
 
 The factors are (D − lower)·D⁻¹·(D − upper), and share their triangles with the matrix. So one
 product with the preconditioned matrix takes just the two substitutions (Eisenstat, 1981). SciPy's

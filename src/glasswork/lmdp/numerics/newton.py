@@ -3,7 +3,7 @@
     v(x) = T(v)(x) = −log Σ over the actions a of x of  exp(−cost(a) − Σ w(a, y)·v(y)).
 
 Each round solves (I − U)·step = T(v) − v, where U is the current policy's transition matrix. Large
-systems are solved only roughly, by `krylov`. States come nearest to the goal first, so most of U
+systems are solved inexactly, by `krylov`. States come nearest to the goal first, so most of U
 lies below its diagonal and few iterations are needed.
 """
 
@@ -23,7 +23,7 @@ from glasswork.lmdp.numerics.krylov import System, iterate
 MAX_ROUNDS = 500
 _ROUNDING = 3e-14  # A relative residual below this counts as none.
 _SHIFT = 1e-12  # Added to the diagonal, so that a policy that never ends still has a solution.
-_DIRECT_UP_TO, _ROUGH_ROUNDS = 500, 40
+_DIRECT_UP_TO, _INEXACT_ROUNDS = 500, 40
 
 
 class SoftMDP(NamedTuple):
@@ -38,7 +38,7 @@ class SoftMDP(NamedTuple):
 
 def solve(mdp: SoftMDP) -> Floats:
     """The fixed point v. Raises `Diverges` if it is unbounded below."""
-    if len(mdp.bounds) - 1 > _DIRECT_UP_TO and (v := _solve_roughly(mdp)) is not None:
+    if len(mdp.bounds) - 1 > _DIRECT_UP_TO and (v := _inexact_newton(mdp)) is not None:
         return v
     v, size = _first_guess(mdp), len(mdp.bounds) - 1
     floor = -(1 + np.abs(mdp.cost).max()) / (100 * _SHIFT)
@@ -62,13 +62,13 @@ def solve(mdp: SoftMDP) -> Floats:
     )
 
 
-def _solve_roughly(mdp: SoftMDP) -> Floats | None:
+def _inexact_newton(mdp: SoftMDP) -> Floats | None:
     """Rounds that are only as exact as the last one's gain warrants (Eisenstat and Walker, 1996).
 
     They can lead to a policy that never ends. The residual then jumps, and the result is None.
     """
     v, (system, slots), before = _first_guess(mdp), _lay_out(mdp), 0.0
-    for _ in range(_ROUGH_ROUNDS):
+    for _ in range(_INEXACT_ROUNDS):
         residual, worst = _linearise(mdp, v, system, slots)
         if worst <= _ROUNDING:
             return v

@@ -13,14 +13,14 @@ from glasswork.core.jit import jit
 from glasswork.lmdp.numerics.arrays import Ints, rows_of
 
 MAX_FILL = 70_000_000
-_THIN, _SLOTS = 6, 12  # The most neighbours with which a state may be peeled, and may wait.
+_LOW_DEGREE, _SLOTS = 6, 12  # The most neighbours at elimination, and before it.
 
 
 class Pattern(NamedTuple):
     """Where the triangular factors have entries. Rows and columns are in elimination order."""
 
-    order: Ints  # The state that is eliminated at each turn.
-    turn: Ints  # The turn of each state.
+    order: Ints  # The states, in the order of elimination.
+    position: Ints  # The inverse permutation: each state's position in that order.
     parent: Ints  # The first later row that depends on a row, or -1: the elimination tree.
     lower_start: Ints
     lower: Ints
@@ -37,25 +37,25 @@ def linked(moves: sparse.csr_array) -> sparse.csr_array:
 def analyse(moves: sparse.csr_array) -> Pattern | None:
     """Choose an order that keeps the factors sparse, and lay them out; None past `MAX_FILL`."""
     links = linked(moves)
-    order = _peel(links.indptr, links.indices)
+    order = _low_degree_order(links.indptr, links.indices)
     if len(order) < moves.shape[0]:
         order = minimum_degree(links).astype(np.uint32)
-    turn = np.empty_like(order)
-    turn[order] = np.arange(len(order))
-    parent, lower_start = tree(links.indptr, links.indices, order, turn)
+    position = np.empty_like(order)
+    position[order] = np.arange(len(order))
+    parent, lower_start = tree(links.indptr, links.indices, order, position)
     if lower_start[-1] > MAX_FILL:
         return None
-    columns = _row_entries(links.indptr, links.indices, order, turn, parent, lower_start)
+    columns = _row_entries(links.indptr, links.indices, order, position, parent, lower_start)
     filled = sparse.csr_array((np.ones(len(columns), bool), columns, lower_start), moves.shape)
     upper = filled.tocsc()
     lower = upper.tocsr()  # Transposing sorts each row.
     layout = (lower.indptr, lower.indices, upper.indptr, upper.indices)
-    return Pattern(order, turn, parent, *(part.astype(np.uint32) for part in layout))
+    return Pattern(order, position, parent, *(part.astype(np.uint32) for part in layout))
 
 
 @jit()
-def _peel(indptr: Ints, indices: Ints) -> Ints:
-    """A quick order for thin worlds, such as mazes and puzzles. It comes back short for others.
+def _low_degree_order(indptr: Ints, indices: Ints) -> Ints:
+    """A quick order for worlds of low treewidth, such as mazes. For others it is incomplete.
 
     States with few neighbours go first, and each one's neighbours then become each other's.
     """
@@ -70,10 +70,10 @@ def _peel(indptr: Ints, indices: Ints) -> Ints:
                 near[state, degree[state]] = indices[edge]
                 degree[state] += 1
     done = 0
-    for most in range(1, _THIN + 1):
+    for most in range(1, _LOW_DEGREE + 1):
         while len(waiting):
-            for position in range(len(waiting)):
-                state = waiting[position]
+            for k in range(len(waiting)):
+                state = waiting[k]
                 while 0 <= degree[state] <= most:
                     count = degree[state]
                     if not _bypass(near, degree, state):
@@ -120,7 +120,7 @@ def minimum_degree(links: sparse.csr_array) -> Ints:
     # SciPy offers the order only with a factorisation, so ask for one that drops every entry.
     trivial = links.T.astype(np.float64)
     trivial.data[trivial.indices != rows_of(trivial.indptr)] = 1e-9
-    turns = spilu(
+    positions = spilu(
         trivial,
         drop_tol=1.0,
         fill_factor=1.0,
@@ -131,12 +131,12 @@ def minimum_degree(links: sparse.csr_array) -> Ints:
         options={"SymmetricMode": True, "Equil": False, "RowPerm": "NOROWPERM"},
     ).perm_c
     order = np.empty_like(others)
-    order[turns] = others
+    order[positions] = others
     return np.concatenate([order, hubs])
 
 
 @jit()
-def tree(indptr: Ints, indices: Ints, order: Ints, turn: Ints) -> tuple[Ints, Ints]:
+def tree(indptr: Ints, indices: Ints, order: Ints, position: Ints) -> tuple[Ints, Ints]:
     """The elimination tree, and where each row of the lower factor starts.
 
     Row i has an entry for every row on the way up the tree from an earlier neighbour of i.
@@ -147,7 +147,7 @@ def tree(indptr: Ints, indices: Ints, order: Ints, turn: Ints) -> tuple[Ints, In
     total = 0
     for i in range(len(order)):
         for edge in range(indptr[order[i]], indptr[order[i] + 1]):
-            k = np.int32(turn[indices[edge]])
+            k = np.int32(position[indices[edge]])
             while k < i and seen[k] != i:
                 if parent[k] < 0:
                     parent[k] = i
@@ -163,7 +163,7 @@ def tree(indptr: Ints, indices: Ints, order: Ints, turn: Ints) -> tuple[Ints, In
 
 @jit()
 def _row_entries(
-    indptr: Ints, indices: Ints, order: Ints, turn: Ints, parent: Ints, start: Ints
+    indptr: Ints, indices: Ints, order: Ints, position: Ints, parent: Ints, start: Ints
 ) -> Ints:
     """The columns of the entries that `tree` counted."""
     columns = np.empty(start[-1], np.int32)
@@ -171,7 +171,7 @@ def _row_entries(
     total = 0
     for i in range(len(order)):
         for edge in range(indptr[order[i]], indptr[order[i] + 1]):
-            k = np.int32(turn[indices[edge]])
+            k = np.int32(position[indices[edge]])
             while k < i and seen[k] != i:
                 seen[k] = i
                 columns[total] = k

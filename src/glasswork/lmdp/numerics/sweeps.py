@@ -1,4 +1,4 @@
-"""Gauss-Seidel sweeps in wide numbers, for the worlds that elimination suits worst.
+"""Gauss-Seidel sweeps in extended range, for the worlds that elimination suits worst.
 
 In a random graph or a social network, every state is a few moves from thousands of others. No order
 keeps its factors sparse, but for the same reason values spread through it in few sweeps. They also
@@ -11,19 +11,19 @@ from scipy import sparse
 from glasswork.core.jit import jit
 from glasswork.lmdp.numerics import wide
 from glasswork.lmdp.numerics.arrays import Floats, Ints
-from glasswork.lmdp.numerics.wide import ZERO, Wides, plus, tidy, times
+from glasswork.lmdp.numerics.wide import ZERO, Wides, normalise, plus, times
 
 LEAST_MEAN_COST = 1e-3
 _MAX_SWEEPS, _LEVELS, _PROBES = 30_000, 24, 4
 
 
-def costs_bite(cost: Floats) -> bool:
-    """Whether long paths fade quickly enough for sweeps to converge."""
+def will_converge(cost: Floats) -> bool:
+    """Whether costs make long paths decay quickly enough for sweeps to converge."""
     return bool(cost.min() >= 0 and cost.clip(max=1).mean() >= LEAST_MEAN_COST)
 
 
-def is_tangled(passive: sparse.csr_array) -> bool:
-    """Whether a world fans out faster than any map, and is no mere tree."""
+def is_expander(passive: sparse.csr_array) -> bool:
+    """Whether a world is no tree, and its neighbourhoods grow faster than those of any map."""
     size = passive.shape[0]
     if passive.nnz < 2.2 * size:
         return False
@@ -53,8 +53,8 @@ def _sweep(indptr: Ints, targets: Ints, weight: Wides, states: Ints, z: Wides) -
         total = ZERO
         for move in range(indptr[state], indptr[state + 1]):
             total = plus(total, times(weight[move], z[targets[move]]))
-        new = tidy(total)
-        growth = tidy(times(new, wide.inverse(z[state])))
+        new = normalise(total)
+        growth = normalise(times(new, wide.inverse(z[state])))
         changed |= new.real > 0.0 and not (growth.imag == 0.0 and growth.real < 1.0 + 1e-15)
         z[state] = new
     return changed

@@ -1,4 +1,4 @@
-"""Non-negative numbers that neither underflow nor overflow.
+"""Extended-range arithmetic: non-negative numbers with a wide exponent, which cannot underflow.
 
 A wide number is m·exp(128·e), with a mantissa m near 1 and a whole exponent e. It keeps all 53 bits
 of m however small it gets, which a logarithm does not, and adding two needs no `exp` or `log`.
@@ -47,19 +47,19 @@ def _add_exponents(logs: Floats, numbers: Wides) -> None:
 
 @jit()
 def times(a: complex, b: complex) -> complex:
-    """The product of two tidy numbers. It may be added to others, but is not itself tidy."""
+    """The product of two normalised numbers. It is fit to be added, but is not normalised."""
     return complex(a.real * b.real, a.imag + b.imag)
 
 
 @jit()
 def scaled(a: complex, factor: float) -> complex:
-    """The product of a tidy number and a moderate, positive float."""
+    """The product of a normalised number and a moderate, positive float."""
     return complex(a.real * factor, a.imag)
 
 
 @jit()
 def plus(a: complex, b: complex) -> complex:
-    """The sum of tidy numbers, their products, or sums of those."""
+    """The sum of normalised numbers, their products, or sums of those."""
     if a.imag == b.imag:
         return complex(a.real + b.real, a.imag)
     if a.imag < b.imag:
@@ -70,7 +70,7 @@ def plus(a: complex, b: complex) -> complex:
 
 
 @jit()
-def tidy(a: complex) -> complex:
+def normalise(a: complex) -> complex:
     """The same number, with its mantissa back between exp(−64) and exp(64)."""
     while a.real > _LARGEST:
         a = complex(a.real * _DOWN, a.imag + 1.0)
@@ -81,7 +81,7 @@ def tidy(a: complex) -> complex:
 
 @jit(error_model="numpy")
 def inverse(a: complex) -> complex:
-    """1/a for a tidy number. The inverse of zero is zero: what leads nowhere counts for nothing."""
+    """1/a for a normalised number. That of zero is zero, so that a dead end adds nothing."""
     return complex(1.0 / a.real, -a.imag) if a.real > 0.0 else ZERO
 
 
@@ -92,7 +92,7 @@ def _from_logs(logs: Floats, factors: Floats) -> Wides:
         if logs[i] > -np.inf and 0.0 < factors[i] < np.inf:
             blocks = np.rint(logs[i] / BLOCK)
             power = complex(math.exp(logs[i] - BLOCK * blocks), blocks)
-            result[i] = tidy(times(power, tidy(complex(factors[i], 0.0))))
+            result[i] = normalise(times(power, normalise(complex(factors[i], 0.0))))
     return result
 
 
@@ -104,5 +104,5 @@ def weighted_sums(rows: Wides, weights: Wides) -> Wides:
         total = ZERO
         for k in range(len(weights)):
             total = plus(total, times(rows[i, k], weights[k]))
-        result[i] = tidy(total)
+        result[i] = normalise(total)
     return result

@@ -11,8 +11,8 @@ from glasswork.lmdp.worlds.world import Unbounded, World, reaching
 def solve_from(world: World, task: Task, start: int | None) -> tuple[Task, wide.Wides]:
     """The task as it was solved, and its z.
 
-    States that can reach a paying cycle become terminals with a reward of +inf, provided that
-    there is a start and it is not among them. No state with a finite cost-to-go enters them.
+    States that can reach a negative-cost cycle become terminals with a reward of +inf, if there
+    is a start and it is not among them. No state with a finite cost-to-go enters them.
     """
     while True:
         terminals, rewards = task

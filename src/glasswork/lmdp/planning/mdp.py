@@ -204,13 +204,13 @@ def value_iteration(
     check_count("max_sweeps", max_sweeps)
     size = mdp.transitions.shape[1]
     bounds = np.searchsorted(mdp.state, np.arange(size + 1))
-    doomed = _doomed(mdp) if discount == 1 else np.zeros(size, bool)
-    v = np.where(doomed, np.inf, 0.0)
+    dead = _dead_ends(mdp) if discount == 1 else np.zeros(size, bool)
+    v = np.where(dead, np.inf, 0.0)
     v[mdp.terminals] = 0.0 - mdp.rewards
     for sweep in range(1, max_sweeps + 1):
         options = mdp.cost + discount * (mdp.transitions @ v)
         before, v = v, reduce_rows(np.minimum, options, bounds, np.inf)
-        v[mdp.terminals], v[doomed] = 0.0 - mdp.rewards, np.inf
+        v[mdp.terminals], v[dead] = 0.0 - mdp.rewards, np.inf
         with np.errstate(invalid="ignore"):  # inf − inf is no change.
             if not (np.abs(v - before) > tolerance).any():
                 best = np.isfinite(options) & (options <= v[mdp.state] + tolerance)
@@ -218,16 +218,16 @@ def value_iteration(
     raise GlassworkError(f"value iteration had not settled after {max_sweeps:,} sweeps")
 
 
-def _doomed(mdp: MDP) -> Mask:
+def _dead_ends(mdp: MDP) -> Mask:
     """The states from which no policy reaches a goal with certainty."""
     if not (mdp.rewards > -np.inf).any():
         raise InputError("an MDP without a goal needs a discount below 1")
-    doomed = np.zeros(mdp.transitions.shape[1], bool)
+    dead = np.zeros(mdp.transitions.shape[1], bool)
     while True:
-        safe = np.flatnonzero(mdp.transitions @ doomed == 0)
-        before, doomed = doomed, np.isinf(_steps_to_goals(mdp, safe))
-        if np.array_equal(before, doomed):
-            return doomed
+        safe = np.flatnonzero(mdp.transitions @ dead == 0)
+        before, dead = dead, np.isinf(_steps_to_goals(mdp, safe))
+        if np.array_equal(before, dead):
+            return dead
 
 
 def _policy(mdp: MDP, best: Ints, discount: float) -> Ints:

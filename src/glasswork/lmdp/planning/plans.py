@@ -67,7 +67,7 @@ class Plan(Tabular):
 
     @cached_property
     def cost_to_go(self) -> Float[np.ndarray, " states"]:
-        """v: −reward at terminals, inf where no goal is sure, and −inf where a cycle pays."""
+        """v: −reward at terminals, inf where no goal is sure, and −inf where it is unbounded."""
         costs = wide.to_cost(self._z)
         costs[self._task.terminals] = 0.0 - self._task.rewards
         return costs
@@ -269,7 +269,7 @@ class Plan(Tabular):
         if self._endings:
             ends = as_columns(["state", "probability"], self._endings.items())
             listings.append(listing("Where episodes end", ends))
-        note = "Unbounded states can reach a cycle that pays, so their cost-to-go is -inf."
+        note = "Unbounded states can reach a negative-cost cycle, so their cost-to-go is -inf."
         return Summary("Plan", facts, listings=listings, notes=[note] * ("unbounded" in facts))
 
     def to_run(self) -> Run:
@@ -340,7 +340,9 @@ class Plan(Tabular):
     def _stranded(self, start: int) -> InputError:
         name = quote(self.world.states.name(start))
         if self.cost_to_go[start] == -np.inf:
-            return InputError(f"no finite solution exists from {name}: it can reach a paying cycle")
+            return InputError(
+                f"no finite solution exists from {name}: it can reach a negative-cost cycle"
+            )
         if self.world.chance.any() and self.cost_to_go[start] == np.inf:
             return InputError(
                 f"no goal can be reached for certain from {name}: chance may lead to a dead end or "
@@ -377,7 +379,7 @@ def solve(world: World, goal: Goal, *, start: State | None = None) -> Plan:
         goal: A mapping from terminal states to their rewards. A key may be a query, and a state,
             a query or a list of them stands for rewards of 0. With a discount it may be empty.
         start: A state whose path the summary and the plots should show. It must reach a goal.
-            With a start, a cycle that pays is no error unless the start can reach it.
+            With a start, a negative-cost cycle is no error unless the start can reach it.
 
     Returns:
         The cost-to-go and the policy for every state.

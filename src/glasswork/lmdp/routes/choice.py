@@ -19,7 +19,7 @@ from glasswork.core.tables import Frame, Source, sharing
 from glasswork.lmdp.numerics.arrays import Floats
 from glasswork.lmdp.readers import read_paths
 from glasswork.lmdp.routes import newton
-from glasswork.lmdp.routes.logit import Logit, OutOfRange, Slopes, Trips, summed
+from glasswork.lmdp.routes.logit import Derivatives, Logit, OutOfRange, Trips, summed
 from glasswork.lmdp.worlds import storage
 from glasswork.lmdp.worlds.edges import read_features
 from glasswork.lmdp.worlds.paths import Observed, Paths, as_paths
@@ -232,18 +232,18 @@ def fit_routes(
     units[units == 0] = 1.0
     seen, moves = summed(paths, columns / units), paths.moves
     logit = Logit(network, columns / units, seen)
-    beta, slopes, converged = newton.maximise(logit, seen, paths._lengths, progress)
+    beta, derivatives, converged = newton.maximise(logit, seen, paths._lengths, progress)
     progress(0.8, "cross-validating")
-    left_out = _cross_validated(logit, seen, beta, slopes)
+    left_out = _cross_validated(logit, seen, beta, derivatives)
     facts = {"trips": len(paths), "destinations": len(np.unique(seen.destinations))}
     facts |= {"steps": len(moves), "converged": converged}
     scores = {
-        "log_likelihood": float(slopes.scores.sum()),
+        "log_likelihood": float(derivatives.scores.sum()),
         "random_walk": float(np.log(network.passive.data[moves]).mean()),
         "cross_validated": None if left_out is None else left_out / len(moves),
     }
-    flows = np.array([np.bincount(moves, minlength=len(columns)), slopes.flows])
-    rows = _estimates(features, beta, slopes, units)
+    flows = np.array([np.bincount(moves, minlength=len(columns)), derivatives.flows])
+    rows = _estimates(features, beta, derivatives, units)
     found = RouteChoice(network, columns, rows, flows, facts | scores)
     if unseen is None:
         return found
@@ -258,7 +258,9 @@ def _read(trips: Any, network: World, options: Any) -> Paths:
     return as_paths(network, trips)
 
 
-def _cross_validated(logit: Logit, trips: Trips, beta: Floats, slopes: Slopes) -> float | None:
+def _cross_validated(
+    logit: Logit, trips: Trips, beta: Floats, derivatives: Derivatives
+) -> float | None:
     """The log-likelihood of each fold of destinations, after one Newton step without it."""
     numbers = np.unique(trips.destinations, return_inverse=True)[1]
     folds = (numbers if numbers.max() >= 4 * _FOLDS else np.arange(len(numbers))) % _FOLDS
@@ -266,8 +268,8 @@ def _cross_validated(logit: Logit, trips: Trips, beta: Floats, slopes: Slopes) -
         return None
     total = 0.0
     for left in folds == np.arange(_FOLDS)[:, None]:
-        pull = slopes.gradients[left].sum(axis=0)
-        step = np.linalg.solve(newton.precision(slopes) * (1 - left.mean()), -pull)
+        gradient = derivatives.gradients[left].sum(axis=0)
+        step = np.linalg.solve(newton.precision(derivatives) * (1 - left.mean()), -gradient)
         try:
             total += logit.scores(beta + step, trips.subset(left)).sum()
         except OutOfRange:
@@ -276,10 +278,10 @@ def _cross_validated(logit: Logit, trips: Trips, beta: Floats, slopes: Slopes) -
 
 
 def _estimates(
-    names: Sequence[str], beta: Floats, slopes: Slopes, units: Floats
+    names: Sequence[str], beta: Floats, derivatives: Derivatives, units: Floats
 ) -> list[dict[str, Any]]:
-    covariance = np.linalg.inv(newton.precision(slopes))
-    errors = np.sqrt([np.diag(covariance), ((slopes.gradients @ covariance) ** 2).sum(axis=0)])
+    covariance = np.linalg.inv(newton.precision(derivatives))
+    errors = np.sqrt([np.diag(covariance), ((derivatives.gradients @ covariance) ** 2).sum(axis=0)])
     rows = []
     for name, value, (error, robust), known in zip(
         names, (beta / units).tolist(), (errors / units).T.tolist(), errors[0] < _VAGUE, strict=True

@@ -21,23 +21,23 @@ _MANY_MOVES = 50_000  # Fewer do not repay compiling the search for the tree.
 
 
 def arrange(moves: sparse.csr_array) -> tuple[Ints, Ints]:
-    """Each state's turn in an order that keeps the factors sparse, and where each level starts."""
+    """Each state's position in a fill-reducing order, and where each level starts."""
     links, level = ordering.linked(moves), np.zeros(moves.shape[0], int)
     order = ordering.minimum_degree(links)
     tree = ordering.tree if moves.nnz > _MANY_MOVES else inspect.unwrap(ordering.tree)
-    parents, fill = tree(links.indptr, links.indices, order, turns := np.argsort(order))
+    parents, fill = tree(links.indptr, links.indices, order, positions := np.argsort(order))
     if fill[-1] > ordering.MAX_FILL:
         raise InputError(green.TOO_DENSE)
     for row, parent in enumerate(parents.tolist()):
         if parent >= 0:
             level[parent] = max(level[parent], level[row] + 1)
-    return np.argsort(np.argsort(level, stable=True))[turns], np.bincount(level + 1).cumsum()
+    return np.argsort(np.argsort(level, stable=True))[positions], np.bincount(level + 1).cumsum()
 
 
 class Factors:
-    """The factors of I − M, for states in the turns and the levels that `arrange` gave.
+    """The factors of I − M, for states in the positions and the levels that `arrange` gave.
 
-    They hold only if `diverges` is −1. Otherwise it is the turn of a state on a cycle that pays.
+    They hold only if `diverges` is −1. Otherwise it is the position of a state that diverges.
     """
 
     def __init__(self, weights: sparse.csc_array, starts: Ints) -> None:
@@ -45,7 +45,7 @@ class Factors:
         matrix = sparse.eye_array(weights.shape[0], format="csc") - weights
         try:
             self._lu = splu(matrix, "NATURAL", diag_pivot_thresh=0.0, relax=1, panel_size=1)
-        except RuntimeError:  # A cycle breaks even exactly, or pays enough to overflow.
+        except RuntimeError:  # The matrix is singular, or its factors overflow.
             self.diverges = int(weights.sum(axis=1).argmax())
         else:
             self._pivots = self._lu.U.diagonal()

@@ -3,7 +3,7 @@
 An edge has the weight exp(β·features). With M those weights and G = (I − M)⁻¹, a trip from o to d
 has the probability of its edges' product over z = G[o, d] / G[d, d]. This is an LMDP, so one
 factorisation serves every destination. The log-likelihood is concave in β, and falls to −∞ where
-the cycles of M begin to pay.
+the spectral radius of M reaches 1, so that z diverges.
 """
 
 from collections.abc import Iterator
@@ -38,7 +38,7 @@ class Trips(NamedTuple):
         return Trips(*(each[chosen] for each in self))
 
 
-class Slopes(NamedTuple):
+class Derivatives(NamedTuple):
     """Each trip's log-likelihood and its gradient, minus the Hessian of their sum, and flows."""
 
     scores: Floats
@@ -67,8 +67,8 @@ class Logit:
 
     def __init__(self, world: World, features: Floats, trips: Trips) -> None:
         self.world, self.features = world, features
-        self._turns, self._levels = arrange(world.passive)  # Matrices have the states in turn.
-        self._ends = self._turns[world.sources], self._turns[world.targets]
+        self._positions, self._levels = arrange(world.passive)  # The order of matrices' rows.
+        self._ends = self._positions[world.sources], self._positions[world.targets]
         before = reaching(world.passive, np.unique(trips.destinations))
         after = reaching(world.passive.T.tocsr(), np.unique(trips.origins))
         self._usable = after[world.sources] & before[world.targets]
@@ -83,8 +83,8 @@ class Logit:
         """The weight of each edge."""
         return np.exp((self.features @ beta).clip(max=200)) * self._usable
 
-    def paying(self, beta: Floats) -> int:
-        """A state on a cycle that pays, or −1."""
+    def divergent(self, beta: Floats) -> int:
+        """A state on a cycle that makes z diverge, or −1."""
         return self._factors(beta)[1]
 
     def scores(self, beta: Floats, trips: Trips) -> Floats:
@@ -102,31 +102,31 @@ class Logit:
             total += np.subtract(*np.log(z[ends])).sum()
         return (flows * self.weights(beta)).clip(0), total
 
-    def ascent(self, beta: Floats, trips: Trips) -> tuple[float, Floats]:
+    def value_and_gradient(self, beta: Floats, trips: Trips) -> tuple[float, Floats]:
         """The log-likelihood of all the trips, and its gradient."""
         (flows, total), seen = self.flows(beta, trips), trips.features.sum(axis=0)
         return float(seen @ beta - total), seen - flows @ self.features
 
-    def slopes(self, beta: Floats, trips: Trips) -> Slopes:
+    def derivatives(self, beta: Floats, trips: Trips) -> Derivatives:
         """The likelihood with its exact derivatives, from two solves and one for each feature."""
         weights, count = self.weights(beta), len(beta)
         by_beta = [self._matrix(weights * column).tocsr() for column in self.features.T]
         scores, gradients = trips.features @ beta, trips.features.copy()
         curvature, across, flows = *np.zeros((2, count, count)), np.zeros(len(weights))
         for factors, own, ends, z in self._blocks(beta, trips):
-            pull = _adjoint(factors, ends, z)
-            flows += weights * self._along(pull, z)
-            pulls = [matrix.T @ pull for matrix in by_beta]
+            adjoint = _adjoint(factors, ends, z)
+            flows += weights * self._along(adjoint, z)
+            adjoints = [matrix.T @ adjoint for matrix in by_beta]
             expected = np.empty((2, len(own), count))  # The features' sums, from each of the ends.
             for k, matrix in enumerate(by_beta):
                 change = factors.times(matrix @ z)
-                across[k] += [np.vdot(each, change) for each in pulls]
+                across[k] += [np.vdot(each, change) for each in adjoints]
                 expected[..., k] = change[ends] / z[ends]
             scores[own] -= np.subtract(*np.log(z[ends]))
             gradients[own] -= expected[0] - expected[1]
             curvature -= expected[0].T @ expected[0] - expected[1].T @ expected[1]
         curvature += across + across.T + (self.features.T * flows) @ self.features
-        return Slopes(scores, gradients, curvature, flows.clip(0))
+        return Derivatives(scores, gradients, curvature, flows.clip(0))
 
     def _matrix(self, values: Floats) -> sparse.csc_array:
         kept = values != 0
@@ -135,22 +135,22 @@ class Logit:
 
     def _factors(self, beta: Floats) -> tuple[Factors, int]:
         factors = Factors(self._matrix(self.weights(beta)), self._levels)
-        return factors, int(np.append(np.argsort(self._turns), -1)[factors.diverges])
+        return factors, int(np.append(np.argsort(self._positions), -1)[factors.diverges])
 
-    def _along(self, pull: Floats, z: Floats) -> Floats:
-        """For each edge, the product of its source's row of `pull` and its target's row of z."""
+    def _along(self, adjoint: Floats, z: Floats) -> Floats:
+        """For each edge, the product of its source's row of `adjoint` and its target's row of z."""
         parts = (np.array_split(ends, len(ends) // _EDGES + 1) for ends in self._ends)
-        return np.concatenate([np.vecdot(pull[a], z[b]) for a, b in zip(*parts, strict=True)])
+        return np.concatenate([np.vecdot(adjoint[a], z[b]) for a, b in zip(*parts, strict=True)])
 
     def _blocks(self, beta: Floats, trips: Trips) -> Iterator[tuple[Factors, Ints, Ends, Floats]]:
         """For some destinations at a time: their trips, those ones' ends, and G's columns."""
-        factors, paying = self._factors(beta)
-        if paying >= 0:
-            raise diverging(self.world, paying, "under these coefficients")
+        factors, divergent = self._factors(beta)
+        if divergent >= 0:
+            raise diverging(self.world, divergent, "under these coefficients")
         goals, numbers = np.unique(trips.destinations, return_inverse=True)
         for block in np.array_split(np.arange(len(goals)), len(goals) // _BLOCK + 1):
             own = np.flatnonzero(np.isin(numbers, block))
-            rows = self._turns[np.array([trips.origins[own], trips.destinations[own]])]
+            rows = self._positions[np.array([trips.origins[own], trips.destinations[own]])]
             ends = rows, np.searchsorted(block, numbers[own])
             z = np.zeros((len(self.world), len(block)))
             z[rows[1], ends[1]] = 1.0
@@ -169,7 +169,7 @@ class OutOfRange(InputError):
 
 
 def diverging(world: World, state: int, when: str) -> OutOfRange:
-    """The error for a cycle that pays."""
+    """The error for a cycle that makes z diverge."""
     return OutOfRange(
         f"the values diverge: {when} it pays to circle through the state "
         f"{quote(world.states.name(state))} for ever. Add a feature that every cycle has, such as "
@@ -179,6 +179,6 @@ def diverging(world: World, state: int, when: str) -> OutOfRange:
 
 def _adjoint(factors: Factors, ends: Ends, z: Floats) -> Floats:
     """Gᵀ times the derivative of Σ log z by G's columns."""
-    pull = np.zeros_like(z)
-    np.add.at(pull, ends, [[1], [-1]] / z[ends])
-    return factors.times(pull, transposed=True)
+    adjoint = np.zeros_like(z)
+    np.add.at(adjoint, ends, [[1], [-1]] / z[ends])
+    return factors.times(adjoint, transposed=True)

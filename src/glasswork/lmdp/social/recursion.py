@@ -105,7 +105,7 @@ class Reasoning(Tabular):
                    [0.04, 0.96]])
         """
         seen = as_paths(self.basis.world, paths)
-        return seen._split(self._follow(seen, self._check(level))[0])
+        return seen._split(self._filter(seen, self._check(level))[0])
 
     def fields(self) -> dict[str, Any]:
         found = {**self.settings, "goals": self.basis.names}
@@ -155,9 +155,10 @@ class Reasoning(Tabular):
     def _actors(self) -> list[Plan]:
         return [self.actor(k, n) for n in range(self.level + 1) for k in range(len(self.basis))]
 
-    def _follow(self, paths: Paths, level: int) -> tuple[Floats, Floats]:
-        weighed = evidence.weigh([self.actor(k, level) for k in range(len(self.basis))], paths)
-        posterior, chances = evidence.follow_fixed(weighed, np.zeros((len(paths), len(self.basis))))
+    def _filter(self, paths: Paths, level: int) -> tuple[Floats, Floats]:
+        observed = evidence.of_steps([self.actor(k, level) for k in range(len(self.basis))], paths)
+        log_prior = np.zeros((len(paths), len(self.basis)))
+        posterior, chances = evidence.filter_fixed(observed, log_prior)
         for at in np.flatnonzero(np.isneginf(chances))[:1]:
             raise InputError(
                 f"no goal explains {paths._describe_step(at)}: each has been reached by then, or "
@@ -166,7 +167,7 @@ class Reasoning(Tabular):
         return posterior, chances
 
     def _scores(self, paths: Paths) -> list[float]:
-        return [float(self._follow(paths, level)[1].sum()) for level in range(self.level + 1)]
+        return [float(self._filter(paths, level)[1].sum()) for level in range(self.level + 1)]
 
     def _tables(self) -> dict[str, Columns]:
         world, names = self.basis.world, self.basis.names
@@ -185,7 +186,7 @@ class Reasoning(Tabular):
         if self.paths:
             levels = range(self.level + 1)
             labels = [f"level_{level}_{name}" for level in levels for name in names]
-            posteriors = np.hstack([self._follow(self.paths, level)[0] for level in levels])
+            posteriors = np.hstack([self._filter(self.paths, level)[0] for level in levels])
             tables["posterior"] = beside(self.paths.columns(), labels, posteriors.T)
         return tables
 
@@ -245,7 +246,7 @@ def reason(
     penalties, z = [np.zeros(basis._z.shape)], [basis._z]
     for done in range(level):
         progress(done / level, f"level {done + 1}")
-        posterior = glimpse(plans, first).clip(_SURE, 1 - _SURE)
+        posterior = state_posterior(plans, first).clip(_SURE, 1 - _SURE)
         penalties.append(-strength * np.log(posterior if intent == "legible" else 1 - posterior))
         worlds = (_charged(world, penalty) for penalty in penalties[-1].T)
         plans = [
@@ -256,7 +257,7 @@ def reason(
     return Reasoning(basis, first, np.array(penalties), np.array(z), settings)
 
 
-def glimpse(plans: Sequence[Plan], start: int) -> Floats:
+def state_posterior(plans: Sequence[Plan], start: int) -> Floats:
     """The (states, plans) posterior of an observer who sees one state of a path from `start`."""
     visits = np.stack([_log_visits(plan, start) for plan in plans], axis=1)
     visits[np.isneginf(visits).all(axis=1)] = 0.0

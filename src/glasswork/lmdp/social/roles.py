@@ -131,9 +131,9 @@ def infer_roles(pair: Pair, episodes: Episodes | Source) -> Roles:
         plan = pair._plan(goal, role)
         steps = plan.world._observable._find_moves(visited[at], visited[at + 1])
         log_step[at, k] = np.append(plan._log_steps, -np.inf)[steps]
-    weighed = evidence.Evidence(bounds, log_step, np.ones(log_step.shape, bool))
-    posterior, chances = evidence.follow_fixed(
-        weighed, np.zeros((len(numbered), log_step.shape[1]))
+    observed = evidence.Evidence(bounds, log_step, np.ones(log_step.shape, bool))
+    posterior, chances = evidence.filter_fixed(
+        observed, np.zeros((len(numbered), log_step.shape[1]))
     )
 
     names, episode = [*numbered], rows_of(bounds)

@@ -17,7 +17,7 @@ _WITH_UNIT = re.compile(r"[-+−]?\d[\d.,:]*\s*[^\W\d]{0,10}\.?(/\w+)?")
 
 
 def labels(table: Table, *columns: int) -> list[list[str]]:
-    """Columns that introduce names. A near twin of another name, used once, is taken for a slip."""
+    """Columns that introduce names. A near twin of another name, used once, is taken for a typo."""
     cells = [table.texts(column) for column in columns]
     counts, spellings = Counter(name for column in cells for name in column), dict[str, str]()
     for name, count in counts.most_common():

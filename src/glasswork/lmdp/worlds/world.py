@@ -230,7 +230,7 @@ class World:
             z = sweeps.iterate(self.passive, self.cost, terminals, rewards)
             if z is not None:
                 return z
-        if self._factors.signed:  # A gainful cycle does no harm if it cannot reach a goal.
+        if self._factors.signed:  # A negative-cost cycle does no harm if it cannot reach a goal.
             moves = self.matrix(~np.isin(self.sources, terminals))
             idle = ~reaching(moves, terminals[rewards > -np.inf])
             idle[terminals] = False
@@ -256,8 +256,8 @@ class World:
 
     @cached_property
     def _swept(self) -> bool:
-        unfactored = sweeps.is_tangled(self.passive) or self._pattern is None
-        return unfactored and sweeps.costs_bite(self.cost)
+        unfactored = sweeps.is_expander(self.passive) or self._pattern is None
+        return unfactored and sweeps.will_converge(self.cost)
 
     @cached_property
     def _pattern(self) -> Pattern | None:

@@ -45,7 +45,7 @@ def figures(fit: lmdp.Fit) -> dict[str, Figure]:
 
 def wants(fit: lmdp.Fit) -> Figure:
     """What is wanted and avoided, on the map. Without rewards, the colour is that of the visits."""
-    world, features = fit.world, fit._agent.arena.features
+    world, features = fit.world, fit._agent.design.features
     rows, reward = [] if fit.baseline_wins else fit.estimates, np.zeros(len(world))
     for row in rows:
         if row["kind"] == "feature" and (values := features.get(row["name"])) is not None:

@@ -1,4 +1,4 @@
-"""What all the models of one fit share: the world, its features, and their layouts."""
+"""The design that all the models of one fit share: the world, its features, and their layouts."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -6,14 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from glasswork.lmdp.fitting import tendencies
-from glasswork.lmdp.fitting.histories import Histories, remember
+from glasswork.lmdp.fitting.histories import Histories, history_graph
 from glasswork.lmdp.numerics.arrays import Floats
 from glasswork.lmdp.numerics.green import pattern_of
 from glasswork.lmdp.numerics.ordering import Pattern
 from glasswork.lmdp.worlds.world import World
 
 
-class Arena:
+class Design:
     """A world and the features of its states.
 
     `scales` has each feature's zero and its unit. By default they are its median and its range,
@@ -34,7 +34,7 @@ class Arena:
     def graph(self, history: int) -> Histories:
         """The world whose states remember this many earlier ones."""
         if history not in self._graphs:
-            self._graphs[history] = remember(self.world, history)
+            self._graphs[history] = history_graph(self.world, history)
         return self._graphs[history]
 
     def pattern(self, history: int) -> Pattern:
@@ -47,7 +47,7 @@ class Arena:
     @cached_property
     def tendencies(self) -> tuple[list[str], tendencies.Ground]:
         """The names of the tendencies, and what they need of the world."""
-        return tendencies.survey(self.world)
+        return tendencies.of_world(self.world)
 
     @cached_property
     def sums(self) -> dict[str, Floats]:

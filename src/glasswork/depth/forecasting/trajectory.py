@@ -27,7 +27,7 @@ Goal = Callable[[Array, Array], bool]
 """Whether learning is complete, given the loss and the strengths of the latest steps."""
 
 
-class Course(NamedTuple):
+class Trajectory(NamedTuple):
     """Everything that was recorded, and the method as it was left."""
 
     method: Method
@@ -46,14 +46,14 @@ def follow(
     stable: float,
     goal: Goal | None = None,
     progress: Progress = silent,
-) -> Course:
+) -> Trajectory:
     """Take `steps` steps. With a `goal`, stop once it is met or the weights have come to rest."""
     method, first = begin(problem, rate)
     records, change_steps, changes = [first], [0], [np.zeros(len(problem.start.weights))]
     ceiling, complete = stability.BLOW_UP * (first[0][0] + problem.data.moments.energy), False
     for done, record in _blocks(method, steps):
-        if not (tame := np.abs(record[0]) <= ceiling).all():
-            step = change_steps[-1] + int(tame.argmin()) + 1
+        if not (bounded := np.abs(record[0]) <= ceiling).all():
+            step = change_steps[-1] + int(bounded.argmin()) + 1
             tried = partial(
                 losses,
                 problem,
@@ -73,7 +73,7 @@ def follow(
     loss, strengths, *tested = map(np.concatenate, zip(*records, strict=True))
     test_loss = None if problem.test is None else np.maximum(tested[0], 0)
     moves = np.array(change_steps), np.array(changes)
-    return Course(method, np.maximum(loss, 0), strengths, test_loss, *moves, complete)
+    return Trajectory(method, np.maximum(loss, 0), strengths, test_loss, *moves, complete)
 
 
 def steps_needed(problem: Problem, rate: float, stable: float) -> int:
