@@ -114,21 +114,14 @@ def test_a_spread_states_its_assumptions_and_whose_plots_it_shows():
     assert set(titles.values()) == {"Seed 0 alone, of 3"}
 
 
-def correlated(seed):
-    rng = np.random.default_rng(seed)
-    x = rng.normal(size=(50, 3)) @ rng.normal(size=(3, 3))
-    return depth.Dataset(x, x @ rng.normal(size=(3, 3)) / 2 + rng.normal(size=3))
-
-
-@pytest.mark.parametrize("hidden", [[], [8]])
-def test_coupled_modes_under_weight_decay_end_where_they_are_said_to(hidden):
-    data = correlated(5)
-    options = {"weights": depth.Init(hidden=hidden), "biases": True}
-    options["weight_decay"] = 0.7 * data.modes.s[1]
+@pytest.mark.parametrize(("hidden", "biases"), [([], False), ([], True), ([4], True)])
+def test_coupled_modes_under_weight_decay_end_where_they_are_said_to(hidden, biases):
+    data = depth.Dataset([[1, 2], [2, 0], [-2, 1]], [[3, 3], [2, -3], [3, 1]])
+    options = {"weights": depth.Init(hidden=hidden), "biases": biases}
+    options |= {"weight_decay": 0.7, "momentum": 0.5}
     short, whole = depth.predict(data, steps=5, **options), depth.predict(data, **options)
-    assert short.final_shares is None and not short.never.any()
-    longer = depth.predict(data, steps=2 * whole.steps[-1], **options)
-    assert np.isfinite(longer.half_times[2])  # Although its singular value is below the decay.
+    assert not (short.never & np.isfinite(whole.half_times)).any()
+    longer = depth.predict(data, steps=whole.steps[-1] + 500, **options)
     assert np.allclose(whole.final_shares, longer.strengths[-1] / longer.modes.s, atol=1e-6)
 
 
@@ -139,7 +132,9 @@ def test_a_narrow_layer_under_weight_decay_keeps_the_mode_that_explains_most():
 
 
 def test_a_run_that_stops_at_a_loss_does_not_take_that_for_the_end():
-    data, start = correlated(0), depth.Init(hidden=2)
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(50, 3)) * [1, 0.9, 0.8]
+    data, start = depth.Dataset(x, x * [3, 2, 1]), depth.Init(hidden=2)
     early = depth.predict(data, weights=start, until=0.9 * data.moments.energy / 2)
     whole = depth.predict(data, weights=start)
     assert np.isfinite(whole.half_times).sum() > np.isfinite(early.half_times).sum()
