@@ -89,7 +89,8 @@ def in_words(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {name.replace("_", " "): value for name, value in fields.items()}
 
 
-def arrows(path: list[str], most: int = 20) -> str:
+def arrows(path: list[str]) -> str:
     """A path in words. A long one is cut in the middle."""
-    skipped = [f"({len(path) - most:,} more)"]
-    return " → ".join(path[: most - 5] + skipped + path[-5:] if len(path) > most + 1 else path)
+    if len(path) > 21:
+        path = [*path[:15], f"({len(path) - 20:,} more)", *path[-5:]]
+    return " → ".join(path)

@@ -30,9 +30,8 @@ def places(world: lmdp.World) -> tuple[np.ndarray, np.ndarray]:
     """The x and y of each state. States without places go by their distances, or round a circle."""
     states = world.states._observable
     if isinstance(states, Floor):
-        return (states.x + states.first[0]) * states.size, (
-            states.y + states.first[1]
-        ) * states.size
+        left, top = states.first
+        return (states.x + left) * states.size, (states.y + top) * states.size
     if isinstance(states, Cells):
         return states.x, states.y
     if isinstance(states, Towers):
@@ -65,9 +64,8 @@ def draw_map(
         image[states.y, states.x] = shown
         frame: dict[str, Any] = {"interpolation": "nearest"}
         if isinstance(states, Floor):
-            edges = np.array([x.min(), x.max(), y.min(), y.max()]) + states.size / 2 * np.tile(
-                [-1, 1], 2
-            )
+            half = states.size / 2
+            edges = (x.min() - half, x.max() + half, y.min() - half, y.max() + half)
             frame |= {"extent": edges, "origin": "lower"}
         axes.imshow(states.free, cmap="gray", vmin=-0.3, vmax=1.1, **frame)
         axes.set(xlabel="X", ylabel="Y")

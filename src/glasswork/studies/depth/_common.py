@@ -21,11 +21,11 @@ def mnist(request: Request, split: str = "train", rows: int | None = None) -> Da
     return read_mnist(request.need("mnist"), split=split, rows=rows)
 
 
-def white_task(singular_values: ArrayLike, seed: int, size: int = 5) -> Dataset:
-    """Whitened inputs, and modes of these strengths in random directions."""
+def white_task(singular_values: ArrayLike, seed: int) -> Dataset:
+    """Five whitened inputs, and modes of these strengths in random directions."""
     s, rng = np.asarray(singular_values, float), np.random.default_rng(seed)
-    u, v = (random_orthogonal(size, len(s), rng) for _ in range(2))
-    x = np.sqrt(size) * np.eye(size)
+    u, v = (random_orthogonal(5, len(s), rng) for _ in range(2))
+    x = np.sqrt(5) * np.eye(5)
     return Dataset(x, x @ (v * s) @ u.T)
 
 

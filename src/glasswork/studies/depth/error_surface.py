@@ -92,9 +92,9 @@ def _factors(total: Array) -> Weights:
     return [root[:, None] * vt[:RANK], u[:, :RANK] * root]
 
 
-def _curvatures(data: Dataset, weights: Weights, size: float = 1e-5) -> Array:
+def _curvatures(data: Dataset, weights: Weights) -> Array:
     """The Hessian's eigenvalues, lowest first, from differences of the gradient."""
-    rule, (x, y) = Rule(), data.rows()
+    rule, (x, y), size = Rule(), data.rows(), 1e-5
     cuts = np.cumsum([layer.size for layer in weights])
 
     def gradient(shift: Array) -> Array:
