@@ -245,6 +245,15 @@ def test_a_frames_warning_says_that_time_ran_out():
         nvm.fill(pd.DataFrame(DOUBLES), "double", time_limit=0)
 
 
+@pytest.mark.parametrize("cell", ['"1,2,3"', "9" * 40])
+def test_a_run_is_saved_although_a_cell_keeps_it_from_having_a_query(fill, cli, tmp_path, cell):
+    rows = f"n,sum\n37,37\n40,77\n34,111\n22,133\n8,141\n34,175\n25,{{}}\n{cell},\n"
+    done, copy = fill(rows.format(""), "--out", tmp_path / "run", column="sum")
+    assert (done.status, copy) == (1, rows.format(200))
+    refused = cli("nvm", "export", tmp_path / "run", "--to", tmp_path / "sum.sql")
+    assert refused.status == 2 and "no spelling in SQL for these cells" in refused.err
+
+
 def test_a_query_tells_short_years_from_long_ones(tmp_path):
     days = {"14.03.2021": "2021-03-14", "25.12.1999": "1999-12-25", "19.12.97": "1997-12-19"}
     days |= {"30.01.2004": "2004-01-30"}

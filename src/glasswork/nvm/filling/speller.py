@@ -85,7 +85,7 @@ class Speller(ABC):
         spelling = getattr(primitive, self.FIELD)
         try:
             text = spelling(*arguments) if callable(spelling) else spelling.format(*arguments)
-        except Unspelt:
+        except (Unspelt, ArithmeticError, ValueError):  # A spelling may try to read an odd cell.
             text = ""
         if not text:
             raise self.refusal(_name(primitive), " for these cells" * bool(spelling))
