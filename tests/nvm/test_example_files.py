@@ -166,11 +166,12 @@ def test_every_format_can_name_arguments(tmp_path, monkeypatch, name):
     ("examples", "options", "names"),
     [
         ([{"id": 7, "k": 1}, {"id": 3, "k": 2}], {}, ("id", "k")),
+        ([{"PAID": 1, "k": 5}, {"PAID": 2, "k": 3}], {}, ("PAID", "k")),
         ([{"id": 1}, {"id": 2}], {}, ("id",)),
         ([{"input": {"id": 1, "k": 5}}, {"input": {"id": 2, "k": 3}}], {}, ("id", "k")),
         ([{"id": 1, "k": 5}, {"id": 2, "k": 3}], {"columns": {"input": ["id", "k"]}}, ("id", "k")),
     ],
-    ids=["it does not count", "it is alone", "it is within the input", "it is chosen"],
+    ids=["no count", "no id", "alone", "within the input", "chosen"],
 )
 def test_an_id_may_be_an_argument(tmp_path, examples, options, names):
     file = tmp_path / "a.json"

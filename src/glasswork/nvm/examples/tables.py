@@ -15,7 +15,7 @@ from glasswork.nvm.examples.pairs import MAX_EXAMPLES
 INPUT = ("input", "inputs", "in")
 OUTPUT = ("output", "outputs", "out", "target", "targets", "expected", "result")
 _ROW_LABELS = ("", "id", "#", "no.", "row", "unnamed: 0")
-_COUNTER = re.compile(r"(?i)|#|id|n[or]\.?|row|example|case|test|.*[ _.]id|.*[a-z](?-i:I[Dd])")
+_COUNTER = re.compile(r"(?i)|#|id|n[or]\.?|row|example|case|test|.*[ _.]id|.*(?-i:[a-z]I[Dd])")
 _NOTE = re.compile(r"(?i)[*†]+\s*[^\W\d]|(?:sources?|notes?|n\.?b\.?|data|credits?)\s*:")
 
 
@@ -69,6 +69,8 @@ def numbers_examples(title: str, cells: Sequence[object]) -> bool:
     (True, False)
     """
     if len(cells) < 2 or not _COUNTER.fullmatch(title.strip()):
+        return False
+    if not all(isinstance(cell, str | int) for cell in cells):
         return False
     labels = [re.sub(r"(?<!\d)0+(?=\d)", "", str(cell)) for cell in cells]
     prefix = labels[0][:-1]
