@@ -281,6 +281,88 @@ def test_a_loop_that_could_show_the_order_of_a_set_is_refused(body):
         nvm.compile(f"from functools import partial\nOUT = []\ndef f(s: set[int]):\n {body}")
 
 
+SHARING = """from collections import defaultdict
+SEEN, LOG = {0}, []
+def noted():
+ LOG.append(0)
+ return len(LOG)
+def fill(s, t, u):
+ n = 0
+ for v in s:
+  t.add(v + 1)
+  n += v in u
+ return n
+def f(s: set[int]):
+ d, n = defaultdict(int), 0
+ """
+READ = "for v in s: n += d[v]\n "
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        *(READ + f"return {shown}" for shown in ("list(d)", "d", "dict(d)", "d.popitem()")),
+        *(READ + f"return {shown}" for shown in ("[d]", "list(d.items())", "[*d.values()]")),
+        READ + "return max(d, key=abs)",
+        READ + "return sum(k / 7 for k in d)",
+        READ + "for k in d: print(k)",
+        READ + "e = {}\n e.update(d)\n return list(e)",
+        READ + "e = [d, 1][n]\n return next(iter(e))",
+        "e = [d]\n n = sum(e[0][v] for v in s)\n return list(d)",
+        "def g(v): return d[v]\n n = {g(v) for v in s}\n return list(d)",
+        "n = sorted(s, key=lambda v: v + d[v])\n return list(d)",
+        "e = defaultdict(lambda: defaultdict(int))\n for v in s: n += e[0][v]\n return list(e[0])",
+        "for v in s: n += d[v] + v * len(d)\n return n",
+        "for v in s: n += d[v] + (v + 1 in d)\n return n",
+        "for v in s: n += (v in d) + d[v + 1]\n return n",
+        "for v in s: n += d[v] + d.get(v + 1, 5)\n return n",
+        "for v in s:\n  v %= 2\n  n += (v in d) + d[v]\n return n",
+        "for v in s: n += d[v] + v * sum(sorted(d))\n return n",
+        "n = any(d[v] < v for v in s)\n return len(d)",
+        "for v in s:\n  if d[v] < v:\n   n = 1\n   break\n return n, 1 in d",
+        "try: n = sum(1 // d[v] for v in s)\n except ZeroDivisionError: return sorted(d)",
+        "e = defaultdict(noted)\n return sum(v * e[v] for v in s)",
+        "t = set()\n return fill(s, t, t)",
+        "return fill(s, s, {1})",
+        "t = set()\n return fill(s, t, t if s else {1})",
+        "def g(t, u):\n  for v in s:\n   t.add(v)\n   u.discard(v + 1)\n t = {1}\n g(t, t)",
+        "def g(t, u):\n  n = 0\n  for v in s:\n   t |= {v}\n   n += v * len(u[0])\n"
+        " t = {1}\n g(t, [t])",
+        "def g(t):\n  n = 0\n  for v in s:\n   t.add(v)\n   n += v * len(SEEN)\n g(SEEN)",
+        "t = u = {1}\n def g():\n  n = 0\n  for v in s:\n   t.add(v)\n   n += v * len(u)\n g()",
+        "def g(t, u):\n  n = 0\n  for v in s:\n   t.add(v)\n   n += v * len(u)\n  yield n\n"
+        " t = {1}\n return list(g(t, t))",
+    ],
+)
+def test_an_order_that_shows_through_a_defaultdict_or_a_second_name_is_refused(body):
+    with pytest.raises(InputError, match=r"line \d+: the order of a set decides.*use sorted"):
+        nvm.compile(SHARING + body, name="f")
+    in_order = SHARING + body.replace("in s:", "in sorted(s):").replace("in s)", "in sorted(s))")
+    if "sorted(s)" in in_order:
+        nvm.compile(in_order, name="f")
+
+
+@both
+@pytest.mark.parametrize(
+    "body",
+    [
+        READ + "d[1] += 2\n return n, len(d), 8 in d, d.get(1), sorted(d), max(d)",
+        READ + "e = defaultdict(int)\n e[2], e[1] = 1, 2\n return list(e)",
+        "d[8] = 3\n return any(d[v] for v in s), d[8]",
+        "d[8] = 3\n for v in s:\n  if v in d: n += d[v]\n return n, len(d)",
+        "near = defaultdict(set)\n for v in range(9): near[v].add(v + 3)\n seen = set(s)\n"
+        " while s:\n  s = {w for v in s for w in near[v]} - seen\n  seen |= s\n"
+        " return sorted(seen)",
+        "t = set()\n return fill(s, t, {1}), fill(s, t, s), sorted(t)",
+        "def g(t):\n  for v in list(t): t.discard(v - 1)\n g(s)\n return sorted(s)",
+    ],
+)
+def test_a_loop_over_a_set_may_look_things_up_and_fill_a_parameter(body, engine):
+    exec(SHARING + body, plain := {})
+    compiled = nvm.compile(SHARING + body, name="f").function(engine)
+    assert compiled({8, 1, 2}) == plain["f"]({8, 1, 2})
+
+
 @pytest.mark.parametrize(
     ("body", "given"),
     [

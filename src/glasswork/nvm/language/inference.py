@@ -23,6 +23,7 @@ from glasswork.nvm.language.overloading import Choice, bind, choose, is_primitiv
 from glasswork.nvm.language.sources import builtins, overloads
 from glasswork.nvm.language.specialising import Instances
 from glasswork.nvm.language.syntax import Definition
+from glasswork.nvm.language.typed_orders import check_orders
 from glasswork.nvm.language.types import Clash, Fatal, ListType, NeedsGeneral, Type, identity
 
 MAX_CALL_DEPTH = 60
@@ -70,6 +71,8 @@ class Inference:
         self.digits = max(self.digits, self.lattice.digits)
         if self.general and (clash := standing_clash(root, {})):
             raise clash
+        if self.general:
+            check_orders(root, self._module, self.lattice)
         if self.digits and not self.general:
             raise NeedsGeneral
         called = root.sites[len(names)].callee
@@ -258,10 +261,6 @@ class Inference:
             raise NeedsGeneral
         if name == "_generator":
             return self._instances.generator(instance)
-        if name == "_any_order" and any(
-            isinstance(k, types.SetType) for k in types.members(given[0])
-        ):
-            self._check_no_iterator(instance, at)
         if name == "_needs":
             self.digits = max(self.digits, getattr(operands[0], "value", 0))
         if name in primitives.SAME_AS and not (self.general and name == "_adopts"):
@@ -272,16 +271,6 @@ class Inference:
         return primitives.result_type(
             name, given, operands, self.lattice, lambda: instance.lists.setdefault(at, ListType())
         )
-
-    def _check_no_iterator(self, instance: Instance, at: int) -> None:
-        """Rounds that share an iterator get its items by the order in which they come."""
-        routine, held = instance.routine, instance.before[at]
-        loop = min(routine.loops_round(at), key=len)
-        used = {name for k in loop for name in code.reads(routine.code[k])}
-        outer = [held.get(name) for name in used & routine.live[loop.start]]
-        shared = types.inside(*outer, *self.lattice.constant_types())
-        if any(isinstance(kind, types.GeneratorType) for kind in shared):
-            raise Clash("the order of a set decides what an iterator gives here; use sorted(...)")
 
     def _written(self, instance: Instance, at: int, call: code.Call, given: list[Type]) -> Type:
         """An operation that no built-in function takes. Its code is written for these types."""

@@ -1,6 +1,6 @@
 """Where the order of a set's items cannot matter, judged from a function's text.
 
-Only the types show whether a loop takes items from an iterator, so `inference.py` checks that.
+What only the types can show is checked in `typed_orders.py`.
 """
 
 import ast

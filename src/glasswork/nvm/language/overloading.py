@@ -188,6 +188,8 @@ def mismatch(name: str, given: Sequence[Type]) -> Clash:
         return Clash("the order of a set is not defined; put it in sorted(...) first")
     if name in ("commutes", "adds up"):
         return Clash("this adds up a set, whose order could matter; put it in sorted(...) first")
+    if name.endswith("defaultdict"):
+        return Clash("defaultdict takes one function, which may use no variable of another")
     if name == "number":
         hint = "; divide with //, or use int(...)" * (given[0] == types.FLOAT)
         return Clash(f"a count cannot take {describe(given[0])}{hint or types.advice(*given)}")

@@ -9,9 +9,10 @@ from typing import Any
 from glasswork.core.errors import GlassworkError, InputError
 from glasswork.core.files import AnyPath, read_text
 from glasswork.nvm.compiler.execution import AnyProgram, Executor
+from glasswork.nvm.language.failures import Refusal
 from glasswork.nvm.language.program import DIGITS, PythonProgram
 from glasswork.nvm.language.standard import without_stand_ins
-from glasswork.nvm.language.syntax import MAX_CHARACTERS, Refusal
+from glasswork.nvm.language.syntax import MAX_CHARACTERS
 from glasswork.nvm.machine.description import Machine
 from glasswork.nvm.results.automata.source import automaton_in
 from glasswork.nvm.rules.parser import parse_program

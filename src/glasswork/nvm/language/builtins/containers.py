@@ -145,9 +145,10 @@ def _equal_counters(a: Counter, b: Counter) -> bool:
     return all(m == n for _, m, n in _side_by_side(a, b))
 
 
-@operation("collections.defaultdict")
-def _defaultdict(factory: Function) -> defaultdict:
-    return _record({}, "defaultdict", factory)
+@operation("defaultdict")
+def _defaultdict(factory: Function, empty: dict) -> defaultdict:
+    """The caller makes the dict, so that two with the same factory have types of their own."""
+    return _record(empty, "defaultdict", factory)
 
 
 @operation("[]")

@@ -296,7 +296,7 @@ def _unboxed(union: Any, place: int) -> Any:
 
 @primitive
 def _any_order(whole: Any) -> Any:
-    """A round of a loop starts here. If the loop is over a set, it may use no outer iterator."""
+    """A round of a loop starts here. If the loop is over a set, `typed_orders.py` checks it."""
 
 
 @primitive

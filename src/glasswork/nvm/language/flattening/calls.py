@@ -165,6 +165,8 @@ class Calls(Loops):
                 return self.empty_list()
             case "set" | "tuple" | "dict" | "collections.deque", [], _:
                 return self.call(built_in(name, ast.List([], ast.Load())))
+            case "collections.defaultdict", [factory], _:
+                return self.apply("defaultdict", self.value(factory), self.value(ast.Dict([], [])))
             case "dict", [items], _ if self.lazy(items):
                 return self.apply(name, self.collect(items))
             case "len", [items], _ if self.lazy(items) in ("range", *VIEWS):
