@@ -88,6 +88,11 @@ DEEPER = {
         lambda x: min(x, key=lambda row: row[1])[0],
         {"x": lambda r: [[word(r), v] for v in numbers(r)]},
     ),
+    "field of those that pass": (
+        lambda x: [row[0] for row in x if row[1] > 37],
+        {"x": lambda r: [[word(r), v] for v in numbers(r, 34, 42)]},
+    ),
+    "padding": (lambda s, n: s.ljust(n, "."), {"s": word, "n": lambda r: r.randint(3, 12)}),
     "equality": (lambda x: sum(x[::2]) == sum(x[1::2]), {"x": nearly_balanced}),
     "partial order": (odds_sorted, LIST),
     "series": (lambda n: [*map(fibonacci, range(n))], {"n": lambda r: r.randint(1, 18)}),
@@ -149,6 +154,13 @@ def test_sorted_examples_cannot_tell_reversing_from_sorting(pairs):
     given = [*map(int, model.question.input)]
     assert model.trust == "low"
     assert given != sorted(given) and model.question.output != model.question.rival_output
+
+
+def test_a_table_that_rests_on_few_examples_does_not_end_the_search():
+    rng = Random(0)
+    inputs = [{"n": rng.randint(1000, 9999), "width": w} for w in (3, 4, 4, 5, 5, 6, 7, 7, 4, 7)]
+    model = nvm.learn([(each, str(each["n"]).zfill(each["width"])) for each in inputs])
+    assert model.function("symbolic")(7, 9) == "000000007"
 
 
 def test_a_test_of_a_number_is_preferred_to_an_automaton():

@@ -9,7 +9,7 @@ from glasswork.nvm.synthesis.enumeration.constants import with_constants
 from glasswork.nvm.synthesis.enumeration.reporting import Reporter
 from glasswork.nvm.synthesis.enumeration.search import EFFORTS, Result, Search
 from glasswork.nvm.synthesis.enumeration.signatures import level_of
-from glasswork.nvm.synthesis.enumeration.support import shape_bits
+from glasswork.nvm.synthesis.enumeration.support import shape_bits, weakest_part
 from glasswork.nvm.synthesis.enumeration.using import with_functions
 from glasswork.nvm.synthesis.found import Found
 from glasswork.nvm.synthesis.learner import GaveUp, Request, Work
@@ -56,8 +56,12 @@ def learn(request: Request) -> Iterator[Found | Work]:
 def _is_settled(
     search: Search, best: Result, before: Result | None, listing: float, effort: float
 ) -> bool:
-    """The more bits a fit saves, the less needs to be done to rule out a shorter one or a rival."""
-    shape, saved = shape_bits(search.library, best.term), listing - best.cost
+    """The more bits a fit saves, the less needs to be done to rule out a shorter one or a rival.
+
+    Long constants do not count against a term, unless they may just be spelling out examples.
+    """
+    shape = best.bits if weakest_part(search, best) else shape_bits(search.library, best.term)
+    saved = listing - best.cost
     stable = before is not None and before.cost < best.cost + 2
     beyond = search.whole - level_of(shape)
     rounds = EFFORTS.index(effort) + 1

@@ -64,7 +64,7 @@ _WITNESSES = (
     _Witness(pieces.slices, _SEQUENCES, 16, 2e-2, 0.15),
     _Witness(matches.beyond_bank, (int, str, list), 10, 5e-3),
     _Witness(inverses.conversions, (str, tuple, set), 4, 1e-3, 2),
-    _Witness(pieces.repeats, (list,), 8, 1e-3, 2),
+    _Witness(pieces.repeats, _SEQUENCES, 8, 1e-3, 2),
     _Witness(items.sort_keys, (list,), 10, 3e-3),
     _Witness(items.partial_orders, (list,), 24, 0.05),
     _Witness(items.filters, (list,), 8, 3e-3, 0.7),

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from glasswork.nvm.synthesis.enumeration.bank import Scope
+from glasswork.nvm.synthesis.enumeration.blocks import Group
 from glasswork.nvm.synthesis.enumeration.cells import Cells, Indices, Mask, firsts, hashes
 from glasswork.nvm.synthesis.enumeration.goals import Goal
 from glasswork.nvm.synthesis.enumeration.shelves import Table
@@ -15,10 +16,12 @@ from glasswork.nvm.synthesis.enumeration.signatures import level_of
 from glasswork.nvm.synthesis.enumeration.witnesses.matches import has_items, rearranged
 from glasswork.nvm.terms.operations import forms, sequences, strings
 from glasswork.nvm.terms.term import Term, call, is_call, variables
+from glasswork.nvm.terms.types import Type
 
 _ORDERS = (sequences.SORT, sequences.SORT_DOWN, sequences.REVERSE)
 _MOST_MOVED = 0.6  # Of the items, where only some are put in order.
 _MOST_DROPPED = 15  # Items that a filter drops, for each that it keeps.
+_FEWEST_COVERED = 6  # A term may have so few items among its values by chance.
 
 
 def _price(scope: Scope) -> float:
@@ -99,39 +102,54 @@ def _by_marks(goal: Goal, scope: Scope, share: float) -> Iterator[Term]:
     """The items that the goal has, and a goal for the test that tells those from the others."""
     columns = scope.columns(goal.columns)
     inside, bounds = (scope, columns), np.append(0, scope.lengths[goal.columns].cumsum())
-    names = [name for name, _ in scope.source.variables]
-    for body in [*names[1:], names[0], scope.index]:
-        place = [*scope.variables].index(body)
-        flat = [scope.environments[k][place] for k in columns]
+    for body, kind, flat in _bodies(goal, scope):
         pairs = [*zip((flat[a:b] for a, b in pairwise(bounds)), goal.values, strict=True)]
-        if not all(item in given for given, wanted in pairs for item in wanted):
-            continue
+        spent = _price(scope) + goal.bits(body)
         if all(_places(*pair) is not None for pair in pairs):
             marks, sure = np.hstack([_marks(*pair) for pair in pairs])
-            test = goal.solve(marks.tolist(), _price(scope) + 2, share, where=sure, inside=inside)
-            if test:
+            if test := goal.solve(marks.tolist(), spent, share, where=sure, inside=inside):
                 yield scope.listed(body, test)
             continue
         marks = [item in wanted for given, wanted in pairs for item in given]
-        if not all(marks) and (test := goal.solve(marks, _price(scope) + 6, share, inside=inside)):
-            yield from rearranged(goal, scope.listed(body, test), scope.variables[body], share)
+        if not all(marks) and (test := goal.solve(marks, spent + 4, share, inside=inside)):
+            yield from rearranged(goal, scope.listed(body, test), kind, share)
+
+
+def _bodies(goal: Goal, scope: Scope) -> Iterator[tuple[Term, Type, Sequence[Any]]]:
+    """The variables that take on all the goal's items, or else the cheapest term that does."""
+    columns, found = scope.columns(goal.columns), False
+    names = [name for name, _ in scope.source.variables]
+    bounds = [*pairwise(np.append(0, scope.lengths[goal.columns].cumsum()))]
+    for body in [*names[1:], names[0], scope.index]:
+        place = [*scope.variables].index(body)
+        flat = [scope.environments[k][place] for k in columns]
+        spans = zip(bounds, goal.values, strict=True)
+        if all(item in flat[a:b] for (a, b), wanted in spans for item in wanted):
+            found = True
+            yield body, scope.variables[body], flat
+    for group in () if found else _covering(goal, scope, _price(scope) + 6):
+        yield group.term(0), group.kind, scope.values(group.term(0), columns.tolist())
+
+
+def _covering(goal: Goal, scope: Scope, spent: float) -> Iterator[Group]:
+    """The cheapest call in a scope that has all the goal's items among its values, if any does."""
+    if len(kinds := set(map(type, goal.items))) == 1 and len(goal.items) > _FEWEST_COVERED:
+        table, cells = goal.rows_in(scope, np.arange(scope.width), kinds.pop(), spent, 0.3)
+        rows = np.flatnonzero(table.own[: len(cells)] & (table.bits[: len(cells)] > 4))
+        for k in goal.telling:
+            span = slice(*scope.bounds[goal.columns[k] :][:2])
+            for cell in set(goal.bank.space.store.cells(goal.values[k]).tolist()):
+                rows = rows[(cells[rows, span] == cell).any(axis=1)]
+        yield from table.select(rows[:1])
 
 
 def loose_maps(goal: Goal) -> Iterator[Term]:
     """A map that makes all the goal's items, though in another order or among others."""
-    kinds, tried = set(map(type, goal.items)), 0
-    for scope in goal.scopes(12, 1) if len(kinds) == 1 and len(goal.items) > 6 else ():
+    tried, alike = 0, len(set(map(type, goal.items))) == 1
+    for scope in goal.scopes(12, 1) if alike and len(goal.items) > _FEWEST_COVERED else ():
         if (scope.lengths[goal.columns] >= goal.lengths).all() and tried < goal.width(1, 3):
             scope.deepen(goal.effort * 0.04, level_of(goal.limit - _price(scope)))
-            table, cells = goal.rows_in(
-                scope, np.arange(scope.width), type(goal.items[0]), _price(scope) + 4, 0.3
-            )
-            rows = np.flatnonzero(table.own[: len(cells)] & (table.bits[: len(cells)] > 4))
-            for k in goal.telling:
-                span = slice(*scope.bounds[goal.columns[k] :][:2])
-                for cell in set(goal.bank.space.store.cells(goal.values[k]).tolist()):
-                    rows = rows[(cells[rows, span] == cell).any(axis=1)]
-            for group in table.select(rows[:1]):
+            for group in _covering(goal, scope, _price(scope) + 4):
                 tried += 1
                 yield from rearranged(goal, scope.loop(forms.MAP, group.term(0)), group.kind, 0.05)
 

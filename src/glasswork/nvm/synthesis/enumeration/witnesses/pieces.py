@@ -156,9 +156,16 @@ def displays(goal: Goal) -> Iterator[Term]:
 
 
 def repeats(goal: Goal) -> Iterator[Term]:
-    """Lists of one item over and over, as a goal for the item and another for the count."""
+    """One item over and over, as a goal for the item and another for the count.
+
+    Any count below 1 gives an empty value, so those tell nothing of the count but its sign.
+    """
     if goal.lengths.max() > 1 and all(value == value[:1] * len(value) for value in goal.values):
-        count = goal.solve(goal.lengths.tolist(), 8, 0.2)
+        filled, lengths = goal.lengths > 0, goal.lengths.tolist()
+        counts = [goal.solve(lengths, 8, 0.2)]
+        counts += [] if filled.all() else [goal.solve(lengths, 8, 0.2, where=filled)]
         items = [(*value, None)[0] for value in goal.values]
-        if count and (item := goal.solve(items, 4 + goal.bits(count), 0.7, where=goal.lengths > 0)):
-            yield call(sequences.REPEAT, call(sequences.WRAP, item), count)
+        for count in filter(None, dict.fromkeys(counts)):
+            if item := goal.solve(items, 4 + goal.bits(count), 0.7, where=filled):
+                one = item if goal.kind is str else call(sequences.WRAP, item)
+                yield call(sequences.REPEAT, one, count)
