@@ -152,6 +152,17 @@ def test_mistakes_are_named_when_errors_are_allowed(reverser):
     assert [miss.place for miss in model.misses] == ["example 4", "example 18", "example 31"]
 
 
+def test_a_mistake_that_a_fit_patches_up_is_named():
+    lists = [[3, 9, 4], [50, 20], [60, 5], [8, 1, 30, 6, 12], [7, 2, 7, 5], [10, 25, 3, 41, 18, 2]]
+    lists += [[14, 11, 9, 9], [14, 2, 33, 8, 21, 40, 1], [6, 1], []]
+    counts = 2, 1, 3, 3, 2, 4, 2, 5, 0, 1
+    pairs = [({"k": k, "x": x}, sum(sorted(x)[:k])) for k, x in zip(counts, lists, strict=True)]
+    pairs[1] = pairs[1][0], 50
+    model = nvm.learn(pairs, time_limit=300)
+    assert (model.fits, model.trust, model.suggestion.places) == (True, "low", ["example 2"])
+    assert "return sum(sorted(x)[:k])" in model.suggestion.program
+
+
 def test_allowing_errors_is_suggested_when_a_small_program_misses_a_few():
     calls = count()
 

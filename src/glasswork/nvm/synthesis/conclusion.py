@@ -1,6 +1,7 @@
 """From what a portfolio found to one model: choose a program, check it, and rate it."""
 
 from collections.abc import Mapping
+from math import inf
 from typing import Any
 
 import attrs
@@ -44,14 +45,15 @@ def conclude(
         verdict, question = judge(fits, request, portfolio.out_of_time)
         question = best.question or question
     others = [each.found for each in ranked if each.reading == reading]
-    simpler = _much_simpler(others, best if fits else None, request)
+    lead = ENOUGH_BITS * (2 if verdict.trust == "high" else 0.5)
+    simpler = _simpler(others, (best.cost if fits else inf) - lead, request)
     places = [examples.places[k] for k in rows(simpler)] if simpler else []
     return ProgramModel(
         best.program,
         learner,
         examples,
         checked,
-        None if simpler else question,
+        question,
         Suggestion(str(simpler.program), places) if simpler else None,
         "time limit" if portfolio.out_of_time else None,
         request.seed,
@@ -62,11 +64,11 @@ def conclude(
     )
 
 
-def _much_simpler(found: list[Found], fit: Found | None, request: Request) -> Found | None:
-    """A program that explains the examples far better, if a few more of them are mistakes."""
+def _simpler(found: list[Found], bits: float, request: Request) -> Found | None:
+    """A program that explains the examples in under so many bits, if a few more are mistakes."""
     most = max(_FEW_MISSES * len(request.pairs), 1)
     near = [each for each in found if request.errors < len(each.misses) <= most]
-    bar = min(fit.cost if fit else float("inf"), listing_bits(request)) - 2 * ENOUGH_BITS
+    bar = min(bits, listing_bits(request) - ENOUGH_BITS / 2)
     return min((each for each in near if each.cost < bar), key=lambda f: f.cost, default=None)
 
 

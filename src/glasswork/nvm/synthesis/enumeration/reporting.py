@@ -48,7 +48,7 @@ class Reporter:
         best, closest = self.best(), self._search.closest
         if closest and closest.term not in self._told:
             few = len(closest.misses) <= max(_FEW_MISSES * len(self._task.inputs), 1)
-            worth = few and closest.bits + 20 < best.bits if best else few or last
+            worth = few and closest.cost < best.cost if best else few or last
             if worth and (program := self._program(closest)):
                 self._told.add(closest.term)
                 yield Found(program, closest.bits, self._search.misses(closest.term), cut=True)

@@ -155,6 +155,9 @@ class Search:
             best = min(found, key=lambda r: r.bits + MISS_BITS * min(len(r.misses), self.errors))
             for term in self._variants(best.term, solver, space):
                 self._considered(term)
+            for part in subterms(best.term):  # The rest of it may only patch up a mistake.
+                if isinstance(part, Call) and free_variables(part) <= {*self.parameters}:
+                    self._considered(part)
             self._learn_from(best)
 
     def _subsets(self) -> list[list[int]]:
