@@ -46,6 +46,19 @@ def run(tmp_path, monkeypatch):
     return edit_and_run
 
 
+def test_a_class_that_the_cache_names_may_be_renamed(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    for name in ("Old", "Newer"):
+        (tmp_path / "renamed.py").write_text(
+            "from collections import namedtuple\nfrom glasswork.core.jit import jit\n"
+            f"{name} = namedtuple('{name}', 'x')\n"
+            f"@jit()\ndef kernel(given):\n    return given.x\nanswer = kernel({name}(3))"
+        )
+        assert importlib.import_module("renamed").answer == 3
+        del sys.modules["renamed"]
+
+
 def test_edits_to_other_files_reach_a_cached_kernel(run):
     assert run("far", "", "") == (1113, False)
     assert run("tables", "]), 5", "]), 6") == (1113, True)

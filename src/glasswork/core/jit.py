@@ -30,18 +30,15 @@ def jit(**options: Any) -> Callable[[F], F]:
 class _Cache(FunctionCache):
     """Numba's cache, which by itself notices edits to a function's own file only.
 
-    Numba has no public way to say what else a function depends on.
+    Numba has no public way to say what else a function depends on. That goes into the version of
+    its index, which is checked before any class that an old index names is looked up.
     """
-
-    def __init__(self, function: Any) -> None:
-        super().__init__(function)
-        self._file_stamp = self._cache_file._source_stamp
 
     def load_overload(self, *arguments: Any) -> Any:
         """Numba calls this before it compiles, when the function's globals all exist."""
         parts = _ingredients(self._py_func, _package(self._py_func.__module__), set())
         digest = hashlib.sha256("\0".join(parts).encode()).hexdigest()
-        self._cache_file._source_stamp = self._file_stamp, digest
+        self._cache_file._version = numba.__version__, self._cache_file._source_stamp, digest
         return super().load_overload(*arguments)
 
     def save_overload(self, *arguments: Any) -> None:
