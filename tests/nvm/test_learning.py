@@ -152,6 +152,12 @@ def test_mistakes_are_named_when_errors_are_allowed(reverser):
     assert [miss.place for miss in model.misses] == ["example 4", "example 18", "example 31"]
 
 
+def test_words_are_not_taken_for_characters():
+    model = nvm.learn([(x, x[::-1]) for x in (["to", "be"], ["b", "a", "c"], [*"dafe"])])
+    with pytest.raises(InputError, match=r"text\.split\(\) for words"):
+        model.run("to be or not")
+
+
 def test_a_mistake_that_a_fit_patches_up_is_named():
     lists = [[3, 9, 4], [50, 20], [60, 5], [8, 1, 30, 6, 12], [7, 2, 7, 5], [10, 25, 3, 41, 18, 2]]
     lists += [[14, 11, 9, 9], [14, 2, 33, 8, 21, 40, 1], [6, 1], []]

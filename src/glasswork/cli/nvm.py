@@ -63,7 +63,12 @@ def learn(
         int, typer.Option(metavar="N", help="How many examples may be mistakes.")
     ] = 0,
     learner: Annotated[
-        str, option("NAME", "One learner of the portfolio, or reinforce, ppo or tuned.")
+        str,
+        option(
+            "NAME",
+            "One learner, such as enumeration, or search for annealing. "
+            "To train a controller by reward: tuned, reinforce or ppo.",
+        ),
     ] = "auto",
     using: Annotated[
         Path | None, option("FILE.py", "Your own functions, as operations for the search.")

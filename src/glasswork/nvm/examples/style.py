@@ -127,7 +127,8 @@ class Style:
         elif count > 1 and isinstance(given, list | tuple) and len(given) == count:
             return given
         if count > 1 or (isinstance(given, Mapping) and self.kinds[0] != "value"):
-            raise InputError(f"give the argument{'s' * (count > 1)} {', '.join(names)}")
+            how = "the arguments {} as one tuple or dict" if count > 1 else "the argument {}"
+            raise InputError(f"give {how.format(', '.join(names))}")
         if self.characters and self.kinds[0] == "str" and isinstance(given, list | tuple):
             return ["".join(map(str, given))]
         return [given]

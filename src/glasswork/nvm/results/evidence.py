@@ -120,13 +120,13 @@ class Question(Case):
 
 @attrs.frozen
 class Suggestion:
-    """A far shorter program, which is right if the examples at `places` are mistakes."""
+    """A shorter program, which is right if the examples at `places` are mistakes."""
 
     program: str
     places: Sequence[str]
 
     def __str__(self) -> str:
         return (
-            f"A much smaller program misses only {', '.join(self.places)}. If those are mistakes, "
+            f"A smaller program misses only {', '.join(self.places)}. If those are mistakes, "
             f"mend them, or pass --errors {len(self.places)}.\n{self.program}"
         )

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import attrs
 
-from glasswork.core.errors import needing_extras
+from glasswork.core.errors import InputError, needing_extras
 from glasswork.core.files import AnyPath
 from glasswork.core.results import Summary
 from glasswork.core.runs import Run
@@ -33,7 +33,7 @@ from glasswork.nvm.results.program_files import PROGRAM_FILE
 from glasswork.nvm.rules.trace import Trace
 
 KIND = "nvm.program"
-_UNRATED = Verdict("low", ["no learner has weighed it against examples and rivals"])
+_UNRATED = Verdict("low", ["it was written, edited, or saved before trust was rated"])
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -46,7 +46,7 @@ class ProgramModel(Model):
         examples: What it was learned from, if anything.
         checked: How it does on those.
         question: An input on which the likeliest programs part.
-        suggestion: A far shorter program that misses a few examples.
+        suggestion: A shorter program that misses a few examples.
         cut: "time limit" or "interrupt", if the search was ended early.
         seed: The seed of the search.
         settings: The other options of the search.
@@ -135,7 +135,10 @@ class ProgramModel(Model):
         return [*output_of(self._executor, self.style)(tuple(symbols), engine)]
 
     def run(self, symbols: Any, engine: str = "neural") -> Any:
-        program = self.program
+        program, style = self.program, self.style
+        has_words = isinstance(symbols, str) and " " in symbols
+        if has_words and style.symbols and style.kinds and not style.splits_words:
+            raise InputError("this model takes a list: text.split() for words, or else list(text)")
         if self.examples or not isinstance(program, PythonProgram):
             return super().run(symbols, engine)
         if program.takes_literals:

@@ -37,9 +37,9 @@ def on_sequences(learn: Learn) -> Learn:
             return learn(request)
         task = request.task
         if not (len(task.types) == 1 and task.types[0] in _READS and task.result in _WRITES):
-            raise GaveUp("it reads one flat list or text")
+            raise GaveUp("it applies only to a function of one flat list or text")
         if not (request.style.plain and request.style.titles):  # Others have a reading as symbols.
-            raise GaveUp("it reads sequences of symbols")
+            raise GaveUp("it applies only to sequences of symbols")
         if len(request.pairs) <= _FEW:
             raise GaveUp(f"with a named argument, it needs more than {_FEW} examples")
         pairs = [(_symbols(given), _symbols(wanted)) for (given,), (wanted,) in request.pairs]

@@ -33,7 +33,7 @@ def learn(request: Request) -> Iterator[Found | Work]:
         GaveUp: If the examples are not strings of digits, or no term fits them.
     """
     if not request.style.symbols or request.machine:
-        raise GaveUp("it reads sequences of symbols, on the built-in machine")
+        raise GaveUp("it applies only to strings of digits, on the built-in machine")
     if len({wanted for _, wanted in request.pairs if len(wanted) > 1}) < 2:
         raise GaveUp("the outputs are not numbers of several digits")
     if _only_moves_digits(request.pairs[-20:]):
