@@ -417,3 +417,30 @@ def test_symbols_go_through_a_kept_iterator(engine):
     return [b for a, b in pairs if a < b and b != "end"]"""
     assert nvm.compile(source).output(["a", "b", "a", "end"], engine) == ["b"]
     assert nvm.compile(source).program.item
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("net.safetensors", b"\x08\0\0\xff", "holds only weights.*load_state_dict"),
+        ("net.onnx", b"\x08\xff", "is an export for onnxruntime"),
+        ("manifest.json", b"{}", "for a run, name its folder"),
+        ("pairs.csv", b"input,output\na,b", "give it to nvm learn"),
+        ("stub.py", b"def f(k): ...\nassert f(1) == 2", "line 1: .* not written yet.*nvm learn"),
+        ("tests.py", b"assert f(1) == 2", "no function named program.*nvm learn"),
+    ],
+)
+def test_a_file_that_is_no_program_is_told_what_it_is(tmp_path, name, content, message):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        nvm.load(tmp_path / name)
+
+
+def test_a_program_loads_whatever_its_files_name(tmp_path):
+    (tmp_path / "rules.csv").write_text("1: emit 7, halt")
+    assert nvm.load(tmp_path / "rules.csv").run([], "symbolic") == ["7"]
+
+
+def test_a_missing_alphabet_is_named_for_python_and_the_command_line(tmp_path):
+    with pytest.raises(InputError, match='alphabet="a b c" or --alphabet'):
+        nvm.compile("def program(x: list): return x").export(tmp_path / "same.onnx")

@@ -59,7 +59,7 @@ class Symbols:
                 f"is not one of at most {program.digits} digits"
             )
         room = self._limit // (len(constants) + 1) - 1
-        check_limit("the number of distinct symbols (see --digits)", len(others), room)
+        check_limit("the number of distinct symbols (see digits= or --digits)", len(others), room)
         self.words |= constants
         self.are_ranks = from_zero and not mixes and not constants
         word = -1 if self.are_ranks else constants.get("", word)

@@ -63,7 +63,9 @@ class Runner:
 
         emitted = self._on(engine, symbols, run, watch=ticks is None)
         if ticks is None and len(emitted) > limit:
-            raise OutOfTicks(f"the program did not halt within {limit:,} ticks; see --max-ticks")
+            raise OutOfTicks(
+                f"the program did not halt within {limit:,} ticks; see max_ticks= or --max-ticks"
+            )
         return emitted
 
     def trace(self, symbols: Sequence[str], engine: str, ticks: int | None = None) -> Trace:

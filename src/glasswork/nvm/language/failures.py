@@ -77,14 +77,14 @@ BY_NAME = {LEAVE if kind is Leave else kind.__name__: kind for kind in RAISED}
 BY_NAME["decimal.InvalidOperation"] = InvalidOperation
 
 CAUSES = {
-    Status.OVERFLOW: "a number overflows its {digits} digits (see --digits)",
+    Status.OVERFLOW: "a number overflows its {digits} digits (see digits= or --digits)",
     Status.INDEX: "an index is out of range",
     Status.LOOKUP: "a dict or a set has no entry for the key",
     Status.ZERO: "it divides by zero",
     Status.VALUE: "it cannot handle a value",
     Status.UNASSIGNED: "a value is needed where there is None, or a variable that was never set",
     Status.MEMORY: "it runs out of memory",
-    Status.ENDLESS: "it did not halt within the ticks allowed (see --max-ticks)",
+    Status.ENDLESS: "it did not halt within the ticks allowed (see max_ticks= or --max-ticks)",
     Status.DAMAGED: "the network is damaged: its activity stands for no digit, or for no state",
 }
 

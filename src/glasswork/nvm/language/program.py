@@ -23,7 +23,14 @@ from glasswork.nvm.language.scopes import walk
 from glasswork.nvm.language.scripts import ENTRY
 from glasswork.nvm.language.sources import Parsed, parse, with_copies, with_library
 from glasswork.nvm.language.symbol_constants import as_symbols, symbol_words
-from glasswork.nvm.language.syntax import MAX_DIGITS, Definition, leaves, lines_of, prints
+from glasswork.nvm.language.syntax import (
+    IF_EXAMPLES,
+    MAX_DIGITS,
+    Definition,
+    leaves,
+    lines_of,
+    prints,
+)
 from glasswork.nvm.language.types import ListType, Type
 from glasswork.nvm.machine.gates import OutOfTicks, RunError
 
@@ -111,7 +118,8 @@ class PythonProgram:
         """The entry: the function that a run calls."""
         name = self._parsed.entry
         if name not in self.own or not (function := self.own[name].function):
-            raise Refusal(1, f"there is no function named {name}; define one with def")
+            cause = f"there is no function named {name}; define one with def, or {IF_EXAMPLES}"
+            raise Refusal(1, cause)
         return function
 
     @property
@@ -306,7 +314,7 @@ class PythonProgram:
     def _widen(self, digits: int, line: int, what: str) -> None:
         if digits > self.digits and not (self.widens and digits <= MAX_DIGITS):
             most = MAX_DIGITS if self.widens else self.digits
-            raise Refusal(line, f"{what} has more than {most} digits (see --digits)")
+            raise Refusal(line, f"{what} has more than {most} digits (see digits= or --digits)")
         object.__setattr__(self, "digits", max(digits, self.digits))
 
     def _check_result(self, result: Type) -> None:

@@ -16,6 +16,7 @@ from glasswork.nvm.language.names import BuiltIn, Function
 from glasswork.nvm.language.scopes import children, defaults, free_names, walk
 
 MAX_CHARACTERS, MAX_NESTING, MAX_DIGITS = 2**20, 60, 400
+IF_EXAMPLES = "if the file holds examples, give it to nvm learn"
 
 _ALLOWED = frozenset(
     """
@@ -262,6 +263,8 @@ def _parameter_names(node: ast.arguments) -> list[str]:
 
 def _fault(node: ast.AST) -> str | None:
     match node:
+        case ast.Constant(value=value) if value is ...:
+            return f"... stands for code that is not written yet; {IF_EXAMPLES}"
         case ast.Constant(value=value) if not isinstance(value, int | float | str | None):
             return f"{quote(value)} is not in the language, which has real numbers and text"
         case ast.Constant(value=int(value)) if value >= 10**MAX_DIGITS:

@@ -62,7 +62,7 @@ def check_orders(root: Instance, module: Mapping[str, Definition], lattice: Latt
             loop.check_names(lattice.constant_types())
             for table, factory in loop.defaultdicts():
                 if may_change(factory, module) or loop.shows_keys(table, root, catches):
-                    raise loop.refusal("in which order a defaultdict gains its keys")
+                    raise loop.refusal("how a defaultdict gains keys")
 
 
 class _Loop:

@@ -22,6 +22,9 @@ from glasswork.nvm.results.automata.graphviz import to_dot
 from glasswork.nvm.results.automata.source import automaton_in
 
 MAX_ALPHABET, _USUAL_LENGTH = 100_000, 100
+NEEDS_ALPHABET = (
+    'a network needs the symbols of its inputs, as in alphabet="a b c" or --alphabet "a b c"'
+)
 
 
 class Bounds(NamedTuple):
@@ -97,7 +100,7 @@ def _graphviz(model: Exportable, bounds: Bounds) -> bytes:
     if (automaton := automaton_in(model.python().source)) is None:
         raise InputError(
             "only an automaton has a Graphviz form, and this program is not one; "
-            "learn one with --learner merging"
+            'learn one with learner="merging" or --learner merging'
         )
     return f"// {SEAL}\n{to_dot(automaton)}\n".encode()
 
@@ -130,13 +133,13 @@ def _alphabet(
     if program.takes_literals and not takes(program, types.SYMBOL):
         return symbols if given is not None else ()
     if not symbols:
-        raise InputError('a network needs the symbols of its inputs, as in --alphabet "a b c"')
+        raise InputError(NEEDS_ALPHABET)
     numbers = alphabet_of((s for s in symbols if order_of([s]) == "numeric"), "numeric")
     mixed = order_of(symbols) == "text" and [*numbers] != sorted(numbers)
     if mixed and _orders_symbols(program) and not program.inference.lattice.mixes:
         raise InputError(
             "the program orders its symbols, which it does by value if all are numbers and "
-            "otherwise as text, but a network has one order; give an --alphabet of only numbers "
+            "otherwise as text, but a network has one order; give an alphabet of only numbers "
             "or only words"
         )
     return symbols

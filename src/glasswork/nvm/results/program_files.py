@@ -12,25 +12,43 @@ from glasswork.nvm.compiler.execution import AnyProgram, Executor
 from glasswork.nvm.language.failures import Refusal
 from glasswork.nvm.language.program import DIGITS, PythonProgram
 from glasswork.nvm.language.standard import without_stand_ins
-from glasswork.nvm.language.syntax import MAX_CHARACTERS
+from glasswork.nvm.language.syntax import IF_EXAMPLES, MAX_CHARACTERS
 from glasswork.nvm.machine.description import Machine
 from glasswork.nvm.results.automata.source import automaton_in
 from glasswork.nvm.rules.parser import parse_program
 
 PROGRAM_FILE = "program.txt"
+_OTHER_FILES = {
+    ".safetensors": (
+        "holds only weights. For a run, name its folder. For a PyTorch module, build it again "
+        "with model.torch(...), and call net.load_state_dict(safetensors.torch.load_file(path))"
+    ),
+    ".onnx": "is an export for onnxruntime; name the program's own file or its run folder",
+    **dict.fromkeys((".html", ".dot", ".gv"), "is for viewing; name the run folder instead"),
+    **dict.fromkeys(
+        (".csv", ".tsv", ".xlsx", ".json", ".jsonl"),
+        f"is not a program; for a run, name its folder, and {IF_EXAMPLES}",
+    ),
+}
+"""What to say of a file that Glasswork writes or reads elsewhere, if it is no program."""
 
 
 def read_program(
     file: AnyPath, machine: Machine | None = None, digits: int = DIGITS, name: str | None = None
 ) -> AnyProgram:
     """A program in a text file, in either form. Nothing in the file is executed."""
-    text = read_text(file, limit=4 * MAX_CHARACTERS)
-    if Path(file).suffix.lower() != ".py" and not re.search(r"(?m)^def\s+\w+\s*\(", text):
-        return parse_program(text, machine, str(file))
+    suffix = Path(file).suffix.lower()
     try:
+        text = read_text(file, limit=4 * MAX_CHARACTERS)
+        if suffix != ".py" and not re.search(r"(?m)^def\s+\w+\s*\(", text):
+            return parse_program(text, machine, str(file))
         return PythonProgram(without_stand_ins(text), digits, name)
     except Refusal as refusal:
         raise InputError(f"{file}, {refusal}") from None
+    except InputError:
+        if suffix in _OTHER_FILES:
+            raise InputError(f"{file} {_OTHER_FILES[suffix]}") from None
+        raise
 
 
 def to_data(program: AnyProgram) -> dict[str, Any]:
