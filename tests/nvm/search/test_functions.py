@@ -92,6 +92,23 @@ DEEPER = {
         lambda x: [row[0] for row in x if row[1] > 37],
         {"x": lambda r: [[word(r), v] for v in numbers(r, 34, 42)]},
     ),
+    "sum over a threshold": (
+        lambda x: sum(v for v in x if v > 37),
+        {"x": lambda r: numbers(r, 33, 43)},
+    ),
+    "ranking": (
+        lambda x: [row[0] for row in sorted(x, key=lambda row: row[1])],
+        {"x": lambda r: [[word(r), v] for v in numbers(r)]},
+    ),
+    "best few": (
+        lambda d: sorted(d, key=d.get, reverse=True)[:2],
+        {"d": lambda r: {word(r): v for v in r.sample(range(50), r.randint(2, 6))}},
+    ),
+    "thousands": (lambda n: f"{n:,}", {"n": lambda r: r.randint(0, 10 ** r.randint(2, 9))}),
+    "separator": (
+        lambda x: ", ".join(str(2 * v) for v in x),
+        {"x": lambda r: numbers(r, 0, 99)},
+    ),
     "padding": (lambda s, n: s.ljust(n, "."), {"s": word, "n": lambda r: r.randint(3, 12)}),
     "equality": (lambda x: sum(x[::2]) == sum(x[1::2]), {"x": nearly_balanced}),
     "partial order": (odds_sorted, LIST),

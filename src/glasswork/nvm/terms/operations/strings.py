@@ -54,4 +54,5 @@ WRITE = Primitive(
     "n: int -> str", "str(n)", 4, name="digits", formula='{0}&""', sql="{0.atom}::VARCHAR"
 )
 WRITE_BINARY = Primitive("n: int -> str", 'format(n, "b")', 8, name="bits")
+WRITE_GROUPED = Primitive("n: int -> str", 'format(n, ",")', 10)
 WRITE_HEXADECIMAL = Primitive("n: int -> str", 'format(n, "x")', 12)

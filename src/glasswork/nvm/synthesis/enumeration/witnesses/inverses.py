@@ -30,6 +30,7 @@ def conversions(goal: Goal) -> Iterator[Term]:
         c for text in texts for c in dict.fromkeys(text) if not (c.isalnum() or c == " ")
     )
     for mark, count in marks.most_common(_SEPARATORS):
+        mark += " " * all(text.count(mark) == text.count(f"{mark} ") for text in texts)
         parts: list[list[str]] = [text.split(mark) if text else [] for text in texts]
         if 2 * count > len(texts) and (term := goal.solve(parts, 8, 0.3)):
             yield call(strings.JOIN_WITH, Constant(mark), term)
@@ -55,6 +56,10 @@ def _unconverted(goal: Goal) -> Iterator[tuple[Primitive, list[Any], float]]:
         yield strings.WRITE, [*map(int, values)], 0.4
     if all(re.fullmatch(r"0|-?1[01]{0,48}", value) for value in values):
         yield strings.WRITE_BINARY, [int(value, 2) for value in values], 0.4
+    if all(re.fullmatch(r"-?[0-9]{1,3}(,[0-9]{3}){0,4}", v) for v in values) and "," in "".join(
+        values
+    ):
+        yield strings.WRITE_GROUPED, [int(value.replace(",", "")) for value in values], 0.4
     if goal.lengths.max() > 1 and goal.after.count(conversions) < 3:
         if 2 * sum(" " in value for value in values) > len(values):
             yield strings.JOIN_WORDS, [value.split(" ") if value else [] for value in values], 0.3

@@ -1,7 +1,7 @@
-"""Witnesses that make each item of a list an example of its own: of a map, a test or a sort key."""
+"""Witnesses that make each item of a list an example of its own: of a map, or of a test."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice, pairwise, product
+from itertools import islice, pairwise, starmap
 from operator import itemgetter
 from typing import Any
 
@@ -13,18 +13,17 @@ from glasswork.nvm.synthesis.enumeration.cells import Cells, Indices, Mask, firs
 from glasswork.nvm.synthesis.enumeration.goals import Goal
 from glasswork.nvm.synthesis.enumeration.shelves import Table
 from glasswork.nvm.synthesis.enumeration.signatures import level_of
-from glasswork.nvm.synthesis.enumeration.witnesses.matches import has_items, rearranged
+from glasswork.nvm.synthesis.enumeration.witnesses.matches import rearranged
 from glasswork.nvm.terms.operations import forms, sequences, strings
 from glasswork.nvm.terms.term import Term, call, is_call, variables
 from glasswork.nvm.terms.types import Type
 
-_ORDERS = (sequences.SORT, sequences.SORT_DOWN, sequences.REVERSE)
-_MOST_MOVED = 0.6  # Of the items, where only some are put in order.
 _MOST_DROPPED = 15  # Items that a filter drops, for each that it keeps.
 _FEWEST_COVERED = 6  # A term may have so few items among its values by chance.
 
 
-def _price(scope: Scope) -> float:
+def price(scope: Scope) -> float:
+    """About the bits of the list that a scope is over."""
     return 2 * scope.source.level
 
 
@@ -46,7 +45,7 @@ def maps(goal: Goal) -> Iterator[Term]:
     for n, scope in goal.numbered(alike_in_length(goal, goal.width(2, 8))):
         inside = scope, scope.columns(goal.columns)
         if body := goal.solve(
-            goal.within(scope).items, _price(scope), 0.3 / (1 + n) ** 1.3, inside=inside
+            goal.within(scope).items, price(scope), 0.3 / (1 + n) ** 1.3, inside=inside
         ):
             yield scope.loop(forms.MAP, body)
 
@@ -56,8 +55,8 @@ def _sums_to_lengths(
 ) -> tuple[Table, Indices, Cells]:
     """The scope's different terms that add up to the lengths of the goal's values."""
     columns = scope.columns(goal.columns)
-    scope.deepen(goal.effort * share, level_of(goal.limit - _price(scope)))
-    table, cells = goal.rows_in(scope, columns, kind, _price(scope), 1)
+    scope.deepen(goal.effort * share, level_of(goal.limit - price(scope)))
+    table, cells = goal.rows_in(scope, columns, kind, price(scope), 1)
     sums = cells @ (scope.owners[columns, None] == goal.columns)
     rows = np.flatnonzero((sums == goal.lengths).all(axis=1))
     rows = rows[(cells[rows] >= 0).all(axis=1) & (cells[rows] != 1).any(axis=1)]
@@ -77,13 +76,13 @@ def filters(goal: Goal) -> Iterator[Term]:
     given = goal.bank.scope(goal.bank.sources[0]).width if goal.bank.sources else 0
     scopes = [s for s in goal.scopes(6) if roomy(s) and (s.width < 5 * given or s.source.level < 6)]
     if goal.effort > 0.02:
-        rows = goal.related(list, lambda value, wanted: _places(value, wanted) is not None, 8)
+        rows = goal.related(list, lambda value, wanted: places_in(value, wanted) is not None, 8)
         scopes += islice(filter(roomy, goal.scopes_of(rows[:20])), goal.width(1, 4))
     for scope in scopes if goal.effort > 0.1 else ():  # A plain test in any scope comes first.
         yield from _by_marks(goal.within(scope), scope, 0.003 / goal.effort)
     for n, scope in goal.numbered(scopes):
         share = 0.2 / (1 + n) ** 0.5
-        if _price(scope) + 6 < goal.limit:
+        if price(scope) + 6 < goal.limit:
             yield from _by_counts(goal.within(scope), scope, share / 3)
             yield from _by_marks(goal.within(scope), scope, share)
 
@@ -93,19 +92,18 @@ def _by_counts(goal: Goal, scope: Scope, share: float) -> Iterator[Term]:
     table, rows, cells = _sums_to_lengths(goal, scope, bool, share)
     columns = scope.columns(goal.columns)
     for n, (row, kept) in enumerate(zip(rows[:12], cells > 0, strict=False)):
-        spent, effort = _price(scope) + table.bits[row], share / (1 + n) ** 2
+        spent, effort = price(scope) + table.bits[row], share / (1 + n) ** 2
         if body := goal.solve(goal.items, spent, effort, inside=(scope, columns[kept])):
             yield scope.listed(body, table.term(row))
 
 
 def _by_marks(goal: Goal, scope: Scope, share: float) -> Iterator[Term]:
     """The items that the goal has, and a goal for the test that tells those from the others."""
-    columns = scope.columns(goal.columns)
-    inside, bounds = (scope, columns), np.append(0, scope.lengths[goal.columns].cumsum())
-    for body, kind, flat in _bodies(goal, scope):
-        pairs = [*zip((flat[a:b] for a, b in pairwise(bounds)), goal.values, strict=True)]
-        spent = _price(scope) + goal.bits(body)
-        if all(_places(*pair) is not None for pair in pairs):
+    inside = scope, scope.columns(goal.columns)
+    for body, kind, lists in bodies(goal, scope):
+        pairs = [*zip(lists, goal.values, strict=True)]
+        spent = price(scope) + goal.bits(body)
+        if all(places_in(*pair) is not None for pair in pairs):
             marks, sure = np.hstack([_marks(*pair) for pair in pairs])
             if test := goal.solve(marks.tolist(), spent, share, where=sure, inside=inside):
                 yield scope.listed(body, test)
@@ -115,20 +113,24 @@ def _by_marks(goal: Goal, scope: Scope, share: float) -> Iterator[Term]:
             yield from rearranged(goal, scope.listed(body, test), kind, share)
 
 
-def _bodies(goal: Goal, scope: Scope) -> Iterator[tuple[Term, Type, Sequence[Any]]]:
-    """The variables that take on all the goal's items, or else the cheapest term that does."""
-    columns, found = scope.columns(goal.columns), False
+def bodies(goal: Goal, scope: Scope) -> Iterator[tuple[Term, Type, list[Any]]]:
+    """The variables that take on all the goal's items, or else the cheapest term that does.
+
+    Each comes with its type, and with a list of its values for each of the goal's columns.
+    """
+    columns, found = scope.columns(goal.columns).tolist(), False
     names = [name for name, _ in scope.source.variables]
-    bounds = [*pairwise(np.append(0, scope.lengths[goal.columns].cumsum()))]
+    spans = [*starmap(slice, pairwise(np.append(0, scope.lengths[goal.columns].cumsum())))]
     for body in [*names[1:], names[0], scope.index]:
         place = [*scope.variables].index(body)
         flat = [scope.environments[k][place] for k in columns]
-        spans = zip(bounds, goal.values, strict=True)
-        if all(item in flat[a:b] for (a, b), wanted in spans for item in wanted):
+        pairs = zip(spans, goal.values, strict=True)
+        if all(item in flat[span] for span, wanted in pairs for item in wanted):
             found = True
-            yield body, scope.variables[body], flat
-    for group in () if found else _covering(goal, scope, _price(scope) + 6):
-        yield group.term(0), group.kind, scope.values(group.term(0), columns.tolist())
+            yield body, scope.variables[body], [flat[span] for span in spans]
+    for group in () if found else _covering(goal, scope, price(scope) + 6):
+        values = scope.values(group.term(0), columns)
+        yield group.term(0), group.kind, [values[span] for span in spans]
 
 
 def _covering(goal: Goal, scope: Scope, spent: float) -> Iterator[Group]:
@@ -148,8 +150,8 @@ def loose_maps(goal: Goal) -> Iterator[Term]:
     tried, alike = 0, len(set(map(type, goal.items))) == 1
     for scope in goal.scopes(12, 1) if alike and len(goal.items) > _FEWEST_COVERED else ():
         if (scope.lengths[goal.columns] >= goal.lengths).all() and tried < goal.width(1, 3):
-            scope.deepen(goal.effort * 0.04, level_of(goal.limit - _price(scope)))
-            for group in _covering(goal, scope, _price(scope) + 4):
+            scope.deepen(goal.effort * 0.04, level_of(goal.limit - price(scope)))
+            for group in _covering(goal, scope, price(scope) + 4):
                 tried += 1
                 yield from rearranged(goal, scope.loop(forms.MAP, group.term(0)), group.kind, 0.05)
 
@@ -157,11 +159,11 @@ def loose_maps(goal: Goal) -> Iterator[Term]:
 def _marks(whole: Sequence[Any], wanted: Sequence[Any]) -> Mask:
     """Which items of a list another keeps, and of which that is sure despite any repeats."""
     first, last = np.zeros((2, len(whole)), bool)
-    first[_places(whole, wanted)], last[_places(whole[::-1], wanted[::-1])] = True, True
+    first[places_in(whole, wanted)], last[places_in(whole[::-1], wanted[::-1])] = True, True
     return np.array([first, first == last[::-1]])
 
 
-def _places(whole: Sequence[Any], wanted: Sequence[Any]) -> list[int] | None:
+def places_in(whole: Sequence[Any], wanted: Sequence[Any]) -> list[int] | None:
     """Where a list has the items of another, in their order, if it does."""
     places = [-1]
     try:
@@ -172,59 +174,6 @@ def _places(whole: Sequence[Any], wanted: Sequence[Any]) -> list[int] | None:
     return places[1:]
 
 
-def sort_keys(goal: Goal) -> Iterator[Term]:
-    """A key that never falls along the goal's items, and that leaves ties in their first order."""
-    if goal.lengths.max() < 3:
-        return
-    rows = goal.related(list, lambda v, wanted: len(v) == len(wanted) and has_items(v, wanted), 8)
-    usual = (
-        scope
-        for scope in goal.scopes(8)
-        if len(scope.source.variables) == 1
-        and (scope.lengths[goal.columns] == goal.lengths).all()
-        and all(map(has_items, [scope.lists[k] for k in goal.columns], goal.values))
-    )
-    for n, scope in enumerate(chain(usual, islice(goal.scopes_of(rows[:8]), goal.width(0, 4)))):
-        order = []
-        for column, wanted in zip(goal.columns, goal.values, strict=True):
-            left: list[Any] = list(scope.lists[column])
-            for item in wanted:
-                order.append(scope.bounds[column] + (k := left.index(item)))
-                left[k] = left  # No item equals this, so the next equal one is found next.
-        places = np.array(order)
-        follows = np.flatnonzero(np.diff(scope.owners[places]) == 0)
-        stable = np.diff(places)[follows] > 0
-        scope.deepen(goal.effort * 0.15 / (1 + n), level_of(goal.limit - 8))
-        for kind in (bool, int):
-            table, cells = goal.rows_in(scope, np.arange(scope.width), kind, _price(scope) + 6, 1)
-            rises = cells[:, places[follows + 1]] - cells[:, places[follows]]
-            goal.spend(6 * rises.size, 3)
-            for form, sign in ((forms.SORT_BY, 1), (forms.SORT_DOWN_BY, -1)):
-                sorts = ((sign * rises > 0) | ((rises == 0) & stable)).all(axis=1)
-                keys = map(table.term, np.flatnonzero(sorts)[:20])
-                for key in islice((k for k in keys if scope.index not in variables(k)), 2):
-                    yield scope.loop(form, key)
-
-
-def partial_orders(goal: Goal) -> Iterator[Term]:
-    """The items that pass a test are put in another order, and the others keep their places."""
-    for scope in islice(alike_in_length(goal, 0), 2):
-        source, lists = scope.source, [scope.lists[k] or [] for k in goal.columns]
-        if not all(map(has_items, lists, goal.values)):
-            continue
-        moved = np.array([a != b for a, b in zip(chain(*lists), goal.items, strict=True)])
-        if 0 < moved.mean() < _MOST_MOVED:
-            scope.deepen(0.1 * goal.effort, level_of(goal.limit - 14))
-            table, cells = goal.rows_in(scope, scope.columns(goal.columns), bool, 14, 1)
-            rows = np.flatnonzero((cells[:, moved] == 1).all(axis=1) & (cells == 0).any(axis=1))
-            rows = rows[np.argsort(cells[rows].sum(axis=1) + table.bits[rows], kind="stable")]
-            is_list = (source.term, source.kind) in goal.bank.variables.items()
-            for test, order in product(map(table.term, rows[:4]), _ORDERS):
-                marks, chosen = scope.loop(forms.MAP, test), scope.listed(source.pattern, test)
-                whole = source.term if is_list else source.listed
-                yield call(forms.PLACED, whole, marks, call(order, chosen))
-
-
 def flat_maps(goal: Goal) -> Iterator[Term]:
     """A piece of the goal for each item, where some term gives the lengths of the pieces."""
     options = []
@@ -232,13 +181,13 @@ def flat_maps(goal: Goal) -> Iterator[Term]:
         table, rows, cells = _sums_to_lengths(goal, scope, int, 0.01)
         for k in np.flatnonzero(cells.max(axis=1) > 1)[:2]:
             if scope.index not in variables(size := table.term(rows[k])):
-                options.append((_price(scope) + goal.bits(size), scope, cells[k]))
+                options.append((price(scope) + goal.bits(size), scope, cells[k]))
     options.sort(key=itemgetter(0))
     for n, (_, scope, sizes) in enumerate(options[: goal.width(1, 4)]):
         ends = np.append(0, sizes.cumsum()).astype(int).tolist()
         whole: Any = "".join(goal.items) if goal.kind is str else goal.items
         pieces = [whole[start:stop] for start, stop in pairwise(ends)]
         inside = scope, scope.columns(goal.columns)
-        if body := goal.solve(pieces, _price(scope) + 3, 0.25 / (1 + n), inside=inside):
+        if body := goal.solve(pieces, price(scope) + 3, 0.25 / (1 + n), inside=inside):
             joined = strings.CONCATENATE if goal.kind is str else sequences.FLATTEN
             yield call(joined, scope.loop(forms.MAP, body))

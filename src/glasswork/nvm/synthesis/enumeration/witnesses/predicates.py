@@ -1,6 +1,7 @@
 """Tests that are true in some columns: those in the bank, and those with constants solved for."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +22,8 @@ _OPPOSITE = {
 _OPPOSITE |= {b: a for a, b in _OPPOSITE.items()}
 _MIRRORED = {numbers.GREATER: numbers.AT_LEAST, numbers.AT_LEAST: numbers.GREATER}
 _LONGEST_PART, _MOST_CONTAINERS, _MOST_MEMBERS = 6, 6, 12
-_MOST_COMPARED = 12
+_MOST_COMPARED, _MOST_CUT, _MOST_CUTS = 12, 3, 120
+_LARGEST_USUAL = 10  # The bank has the constants up to this.
 
 
 class Tests(NamedTuple):
@@ -79,23 +81,54 @@ def combined_tests(truths: tuple[Table, Cells], ints: tuple[Table, Cells], most:
     families += [(logic, table, cells, (first, second)) for logic in (numbers.AND, numbers.OR)]
     families += [(numbers.EQUAL, terms, values, (left, right))]
     families += [(numbers.GREATER, terms, values, p) for p in ((left, right), (right, left))]
-    holds, prices = [], list[Any]()
-    for primitive, source, array, sides in families:
-        function = (primitive.kernel or primitive.function) if primitive else np.positive
-        holds.append(function(*(array[side] for side in sides)) > 0)
-        prices.append(sum(source.bits[side] for side in sides) + getattr(primitive, "bits", 0))
-    starts = np.cumsum([0, *map(len, prices)])
-    marks, bits = np.vstack(holds), np.concatenate(prices)
+    return merged(*starmap(_related, families))
+
+
+def _related(primitive: Any, source: Table, cells: Cells, sides: Sequence[Indices]) -> Tests:
+    """One primitive on some rows of a table, or with None those rows themselves."""
+    function = (primitive.kernel or primitive.function) if primitive else np.positive
+
+    def built(k: int) -> list[Term]:
+        arguments = [source.term(side[k]) for side in sides]
+        return [call(primitive, *arguments)] if primitive else arguments
+
+    bits = sum(source.bits[side] for side in sides) + getattr(primitive, "bits", 0)
+    return Tests(function(*(cells[side] for side in sides)) > 0, bits, built)
+
+
+def threshold_tests(goal: Goal, table: Table, cells: Cells) -> Iterator[Tests]:
+    """The plainest numbers against each constant that parts their values, in both directions."""
+    rows = np.flatnonzero(table.own[: len(cells)] & ~np.isnan(cells).any(axis=1))
+    for row, sign in product(rows[:_MOST_CUT], (1, -1)):
+        edges = np.unique(sign * cells[row])[1:]
+        if len(edges := edges[np.abs(edges) > _LARGEST_USUAL]) in range(1, _MOST_CUTS):
+            holds = sign * cells[row] >= edges[:, None]
+
+            def built(k: int, row: int = row, holds: Mask = holds, sign: int = sign) -> list[Term]:
+                return bounds(goal, table.term(row), cells[row], holds[k], sign)
+
+            yield Tests(holds, table.bits[row] + 4 + _constant_bits(edges), built)
+
+
+def merged(*families: Tests) -> Tests:
+    """The cheapest test for each set of columns, in order of price."""
+    starts = np.cumsum([0, *(len(each.holds) for each in families)])
+    marks = np.vstack([each.holds for each in families])
+    bits = np.concatenate([each.bits for each in families])
     order = np.argsort(bits, kind="stable")
     order = order[firsts(hashes(marks[order]))]
 
     def built(k: int) -> list[Term]:
         family = np.searchsorted(starts, order[k], side="right") - 1
-        primitive, source, _, sides = families[family]
-        arguments = [source.term(side[order[k] - starts[family]]) for side in sides]
-        return [call(primitive, *arguments)] if primitive else arguments
+        return families[family].terms(order[k] - starts[family])
 
     return Tests(marks[order], bits[order], built)
+
+
+def _constant_bits(constants: Cells) -> Cells:
+    """About the price of each number."""
+    usual = (constants % 100 == 0) | (np.abs(constants) <= _LARGEST_USUAL)
+    return np.minimum(4 + 1.2 * np.log2(np.abs(constants) + 1), np.where(usual, 9, np.inf))
 
 
 def pairs(rows: int, partners: int, most: float) -> tuple[Indices, Indices]:
@@ -119,19 +152,17 @@ def fitted_tests(goal: Goal, inside: Mask) -> Iterator[Tests]:
         price = table.bits[rows[:count]] + bits
         return Tests(holds, price, lambda k: build(table.term(rows[k]), cells[k]))
 
-    def size(constants: Cells) -> Cells:
-        usual = (constants % 100 == 0) | (np.abs(constants) <= 10)
-        return np.minimum(4 + 1.2 * np.log2(np.abs(constants) + 1), np.where(usual, 9, np.inf))
-
-    yield family(above, 4 + size(low), lambda t, row: bounds(goal, t, row, inside, 1))
-    yield family(below, 4 + size(high), lambda t, row: bounds(goal, t, row, inside, -1))
-    extra = np.where(low == high, 2, 8 + size(high))
-    yield family(above & below, extra + size(low), lambda t, row: [_between(t, row[inside])])
+    yield family(above, 4 + _constant_bits(low), lambda t, row: bounds(goal, t, row, inside, 1))
+    yield family(below, 4 + _constant_bits(high), lambda t, row: bounds(goal, t, row, inside, -1))
+    extra = np.where(low == high, 2, 8 + _constant_bits(high))
+    yield family(
+        above & below, extra + _constant_bits(low), lambda t, row: [_between(t, row[inside])]
+    )
     whole = cells[: 20 + len(cells) // 20].astype(np.int64)
     gaps = whole - whole[:, inside][:, :1]
     moduli = np.maximum(np.gcd.reduce(gaps[:, inside], axis=1), 1)
     goal.spend(25 * gaps.size, 2)
-    bits = 6 + size(moduli) + 6 * (whole[:, inside][:, 0] % moduli > 0)
+    bits = 6 + _constant_bits(moduli) + 6 * (whole[:, inside][:, 0] % moduli > 0)
     yield family(gaps % moduli[:, None] == 0, bits, lambda t, row: _congruent(t, row, inside))
     if goal.effort > 3e-3:
         yield from _shared_parts(goal, inside)

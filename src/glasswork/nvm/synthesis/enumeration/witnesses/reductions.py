@@ -13,7 +13,12 @@ from glasswork.nvm.synthesis.enumeration.goals import Goal
 from glasswork.nvm.synthesis.enumeration.shelves import Table
 from glasswork.nvm.synthesis.enumeration.signatures import level_of
 from glasswork.nvm.synthesis.enumeration.witnesses.arithmetic import plus
-from glasswork.nvm.synthesis.enumeration.witnesses.predicates import combined_tests, pairs
+from glasswork.nvm.synthesis.enumeration.witnesses.predicates import (
+    combined_tests,
+    merged,
+    pairs,
+    threshold_tests,
+)
 from glasswork.nvm.terms.operations import forms, numbers, sequences
 from glasswork.nvm.terms.primitive import Primitive
 from glasswork.nvm.terms.term import Call, Constant, Term, call, substituted, variables
@@ -27,7 +32,7 @@ WITH_DEFAULT = {
 }
 _MOST_BODIES, _MOST_PAIRED, _MOST_FACTORS, _MOST_FIELDS = 30_000, 400, 12, 20
 _OF_PAIRS = (numbers.SMALLER, numbers.LARGER, numbers.MULTIPLY, numbers.DISTANCE)
-_PAIRS_PER_SECOND, _NOTHING = 2e5, np.inf
+_PAIRS_PER_SECOND, _THRESHOLD_EFFORT, _NOTHING = 2e5, 0.1, np.inf
 
 
 class _Reduction(NamedTuple):
@@ -135,7 +140,10 @@ class _Reducer:
         self.places = [k for k in goal.telling if scope.lengths[goal.columns[k]]]
         self.spans = [slice(*scope.bounds[c : c + 2]) for c in goal.columns[self.places]]
         most = int(goal.effort * share * _PAIRS_PER_SECOND / 20)
-        self.tests = combined_tests(self.rows(bool), self.rows(int), most)
+        ints = self.rows(int)
+        self.tests = combined_tests(self.rows(bool), ints, most)
+        if goal.effort > _THRESHOLD_EFFORT:
+            self.tests = merged(self.tests, *threshold_tests(goal, *ints))
         goal.spend(10 * self.tests.holds.size)
         cells, counts = np.unique(goal.cells, return_counts=True)
         self.defaults = cells[np.argsort(-counts - 3 * np.isin(cells, (0, -1)), kind="stable")[:2]]
