@@ -71,7 +71,7 @@ class _Column:
         if type(value) is int:
             others = [n for n in nearby if type(n) is int]
             drawn = (self.number(), self.number(), value + 1, value - 1, rng.choice(others or [0]))
-            return 2 * value + 1 if change is _longer else rng.choice(drawn)
+            return 2 * value + 1 if change in (_longer, _far_longer) else rng.choice(drawn)
         if (
             isinstance(value, str) and change is _one_negated
         ):  # Text gets a second word or a capital.
@@ -126,6 +126,10 @@ def _longer(items: list[Any], column: _Column) -> list[Any]:
     return items + [column.item() for _ in range(column.rng.randint(1, 2 + len(items) // 2))]
 
 
+def _far_longer(items: list[Any], column: _Column) -> list[Any]:
+    return items + [column.item() for _ in range(min(2 * len(items) + 2, _LARGEST))]
+
+
 def _shorter(items: list[Any], column: _Column) -> list[Any]:
     return items[: column.rng.randint(1, len(items))]
 
@@ -143,5 +147,5 @@ def _one_zeroed(items: list[Any], column: _Column) -> list[Any]:
 
 _CHANGES: Sequence[_Change] = (
     *(_shuffled, _redrawn, _one_redrawn, _spliced, _repeated, _longer, _one_zeroed),
-    *(_shuffled, _redrawn, _one_redrawn, _repeated, _shorter, _longer, _one_negated),
+    *(_shuffled, _redrawn, _one_redrawn, _repeated, _shorter, _far_longer, _one_negated),
 )

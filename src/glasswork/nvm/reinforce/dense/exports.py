@@ -16,7 +16,7 @@ from glasswork.core.saving import SEAL, check_file, write_file
 from glasswork.nvm.examples.style import as_text
 from glasswork.nvm.reinforce.dense import calling, standalone
 from glasswork.nvm.reinforce.dense.assembly import Assembly
-from glasswork.nvm.results.exporting import Bounds
+from glasswork.nvm.results.exporting import NEEDS_ALPHABET, Bounds
 from glasswork.nvm.results.model import Model
 
 
@@ -60,7 +60,7 @@ class Exports(Model):
             raise InputError("a trained controller's memory is its tape, which max_length sizes")
         symbols = None if alphabet is None else as_text(alphabet, {})
         if symbols == ():
-            raise InputError('a network needs the symbols of its inputs, as in --alphabet "a b c"')
+            raise InputError(NEEDS_ALPHABET)
         return self._assembly(symbols, max_length and int(max_length), max_ticks and int(max_ticks))
 
     def _source(self, **bounds: Any) -> str:
