@@ -45,6 +45,7 @@ def test_strengths_and_half_times_are_those_of_a_plain_loop(seed):
         first = strengths[0] * (np.abs(strengths[0]) >= 0.01 * s)
         closed = (strengths - first) / (s - first)
         times = [crossing(curve, 0.5) if curve.max() >= 0.5 else np.nan for curve in closed.T]
+        times = np.where(np.abs(strengths[0] - s) <= 0.1 * s, 0, times)  # Already learned.
         assert_allclose(run.half_times, times, rtol=1e-6)
 
 

@@ -67,3 +67,16 @@ def test_a_refused_record_loses_nothing():
             recorder.record(predictions, **options)
     recorder.record(Y)
     assert recorder.result().steps.tolist() == [5, 6]
+
+
+@pytest.mark.parametrize("first", [0.95, 1.007])
+def test_a_mode_that_starts_learned_has_no_time_to_fit_the_rate_to(first):
+    recorder = depth.Recorder(np.eye(2), np.diag([4.0, 2.0]))
+    for step in range(0, 200, 10):
+        left = 0.5 ** (step / 50)
+        recorder.record(np.diag([4 * (1 + (first - 1) * left), 2 * (1 - left)]), step=step)
+    recording = recorder.result()
+    assert recording.half_times == pytest.approx([0, 50])
+    assert recording.summary().listings[0].records()[0]["half-time"] == "already learned"
+    assert recording.forecast.half_times[1] == pytest.approx(50, rel=0.02)
+    assert "half-time of mode 2" in recording.notes[-1]

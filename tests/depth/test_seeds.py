@@ -20,7 +20,7 @@ def test_each_seed_is_the_run_with_that_seed():
     assert_allclose(found.half_times, times)
     assert_allclose(found.intervals.T, stats.t.interval(0.95, 5, times.mean(0), stats.sem(times)))
     assert found.stages == [[0], [1, 2], [3]]
-    assert "1 < (2–3) < 4" in str(found)
+    assert "mode 1, then modes 2–3 in any order, then mode 4" in str(found)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -55,3 +55,10 @@ def test_a_simulation_also_varies_its_batches():
         depth.spread(DATA, weights=weights)
     with pytest.raises(InputError, match="2 or more"):
         depth.spread(DATA, seeds=1)
+
+
+def test_the_interval_of_a_half_time_stops_at_zero():
+    wide = attrs.evolve(
+        depth.spread([[1.0]], [[2.0]], seeds=2, steps=2), half_times=np.array([[1.0], [9.0]])
+    )
+    assert wide.intervals[0, 0] == 0 and wide.intervals[0, 1] > 9

@@ -170,11 +170,15 @@ def _layers(curves: NetworkCurves) -> Figure:
 def _spread(spread: Spread) -> Figure:
     times, intervals = spread.half_times[:, :LISTED_MODES], spread.intervals[:LISTED_MODES]
     numbers, means = np.arange(1, times.shape[1] + 1), times.mean(axis=0)
-    with canvas(size=(7.5, 3.8)) as (figure, axes):
+    with canvas(size=(6.4, 3.8)) as (figure, axes):
         places = np.broadcast_to(numbers - 0.15, times.shape)
         axes.plot(places.ravel(), times.ravel(), ".", color="0.65", label="one seed")
-        reach = intervals[:, 1] - means
+        reach = np.abs(intervals.T - means)
         axes.errorbar(numbers, means, reach, fmt="o", ms=4, label="mean, with its 95% interval")
+        upright = {"transform": axes.get_xaxis_transform(), "rotation": 90, "va": "center"}
+        for number, missed in zip(numbers, np.isnan(times).sum(axis=0), strict=True):
+            if missed:
+                axes.text(number, 0.5, f"not reached in {missed} of {len(times)} seeds", **upright)
         axes.set(xlabel="mode", ylabel="half-time (steps)", title=f"{len(times)} seeds")
         axes.set_xlim(0.5, len(numbers) + 0.5)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

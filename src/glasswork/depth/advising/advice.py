@@ -27,7 +27,7 @@ class Advice(Packed):
         unstable_rate: The lowest rate above it that diverged or did not settle, if one did.
         steps: What the network then needs to reach `goal`, or None if more than were tried.
         goal: The loss to reach.
-        trials: The advice, and then the best rate and its steps for each other start and gain.
+        trials: The advice, and then the best rate and its steps for other initialisations.
         forecast: The course of learning as advised: for tanh and ReLU units, a `Simulation`.
         notes: Whatever else a reader should know.
 
@@ -68,6 +68,7 @@ class Advice(Packed):
             facts["unstable from"] = (
                 f"rate {unstable:g}, {unstable / self.rate:.2g} times the advice"
             )
+        advised = tuple(self._start.values())
         rows = [
             [
                 t["init"],
@@ -75,15 +76,16 @@ class Advice(Packed):
                 t["rate"],
                 f"more than {t['tried']}" if t["steps"] is None else t["steps"],
             ]
-            for t in self.trials
+            # Version 0.1 did not store the advice first.
+            for t in sorted(self.trials, key=lambda t: (t["init"], t.get("gain", 1)) != advised)
         ]
         listing = Listing(
-            "The best rate for each start. Only the first is sure to be stable",
-            ["start", "gain", "rate", "steps"],
+            "The advice, then the best rate for other initialisations, which may not be stable",
+            ["initialisation", "gain", "rate", "steps"],
             rows,
         )
         title = f"Advice for a {self.activation.replace('relu', 'ReLU')} network"
-        missed = f"The goal takes {tried} steps; allow more with --steps, or choose another start."
+        missed = f"The goal takes {tried} steps; allow more with --steps, or change the network."
         return Summary(title, facts, "", [listing], self.notes, [missed] * (self.steps is None))
 
     def fields(self) -> dict[str, Any]:

@@ -18,13 +18,12 @@ from glasswork.depth.data.arrays import Array
 from glasswork.depth.data.modes import Modes
 from glasswork.depth.networks.optimizers import Optimizer
 from glasswork.depth.results import tables
-from glasswork.depth.results.curves import half_times, time_within
+from glasswork.depth.results.curves import LEARNED, half_times, time_within
 from glasswork.depth.results.storage import Packed, holds
 
 if TYPE_CHECKING:
     from jaxtyping import Bool, Float, Int
 
-LEARNED = 0.9  # Savings time a mode until it is this near to s, or a task to its least loss.
 _MEASURES = ("learned_before", "learned_after", "half_time", "forgetting", "savings")
 _LISTED_PHASES, _LISTED_MODES = 12, 5
 
@@ -187,7 +186,7 @@ class Curriculum(Packed):
     def summary(self) -> Summary:
         facts = {
             "network": tables.network_text(self.weights, self.biases),
-            "start": self.settings["init"],
+            "initialisation": self.settings["init"],
             "optimiser": str(self.optimizer),
             "rate": self.rate,
             "steps": int(self.tasks[0].bounds[-1]),

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 MAX_RECORD = 50_000_000  # Recorded steps times modes.
 _COLD = 0.01  # A mode that starts with less than this share of s starts from nothing.
-_NO_GAP = 1e-9  # A mode that starts this near to s, as a share of it, has nothing to learn.
+LEARNED = 0.9  # A mode is learned within 10% of s, and a task within 10% of its least loss.
 
 
 @attrs.frozen(eq=False, kw_only=True, repr=False)
@@ -66,8 +66,9 @@ class Curves(Packed):
     def half_times(self) -> Float[np.ndarray, " modes"]:
         """The step at which each mode has closed half the gap from its first strength to s.
 
-        From a start within 1% of zero, that is when it has s/2. It is interpolated between
-        records, and NaN if the run does not get there.
+        From a start within 1% of zero, that is when it has s/2. A mode that starts within 10% of s
+        is already learned, and has the first step. The time is interpolated between records, and
+        NaN if the run does not get there.
         """
         return half_times(self.steps, self.strengths / self.modes.s)
 
@@ -128,7 +129,7 @@ class Curves(Packed):
         return facts
 
     def _listings(self) -> list[Listing]:
-        return [tables.mode_listing(self.modes, self._mode_columns(), self.never)]
+        return [tables.mode_listing(self.modes, self._mode_columns(), self.never, self.steps[0])]
 
     def _exports(self) -> dict[str, bytes]:
         losses = {"loss": self.loss, "test_loss": self.test_loss}
@@ -154,7 +155,7 @@ def half_times(
 def halfway(first: Float[np.ndarray, " modes"]) -> Float[np.ndarray, " modes"]:
     """The share of s at which modes that start with these shares have their half-times."""
     middle = np.where(np.abs(first) < _COLD, 0.5, (1 + first) / 2)
-    return np.where(np.abs(1 - first) <= _NO_GAP, first, middle)
+    return np.where(np.abs(1 - first) <= 1 - LEARNED, first, middle)
 
 
 def time_within(

@@ -84,7 +84,7 @@ class NetworkCurves(Curves):
         schedule = self.settings.get("schedule")
         return {
             "network": network_text(self.weights, self.biases),
-            "start": self.settings["init"],
+            "initialisation": self.settings["init"],
             "optimiser": str(self.optimizer),
             "rate": f"{self.rate:.6g}, on the schedule {schedule}" if schedule else self.rate,
         } | super()._facts()

@@ -33,17 +33,20 @@ def mode_records(modes: Modes, figures: Figures) -> list[dict[str, Any]]:
     ]
 
 
-def mode_listing(modes: Modes, figures: Figures, never: np.ndarray) -> Listing:
+def mode_listing(modes: Modes, figures: Figures, never: np.ndarray, first_step: int) -> Listing:
     """The first modes to be learned. A column with nothing in it is left out."""
     times, absent = figures["half_time"], np.where(never, "never", "not yet")
-    columns = {"half-time": [*map(step_text, times, absent)]}
+    cells = np.where(times == first_step, "already learned", [*map(step_text, times, absent)])
+    columns = {"half-time": cells.tolist()}
     for name, values in figures.items():
         if name == "final_share":
             columns["ends at"] = [*map(percent, values)]
         elif name == "test_gain":
             columns["on held-out data"] = _effects(values)
         elif name != "half_time" and not np.isnan(values).all():
-            columns[name.removesuffix("_half_time")] = [step_text(time) for time in values]
+            columns[name.removesuffix("_half_time")] = [
+                step_text(time) if time else "already learned" for time in values
+            ]
     rows = [
         [
             i + 1,

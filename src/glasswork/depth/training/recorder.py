@@ -116,7 +116,7 @@ class Recorder:
         Args:
             weights: The linear network's initial matrices, each (out, in), or an `Init`.
             rate: Its rate, for the loss (1/2P) Σ ‖y − ŷ‖². Without one, it is fitted so that the
-                strongest mode that the model learned has the same half-time in both.
+                strongest mode that the model learned in training has the same half-time in both.
             **options: Further arguments of `predict`, such as `optimizer` and `momentum`.
 
         Returns:
@@ -153,15 +153,17 @@ class Recorder:
     ) -> tuple[Forecast | None, list[str]]:
         if rate is not None:
             return predict(self._data, rate=rate, steps=self._steps[-1], **options), []
-        if not (learned := np.flatnonzero(recorded.half_times > self._steps[0])).size:
-            return None, ["There is no forecast: no rate was given, and no half-time fixes one."]
-        mode, wanted = learned[0], recorded.half_times[learned[0]]
         unscheduled: dict[str, Any] = options | {"test": None, "schedule": None}
-        forecast = predict(self._data, **unscheduled)
+        if (timed := recorded.half_times > self._steps[0]).any():
+            forecast = predict(self._data, **unscheduled)
+            timed &= forecast.half_times != 0
+        if not timed.any():
+            return None, ["There is no forecast: no rate was given, and no half-time fixes one."]
+        mode, wanted = timed.argmax(), recorded.half_times[timed.argmax()]
         # A half-time goes nearly as 1 / rate, so a few corrections settle it.
         for _ in range(4):
             time = forecast.half_times[mode]
-            factor = 2 if np.isnan(time) else time / wanted or 1
+            factor = 2 if np.isnan(time) else time / wanted
             rate = min(float(f"{forecast.rate * factor:.3g}"), forecast.stable_rate / 2)
             forecast = predict(self._data, rate=rate, steps=self._steps[-1], **options)
         return forecast, [

@@ -62,12 +62,12 @@ class Spread(Packed):
 
     @property
     def intervals(self) -> Float[np.ndarray, "modes 2"]:
-        """Student's 95% interval for each mean half-time; NaN unless every seed reached it."""
+        """Student's 95% interval of each mean half-time, cut at 0; NaN unless all reached it."""
         from scipy.special import stdtrit  # Slow to import.
 
         count = len(self.seeds)
         half = stdtrit(count - 1, 0.975) * self.half_times.std(axis=0, ddof=1) / np.sqrt(count)
-        return self.half_times.mean(axis=0)[:, None] + np.outer(half, [-1, 1])
+        return np.maximum(self.half_times.mean(axis=0)[:, None] + np.outer(half, [-1, 1]), 0)
 
     @property
     def always_before(self) -> Bool[np.ndarray, "modes modes"]:
@@ -87,13 +87,14 @@ class Spread(Packed):
 
     def summary(self) -> Summary:
         first = self.first.summary()
-        shared = ("network", "start", "optimiser", "rate", "rule", "batch")
+        shared = ("network", "initialisation", "optimiser", "rate", "rule", "batch")
         facts = {name: first.facts[name] for name in shared if name in first.facts}
         facts["seeds"] = f"{self.seeds[0]} to {self.seeds[-1]}"
-        facts["order in every seed"] = " < ".join(
-            f"({tables.mode_numbers(stage)})" if len(stage) > 1 else str(stage[0] + 1)
-            for stage in self.stages
-        )
+        stages = [
+            f"modes {tables.mode_numbers(s)} in any order" if len(s) > 1 else f"mode {s[0] + 1}"
+            for s in self.stages
+        ]
+        facts["order in every seed"] = ", then ".join(stages) if len(stages) > 1 else "none"
         if self.assumptions:
             facts |= assumption_facts(self.assumptions)
         title = f"{first.title}, from {len(self.seeds)} seeds"
@@ -132,9 +133,11 @@ class Spread(Packed):
         rows = []
         for i in np.argsort(self.half_times.mean(axis=0), kind="stable")[:LISTED_MODES]:
             times, later = self.half_times[:, i], np.flatnonzero(before[i])
-            figures = [f"in {np.isfinite(times).sum()} of {len(times)} seeds", "–", "–"]
+            figures = [f"reached in {np.isfinite(times).sum()} of {len(times)} seeds", "–", "–"]
             if self.first.never[i] and np.isnan(times).all():
                 figures[0] = "never"
+            elif not times.any():
+                figures[0] = "already learned"
             elif np.isfinite(times).all():
                 spans = (intervals[i], (times.min(), times.max()))
                 figures = [f"{times.mean():.1f}", *(f"{a:.1f} to {b:.1f}" for a, b in spans)]
