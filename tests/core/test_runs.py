@@ -119,5 +119,5 @@ def test_line_endings_are_not_damage(folder):
 
 
 def test_another_kind_is_refused(folder):
-    with pytest.raises(InputError, match=r"of kind test\.first, not lmdp"):
+    with pytest.raises(InputError, match=r"holds a test\.first, and this needs a result of lmdp"):
         load_run(folder, "lmdp")

@@ -1,5 +1,6 @@
 """The errors that Glasswork raises on purpose. Each message is written for the user."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -11,6 +12,16 @@ _EXTRAS = {
     "onnx": ("ONNX", "onnx"),
     "optax": ("JAX and optax", "jax"),
     "torch": ("PyTorch", "torch"),
+}
+_SAME_IN_PYTHON = (
+    "categorical cell-size columns decimal discount encoding fill header ignore layers origin "
+    "repeats separator sheet steps targets"
+)
+_IN_PYTHON = {f"--{name}": f"{name.replace('-', '_')}=..." for name in _SAME_IN_PYTHON.split()} | {
+    "--download": "depth.download_mnist",
+    "--episode-column": "episode=...",
+    "--no-quotes": "quotes=False",
+    "--overwrite": "overwrite=True",
 }
 
 
@@ -35,6 +46,13 @@ class InputError(GlassworkError, ValueError):
         ...     print(error)
         the rate must be a finite number, above 0, not -1
     """
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        # A traceback shows notes, and the command line does not.
+        for option in dict.fromkeys(re.findall(r"--[a-z-]+", message)):
+            if option in _IN_PYTHON:
+                self.add_note(f"In Python, {option} is {_IN_PYTHON[option]}")
 
 
 class Unavailable(InputError):

@@ -1,5 +1,6 @@
 """What every result can do: describe itself, display in a notebook, and be saved."""
 
+import re
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -14,6 +15,7 @@ from glasswork.core.files import AnyPath
 from glasswork.core.runs import Run, plain, save_run
 
 WIDE = 400  # Characters. Enough to keep the rows of a table whole where there is no terminal.
+_HYPHENATED = re.compile("cost_to_go|cross_validated|half_time|held_out(?=_)|log_likelihood")
 
 
 @attrs.frozen
@@ -164,6 +166,11 @@ def display(value: object) -> str:
     if isinstance(value, float | np.floating):
         return f"{value:.6g}"
     return "–" if value is None else str(value)
+
+
+def worded(name: str) -> str:
+    """A field's name as people write it, such as "cost-to-go" for "cost_to_go"."""
+    return _HYPHENATED.sub(lambda term: term[0].replace("_", "-"), name).replace("_", " ")
 
 
 def _tag(name: str, value: object) -> str:

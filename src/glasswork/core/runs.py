@@ -135,7 +135,10 @@ def load_run(folder: AnyPath, kind: str = "") -> Run:
     if sha256(content) != manifest["arrays_sha256"]:
         raise InputError(f"{folder} is damaged: {ARRAYS} does not match its checksum")
     if not manifest["kind"].startswith(kind):
-        raise InputError(f"{folder} holds a result of kind {manifest['kind']}, not {kind}")
+        raise InputError(
+            f"{folder} is the wrong run folder: it holds a {manifest['kind']}, and this needs "
+            f"a result of {kind.rstrip('.')}. `glasswork show` opens any"
+        )
     fields = {name: manifest[name] for name in STORED if name in manifest}
     return Run(**fields, arrays=safetensors.numpy.load(content))
 

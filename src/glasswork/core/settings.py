@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
+from os import PathLike
 from typing import Any, TypeVar
 
 import attrs
@@ -18,6 +19,28 @@ def check_choice(what: str, name: object, choices: Iterable[str]) -> None:
         close = get_close_matches(str(name), known, n=1)
         hint = f"did you mean {close[0]!r}?" if close else "choose from " + ", ".join(known)
         raise InputError(f"unknown {what} {quote(name)}; {hint}")
+
+
+def check_type(value: object, wanted: type, maker: str) -> None:
+    """Refuse a value of another type, such as a file's name, and name what makes the right one."""
+    if not isinstance(value, wanted):
+        raise wrong_type(value, f"a {wanted.__name__}", maker)
+
+
+def check_not_path(value: object, wanted: str, reader: str) -> None:
+    """Refuse a file's name in place of its content, and name the function that reads it."""
+    if isinstance(value, str | PathLike):
+        raise wrong_type(value, wanted, reader)
+
+
+def wrong_type(value: object, wanted: str, maker: str) -> InputError:
+    """The error for a value that is not what is `wanted`."""
+    given = (
+        quote(value)
+        if isinstance(value, str | PathLike)
+        else f"a value of type {type(value).__name__}"
+    )
+    return InputError(f"expected {wanted}, not {given}; use {maker}")
 
 
 def from_table(cls: type[T], table: Any, where: str) -> T:

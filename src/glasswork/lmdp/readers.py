@@ -9,6 +9,7 @@ from typing import Any, Unpack
 from glasswork.core.errors import InputError, quote
 from glasswork.core.files import read_text
 from glasswork.core.reading import TableOptions, resolve
+from glasswork.core.settings import check_type
 from glasswork.core.tables import Source, read_table
 from glasswork.lmdp.worlds import columns, edges, tracking
 from glasswork.lmdp.worlds.grids import maze
@@ -95,6 +96,7 @@ def read_paths(
         >>> list(lmdp.read_paths("walks.csv", lmdp.maze("..")))
         [['0,0', '1,0']]
     """
+    check_type(world, World, "lmdp.read_world")
     return from_visits(
         world, read_visits(path, world, options, episode=episode, state=state, only=only)[()]
     )
@@ -143,6 +145,8 @@ def read_tracks(
         >>> lmdp.read_tracks("tracks.csv", 0.5)[0]
         ['0,0', '0.5,0', '1,0', '1.5,0']
     """
+    if world is not None:
+        check_type(world, World, "lmdp.read_world")
     reading = tracking.Tracking(cell_size, goals, origin, episode=episode, only=only)
     return reading.read(path, world, options)[()]
 
@@ -178,6 +182,7 @@ def read_demonstrations(
         >>> lmdp.read_demonstrations("trips.csv", lmdp.maze(".."), {"east": {"1,0": 0.0}})
         [({'1,0': 0.0}, <1 paths with 1 steps>)]
     """
+    check_type(world, World, "lmdp.read_world")
     read = read_visits(path, world, options, episode=episode, state=state, only=only, by=[task])
     found = {name: visits for (name,), visits in read.items()}
     for name in found.keys() - tasks.keys():

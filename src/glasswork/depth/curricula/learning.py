@@ -11,7 +11,7 @@ import numpy as np
 
 from glasswork.core.errors import check_limit
 from glasswork.core.progress import Progress, silent
-from glasswork.depth.curricula.curriculum import LEARNED, Curriculum, TaskCurves, loss_share
+from glasswork.depth.curricula.curriculum import Curriculum, TaskCurves, loss_share
 from glasswork.depth.curricula.phases import Phases, as_phases, trained_in
 from glasswork.depth.curricula.tasks import Task, Tasks, named_data, share_units, with_reversals
 from glasswork.depth.data.arrays import Array, check_count, check_positive
@@ -23,7 +23,7 @@ from glasswork.depth.networks.initialisation import Start
 from glasswork.depth.networks.optimizers import Optimizer, OptimizerSettings, Updater, as_optimizer
 from glasswork.depth.networks.parameters import Biases, Parameters, starting_network
 from glasswork.depth.networks.schedules import Factor, as_schedule
-from glasswork.depth.results.curves import MAX_RECORD, time_within
+from glasswork.depth.results.curves import LEARNED, MAX_RECORD, time_within
 from glasswork.depth.results.network import start_settings
 
 Learners = Mapping[str, tuple[Task, Problem]]
@@ -74,7 +74,7 @@ def curriculum(
         >>> run["A"].forgetting[:, 0].round(2).tolist()
         [nan, 1.0, nan]
     """
-    given, chosen = named_data(tasks), as_optimizer(optimizer, settings)
+    given, chosen = named_data(tasks), as_optimizer(optimizer, settings, curriculum)
     order = as_phases(phases, [*given])
     if rate is not None:
         check_positive("the rate", rate)

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from glasswork.core.errors import InputError, check_limit, quote
 from glasswork.core.files import AnyPath, read_bytes
+from glasswork.core.settings import check_not_path
 
 if TYPE_CHECKING:
     from jaxtyping import Float
@@ -53,6 +54,7 @@ def untracked(values: Any) -> Any:
 
 def as_matrix(name: str, values: ArrayLike) -> NDArray[Any]:
     """Real numbers in rows and columns. A numeric array is not copied; a vector is one column."""
+    check_not_path(values, f"numbers for {name}", "depth.read_data")
     if isinstance(values, np.ma.MaskedArray):
         values = np.where(np.ma.getmaskarray(values), np.nan, np.ma.getdata(values))
     try:

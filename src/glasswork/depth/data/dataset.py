@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from glasswork.core.errors import InputError, check_limit, quote
 from glasswork.core.pairing import in_order_of
 from glasswork.core.results import Summary
-from glasswork.core.settings import check_choice
+from glasswork.core.settings import check_choice, check_not_path
 from glasswork.core.tables import Frame
 from glasswork.depth.data.arrays import Array, as_matrix, check_positive
 from glasswork.depth.data.columns import Columns, Rows, check_columns, prepare_columns
@@ -286,6 +286,7 @@ def check_shape(inputs: int, targets: int, *, inputs_are: str = "inputs") -> Non
 
 def as_dataset(x: ArrayLike | Dataset, y: ArrayLike | None) -> Dataset:
     """The data that an entry point was given: two arrays, a Dataset, or a frame of items."""
+    check_not_path(x, "data", "depth.read_data")
     if isinstance(x, Dataset):
         if y is not None:
             raise InputError("a Dataset holds its own targets; pass the weights as weights=...")

@@ -10,6 +10,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike, NDArray
 
 from glasswork.core.errors import InputError, quote
+from glasswork.core.settings import check_not_path, check_type
 from glasswork.depth.data.arrays import check_count
 from glasswork.depth.data.dataset import Dataset, as_dataset
 
@@ -37,6 +38,7 @@ def split(data: Dataset, share: float, *, seed: int = 0) -> tuple[Dataset, Datas
         >>> len(train), len(test)
         (8, 2)
     """
+    check_type(data, Dataset, "depth.Dataset or depth.read_data")
     if not (isinstance(share, numbers.Real) and 0 < share < 1):
         raise InputError(f"the share to hold out must lie between 0 and 1, not {share}")
     check_count("the seed", seed, 2**64, least=0)
@@ -47,6 +49,7 @@ def split(data: Dataset, share: float, *, seed: int = 0) -> tuple[Dataset, Datas
 
 def with_held_out(data: Dataset, test: HeldOut) -> tuple[Dataset, Dataset | None]:
     """The training and held-out data of an entry point that was given `test`."""
+    check_not_path(test, "held-out data", "depth.read_data")
     if test is None:
         return data, None
     if isinstance(test, numbers.Real):

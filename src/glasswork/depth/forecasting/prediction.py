@@ -99,7 +99,7 @@ def predict(
         >>> round(float(faster.half_times[0]))
         23
     """
-    data, chosen = as_dataset(x, y), as_optimizer(optimizer, settings)
+    data, chosen = as_dataset(x, y), as_optimizer(optimizer, settings, predict)
     check_run(data, rate, steps)
     if until is not None:
         check_positive("the loss to stop at", until, zero=True)

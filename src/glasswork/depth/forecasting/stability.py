@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Unpack
 import numpy as np
 
 from glasswork.core.errors import InputError
+from glasswork.core.settings import check_type
 from glasswork.depth.data.dataset import Dataset
 from glasswork.depth.data.moments import Moments
 from glasswork.depth.methods.problem import Problem
@@ -70,8 +71,9 @@ def stable_rate(
         >>> stable_rate(data, start), stable_rate(data, start, momentum=0.5)
         (0.25, 0.375)
     """
+    check_type(data, Dataset, "depth.Dataset or depth.read_data")
     start = linear_network(data, weights, biases)
-    return rates(Problem(data, start, optimizer=as_optimizer(optimizer, settings)))[0]
+    return rates(Problem(data, start, optimizer=as_optimizer(optimizer, settings, stable_rate)))[0]
 
 
 def rates(problem: Problem, *, batch: int | None = None) -> tuple[float, Callable[[], float]]:

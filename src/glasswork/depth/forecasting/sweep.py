@@ -12,6 +12,7 @@ from glasswork.core.errors import InputError
 from glasswork.core.progress import Progress, silent
 from glasswork.core.results import Listing, Summary
 from glasswork.core.runs import plain
+from glasswork.core.settings import check_type
 from glasswork.depth.data.arrays import check_count, check_positive
 from glasswork.depth.data.dataset import Dataset, check_complete
 from glasswork.depth.data.described import Described
@@ -98,6 +99,7 @@ def sweep_rates(
         >>> sweep_rates(Dataset([1], [1]), [[[0.0]]], [0.5, 1, 3], goal=0.01).steps.tolist()
         [3.0, 1.0, inf]
     """
+    check_type(data, Dataset, "depth.Dataset or depth.read_data")
     check_complete(data, "a sweep of rates")
     rates = np.array(rates, float).ravel()
     for rate in rates:

@@ -12,7 +12,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from glasswork.core.errors import InputError
-from glasswork.core.settings import check_choice
+from glasswork.core.settings import check_choice, check_type
 from glasswork.depth.data.arrays import Array, check_count, check_positive
 from glasswork.depth.data.dataset import Dataset
 from glasswork.depth.data.moments import Moments
@@ -69,6 +69,7 @@ class Init:
 
     def weights(self, data: Dataset) -> list[Float[np.ndarray, "above below"]]:
         """The matrices [W₁, …, W_D] for this data, each (out, in)."""
+        check_type(data, Dataset, "depth.Dataset or depth.read_data")
         widths = [data.x.shape[1], *self.hidden, data.y.shape[1]]
         check_size(widths)
         factor = self.gain

@@ -1,7 +1,8 @@
 """Optimisers, with the meanings and the defaults that they have in `torch.optim`."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from inspect import signature
 from typing import TypedDict
 
 import attrs
@@ -97,10 +98,13 @@ class OptimizerSettings(TypedDict, total=False):
     eps: float
 
 
-def as_optimizer(optimizer: str | Optimizer, settings: OptimizerSettings) -> Optimizer:
-    """The optimiser that an entry point was given, whole or as a name with settings."""
+def as_optimizer(
+    optimizer: str | Optimizer, settings: OptimizerSettings, entry: Callable[..., object]
+) -> Optimizer:
+    """The optimiser that an `entry` point was given, whole or as a name with settings."""
+    own = [name for name in signature(entry).parameters if name != "settings"]
     for name in settings:
-        check_choice("argument", name, OptimizerSettings.__annotations__)
+        check_choice("argument", name, [*own, *OptimizerSettings.__annotations__])
     if isinstance(optimizer, Optimizer):
         return attrs.evolve(optimizer, **settings)
     if not isinstance(optimizer, str):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from glasswork.core.errors import InputError, check_limit
+from glasswork.core.settings import check_not_path
 from glasswork.depth.data.arrays import Array, as_matrix, check_cells, untracked
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ def widths_of(weights: Sequence[Array]) -> list[int]:
 
 def as_weights(weights: object, ends: tuple[int, int] | None = None) -> Weights:
     """A float64 copy of weights that chain together. `ends` counts the inputs and targets."""
+    check_not_path(weights, "a list of matrices", "depth.Init or depth.load_weights")
     layers = [*map(untracked, weights)] if isinstance(weights, Iterable) else []
     matrices = [as_matrix(f"W{number}", layer) for number, layer in enumerate(layers, 1)]
     if not layers or any(np.ndim(layer) != 2 for layer in layers):

@@ -15,6 +15,7 @@ import attrs
 import numpy as np
 
 from glasswork.core.results import Summary
+from glasswork.core.settings import check_type
 from glasswork.depth.data.arrays import check_rank
 from glasswork.depth.data.dataset import Dataset, check_complete
 from glasswork.depth.data.described import Described
@@ -69,6 +70,7 @@ def fixed_points(data: Dataset, *, rank: int | None = None) -> Iterator[FixedPoi
         >>> [(point.learned, point.is_minimum) for point in points]
         [((), False), ((0,), True), ((1,), False)]
     """
+    check_type(data, Dataset, "depth.Dataset or depth.read_data")
     check_complete(data, "this closed form")
     moments = data.moments
     gains, whitener = moments.explained, moments._whitener()

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from glasswork.core.errors import GlassworkError, InputError
+from glasswork.core.settings import check_type
 from glasswork.depth.data.arrays import Array, check_count, check_positive, check_rank
 from glasswork.depth.data.dataset import Dataset, check_complete
 from glasswork.depth.methods.shallow import Shallow
@@ -44,6 +45,7 @@ def shallow_map(
         >>> shallow_map(Dataset([1], [8]), [[[0.0]]], rate=0.5, steps=3).tolist()
         [[7.0]]
     """
+    check_type(data, Dataset, "depth.Dataset or depth.read_data")
     check_positive("the rate", rate)
     check_count("the number of steps", steps, 2**62, least=0)
     layers = _of_depth(data, weights, 1)
@@ -75,6 +77,7 @@ def coupled_map(
         >>> coupled_map(Dataset([1], [3]), [[[0.1]], [[0.1]]], 1.0).round(3).tolist()
         [[1.723]]
     """
+    check_type(data, Dataset, "depth.Dataset or depth.read_data")
     first, second = _of_depth(data, weights, 2)
     variance, times = _white_variance(data), as_times(t)
     if not data.moments._nonzero.all():
@@ -115,6 +118,7 @@ def effective_strengths(data: Dataset, weights: Start) -> Float[np.ndarray, " mo
         >>> effective_strengths(Dataset([1], [3]), [[[0.3]], [[0.1]]]).round(6).tolist()
         [0.04]
     """
+    check_type(data, Dataset, "depth.Dataset or depth.read_data")
     first, second = _of_depth(data, weights, 2)
     _white_variance(data)
     modes = data.modes
@@ -138,6 +142,7 @@ def hidden_similarity(
         >>> hidden_similarity(Dataset.of_items(np.diag([2, 1]))).tolist()
         [[2.0, 0.0], [0.0, 1.0]]
     """
+    check_type(data, Dataset, "depth.Dataset or depth.read_data")
     check_complete(data, "this closed form")
     check_rank(rank)
     s, v = data.modes.s[:rank], data.modes.v[:, :rank]

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from glasswork.core.errors import InputError
 from glasswork.core.progress import Progress, silent
+from glasswork.core.settings import check_type
 from glasswork.depth.data.arrays import check_count
 from glasswork.depth.data.dataset import Dataset, as_dataset
 from glasswork.depth.data.held_out import HeldOut, with_held_out
@@ -91,7 +92,7 @@ def simulate(
         >>> simulate(data, steps=100, momentum=0.9).gap < 1e-12
         True
     """
-    data, chosen = as_dataset(x, y), as_optimizer(optimizer, settings)
+    data, chosen = as_dataset(x, y), as_optimizer(optimizer, settings, simulate)
     check_run(data, rate, steps)
     check_count("the seed", seed, 2**64, least=0)
     timing = as_schedule(schedule, steps)
@@ -148,6 +149,8 @@ def _network_and_rule(
     data: Dataset, weights: Start, biases: Biases, activation: str | None, rule: Rule | None
 ) -> tuple[Parameters, Rule]:
     """A rule is linear by default, so that does not name the activation of a user's weights."""
+    if rule is not None:
+        check_type(rule, Rule, "depth.Rule")
     if not isinstance(rule, Rule | None):
         raise InputError('give the rule as a Rule, as in rule=depth.Rule("agrel")')
     ruled = rule.activation if rule and rule.activation != "linear" else None

@@ -9,7 +9,7 @@ import numpy as np
 
 from glasswork.core.errors import InputError, check_limit, quote
 from glasswork.core.progress import Progress, silent
-from glasswork.core.settings import check_choice
+from glasswork.core.settings import check_choice, check_type
 from glasswork.lmdp.beliefs import knowledge
 from glasswork.lmdp.beliefs.knowledge import TAKE, Graph, Node
 from glasswork.lmdp.beliefs.result import Beliefs
@@ -74,6 +74,7 @@ def infer_beliefs(
         >>> bool(tea > water and found.initial_beliefs[0][-1, 0] > 0.5)
         True
     """
+    check_type(scene, Scene, "lmdp.read_scene")
     if not (0 < rationality < 1e6 and 0 < doubt <= 1):
         raise InputError("the rationality must be from 0 to 1e6, and the doubt from 0 to 1; not 0")
     seen = as_paths(scene.layout, paths)
@@ -99,7 +100,9 @@ def infer_beliefs(
         means[1] = means[2] = means[3]
     settings = {"rationality": rationality, "resolution": resolution, "doubt": doubt}
     settings["true_belief"] = true_belief
-    return Beliefs(seen, scene.things, scene.worlds, tuple(means), scores, settings)
+    return Beliefs(
+        seen, scene.things, scene.worlds, tuple(means), scores, settings, scene._places()
+    )
 
 
 def _hypotheses(scene: Scene, resolution: int, doubt: float, sure: bool) -> tuple[Floats, Floats]:

@@ -43,6 +43,7 @@ class Beliefs(Tabular):
     log_likelihoods: Float[np.ndarray, " paths"]
     """The log probability of each path's actions, averaged over the hypotheses."""
     settings: Mapping[str, Any]
+    _places: Sequence[str] = ()  # What each place may have, in words.
 
     def __repr__(self) -> str:
         return f"<Beliefs of {self.paths!r}>"
@@ -82,7 +83,7 @@ class Beliefs(Tabular):
 
     def to_run(self) -> Run:
         arrays = dict(zip(_PARTS, self._means, strict=True)) | {"scores": self.log_likelihoods}
-        names = {"things": self.things, "worlds": self.worlds}
+        names = {"things": self.things, "worlds": self.worlds, "places": self._places}
         run = Run(self.KIND, self.settings, None, self._metrics(), names, arrays, self._exports())
         return storage.with_world(storage.with_paths(run, self.paths), self.paths.world)
 
@@ -91,7 +92,8 @@ class Beliefs(Tabular):
         paths = storage.stored_paths(run, storage.stored_world(run))
         means, names = tuple(run.arrays[part] for part in _PARTS), run.data
         things, worlds = tuple(names["things"]), tuple(names["worlds"])
-        return cls(paths, things, worlds, means, run.arrays["scores"], run.settings)
+        places = names.get("places", ())
+        return cls(paths, things, worlds, means, run.arrays["scores"], run.settings, places)
 
     def _metrics(self) -> dict[str, Any]:
         sizes = {"paths": len(self.paths), "steps": len(self.paths.departures)}

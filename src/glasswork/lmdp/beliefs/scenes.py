@@ -10,7 +10,7 @@ from scipy import sparse
 
 from glasswork.core.errors import InputError, check_limit, quote
 from glasswork.core.files import AnyPath, read_toml
-from glasswork.core.settings import from_table
+from glasswork.core.settings import check_type, from_table
 from glasswork.lmdp.numerics.arrays import real_array
 from glasswork.lmdp.readers import read_world
 from glasswork.lmdp.worlds.grids import maze
@@ -52,6 +52,7 @@ class Scene:
         rewards: Sequence[float] = _REWARDS,
         discount: float = 0.99,
     ) -> None:
+        check_type(layout, World, "lmdp.read_world")
         if not layout.linear or (layout.cost < 0).any() or not len(layout.cost):
             raise InputError(
                 "a layout needs moves, and no chance states, discount or negative cost"
@@ -75,6 +76,17 @@ class Scene:
 
     def __repr__(self) -> str:
         return f"<Scene of {len(self.worlds)} possible worlds and {len(self.things)} things>"
+
+    def _places(self) -> list[str]:
+        """What each place may have, as in "B has cake or soup or nothing"."""
+        marks = getattr(self.layout.states, "marks", {})
+        letters = {int(cells[0]): letter for letter, cells in marks.items() if len(cells) == 1}
+        found = []
+        for place in sorted(set[int]().union(*self._contents)):
+            things = dict.fromkeys(world.get(place, "nothing") for world in self._contents)
+            options = " or ".join("a wall" if thing == BLOCKED else thing for thing in things)
+            found.append(f"{letters.get(place, self.layout.states.name(place))} has {options}")
+        return found
 
     def _look_alike(self, visible: Mapping[Any, Goal]) -> list[list[int]]:
         """For each state and possible world, the worlds that look the same there, as bits."""

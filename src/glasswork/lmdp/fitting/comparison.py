@@ -8,6 +8,7 @@ import numpy as np
 
 from glasswork.core.errors import InputError, check_limit
 from glasswork.core.progress import Progress, silent
+from glasswork.core.settings import check_type
 from glasswork.lmdp.fitting import baselines, estimates, groups, histories, inputs
 from glasswork.lmdp.fitting import nulls as control
 from glasswork.lmdp.fitting.design import Design
@@ -77,6 +78,7 @@ def fit(
         >>> found.chosen, found.ranking()
         ('goals', ['A', 'B'])
     """
+    check_type(world, World, "lmdp.read_world")
     world._need_linear("fitting behaviour")
     check_limit("the number of moves in a fitted world", len(world.cost), histories.MAX_MOVES)
     if not world.cost.any() or world.cost.min() < 0:

@@ -13,6 +13,7 @@ from glasswork.core.errors import InputError, check_limit, quote
 from glasswork.core.progress import Progress, silent
 from glasswork.core.results import Summary
 from glasswork.core.runs import Run, plain
+from glasswork.core.settings import check_type
 from glasswork.lmdp.hierarchy import discovery
 from glasswork.lmdp.hierarchy.layers import Layer, until_subgoal
 from glasswork.lmdp.numerics import wide
@@ -170,7 +171,7 @@ class Hierarchy(Tabular):
         facts = in_words(self._metrics()) | {"subtasks": ", ".join(map(str, self.sizes))}
         if self.plan:
             shown = self.plan.summary().facts
-            facts |= {k: shown[k] for k in ("residual", "path length", "cost to go") if k in shown}
+            facts |= {k: shown[k] for k in ("residual", "path length", "cost-to-go") if k in shown}
             for layer, crossed in enumerate(self._crossed(), 1):
                 facts[f"subtasks on the path, layer {layer}"] = arrows([*map(str, crossed)]) or None
         return Summary("Hierarchy", facts, listings=[listing("Subtasks", self.columns())])
@@ -266,6 +267,7 @@ def discover_subtasks(
         >>> strongest[:6] == strongest[0]
         array([ True,  True,  True, False, False, False])
     """
+    check_type(world, World, "lmdp.read_world")
     world._need_linear("a hierarchy of subtasks")
     check_seed(seed)
     if not len(world.cost) or world.cost.min() <= 0:

@@ -15,6 +15,7 @@ import scipy  # It loads scipy.optimize, which is slow, only on first use.
 from scipy.special import bdtrc, ndtr, ndtri, softmax
 
 from glasswork.core.errors import InputError
+from glasswork.core.settings import check_type
 from glasswork.lmdp.inference import wandering
 from glasswork.lmdp.inference.desires import Desires, infer_goals
 from glasswork.lmdp.numerics.arrays import Floats, Ints, rows_of
@@ -47,6 +48,7 @@ def calibrate_goals(tracks: Paths, goals: Goals | None = None) -> Desires:
         >>> [int(each[-1].argmax()) for each in found.posteriors], found.explained  # Two are few.
         ([0, 1], False)
     """
+    check_type(tracks, Paths, "lmdp.read_tracks")
     if not isinstance(tracks, Paths) or not isinstance(cells := tracks.world.states, Cells):
         raise InputError("calibrating needs paths on a grid, as `read_tracks` gives them")
     tasks = as_tasks(

@@ -24,7 +24,7 @@ from glasswork.core.errors import InputError, quote
 from glasswork.core.progress import Progress, silent
 from glasswork.core.results import Summary
 from glasswork.core.runs import Run, plain
-from glasswork.core.settings import check_choice
+from glasswork.core.settings import check_choice, check_type
 from glasswork.lmdp.inference import evidence, wandering
 from glasswork.lmdp.numerics.arrays import Floats, log
 from glasswork.lmdp.planning.composition import Basis, Weights
@@ -175,7 +175,8 @@ class Desires(Tabular):
     def summary(self) -> Summary:
         """What is wanted, how well that explains the paths, and each path's goal."""
         tables, facts = self._tables(), in_words(self.report())
-        listings = [listing("Goals", rounded(tables["goals"]), 15)] * self.explained
+        goals = {"goal" if name == "task" else name: each for name, each in tables["goals"].items()}
+        listings = [listing("Goals", rounded(goals), 15)] * self.explained
         listings.append(listing("Each path's most probable goal", rounded(tables["episodes"])))
         answer = {"most wanted": self.ranking()[0], **dict(self._gains())}
         answer = answer if facts.pop("explained") else {}
@@ -347,6 +348,7 @@ def infer_goals(
         >>> lmdp.infer_goals(basis, [["2,0", "3,0"]]).ranking()
         ['B', 'A']
     """
+    check_type(basis, Basis, "lmdp.solve_basis")
     if not 0 <= switch <= 1:
         raise InputError(f"the switch rate is a probability, from 0 to 1, not {switch}")
     logs = np.zeros(len(basis)) if prior is None else log(basis._weights("prior", prior))
@@ -379,6 +381,7 @@ def fit_goals(
         >>> lmdp.fit_goals(basis, paths).weights.round(1)
         array([0.8, 0.2])
     """
+    check_type(basis, Basis, "lmdp.solve_basis")
     check_choice("model", model, get_args(GoalModel))
     if model == "blend":
         basis.world._need_linear('the model "blend"')

@@ -18,6 +18,7 @@ from glasswork.core.errors import InputError
 from glasswork.core.progress import Progress, silent
 from glasswork.core.results import Listing, Summary
 from glasswork.core.runs import Run, plain
+from glasswork.core.settings import check_not_path, check_type
 from glasswork.lmdp.numerics.arrays import Floats, Ints, Mask, log, log_sum_rows
 from glasswork.lmdp.planning.plans import Plan, solve
 from glasswork.lmdp.worlds import storage
@@ -32,10 +33,10 @@ Demonstrations = Iterable[tuple[Goal, Observed]]
 
 _ROUNDS, _SETTLED, _LISTED = 1000, 1e-3, 20
 _NOTES = {
-    "unvisited": "States that were never left, whose rows are the prior's",
-    "forbidden": "Moves after which no goal could be reached, which agents shun however easy they "
-    "are; they keep the prior's chance, and the other estimates hold only given it",
-    "unseen": "Moves that were never made, whose chances the data bound only from above",
+    "unvisited": "No path leaves these states, so their moves keep the prior's probabilities",
+    "forbidden": "No goal can be reached after these moves, so agents shun them however easy they "
+    "are. They keep the prior's probabilities, on which the other estimates depend",
+    "unseen": "No path makes these moves, so their probabilities have only an upper bound",
 }
 
 
@@ -108,7 +109,8 @@ class Physics(Tabular):
             >>> round(physics.score(shown), 3)
             -1.386
         """
-        return sum(solve(self.world, goal).log_likelihood(paths) for goal, paths in demonstrations)
+        pairs = _pairs(demonstrations)
+        return sum(solve(self.world, goal).log_likelihood(paths) for goal, paths in pairs)
 
     def report(self) -> dict[str, Any]:
         """The headline numbers."""
@@ -135,11 +137,9 @@ class Physics(Tabular):
         rows = sorted(self.rows(), key=lambda row: -row[3])[:_LISTED]
         title = "Moves" if len(rows) == len(self._counts) else "The most observed moves"
         notes = [
-            f"Not identified. {_NOTES[kind]} ({len(items):,}): {_some(items)}."
-            for kind, items in self.unidentified.items()
-            if items
+            f"{_NOTES[kind]}: {_some(items)}." for kind, items in self.unidentified.items() if items
         ]
-        notes.append("Not identified. The temperature: costs and rewards are taken as given.")
+        notes.append("The scale of the costs and rewards (the temperature) is given, not inferred.")
         listing = Listing(title, self.COLUMNS, rows)
         failures = ["The fit has not converged; try a stronger prior."] * (not self.converged)
         return Summary("Inferred physics", facts, "", [listing], notes, failures)
@@ -169,9 +169,17 @@ class Physics(Tabular):
         return np.select(cases, list(_NOTES), "estimated")
 
 
+def _pairs(demonstrations: Demonstrations) -> list[tuple[Goal, Observed]]:
+    check_not_path(demonstrations, "demonstrations", "lmdp.read_demonstrations")
+    pairs = list(demonstrations) if isinstance(demonstrations, Iterable) else []
+    if not pairs or not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
+        raise InputError("give the demonstrations as a list of (goal, paths) pairs")
+    return pairs
+
+
 def _some(items: list[Any]) -> str:
     shown = [" → ".join(map(str, i)) if isinstance(i, tuple) else str(i) for i in items[:6]]
-    return "; ".join(shown) + "; …" * (len(items) > len(shown))
+    return "; ".join(shown) + f"; … ({len(items):,} in all)" * (len(items) > len(shown))
 
 
 class _Demonstration:
@@ -227,14 +235,13 @@ def infer_physics(
         >>> lmdp.infer_physics(world, [({"c": 2.0, "d": 0.0}, paths)]).passive.data.round(2)
         array([0.12, 0.88])
     """
+    check_type(world, World, "lmdp.read_world")
     world._need_linear("inferring the passive dynamics")
     if not 0 < prior < np.inf:
         raise InputError(f"the prior must be a positive number, not {prior}")
     if (world.cost < 0).any():
         raise InputError("physics can be inferred only in a world without negative costs")
-    pairs = list(demonstrations)
-    if not pairs or not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
-        raise InputError("give the demonstrations as a list of (goal, paths) pairs")
+    pairs = _pairs(demonstrations)
     shown = [
         _Demonstration(world, as_task(world, goal), as_paths(world, paths)) for goal, paths in pairs
     ]

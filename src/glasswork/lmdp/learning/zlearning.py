@@ -18,6 +18,7 @@ from glasswork.core.errors import GlassworkError, InputError, check_limit, quote
 from glasswork.core.progress import Progress, silent
 from glasswork.core.results import Listing, Summary
 from glasswork.core.runs import Run, plain
+from glasswork.core.settings import check_type
 from glasswork.lmdp.learning import experience, updates
 from glasswork.lmdp.numerics import wide
 from glasswork.lmdp.numerics.arrays import Floats, Ints, check_count, check_seed, log, real_array
@@ -136,6 +137,7 @@ def learn(
         >>> lmdp.learn(lmdp.hanoi(2), ["33"], steps=20_000)["33"].path("11")
         ['11', '21', '23', '33']
     """
+    check_type(world, World, "lmdp.read_world")
     world._need_linear("z-learning")
     check_seed(seed)
     tasks = as_tasks(world, goals, shared=shared)

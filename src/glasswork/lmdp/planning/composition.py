@@ -16,7 +16,7 @@ import scipy  # It loads scipy.optimize, which is slow, only on first use.
 from glasswork.core.errors import InputError, quote
 from glasswork.core.results import Listing, Summary
 from glasswork.core.runs import Run, plain
-from glasswork.core.settings import check_choice
+from glasswork.core.settings import check_choice, check_type
 from glasswork.lmdp.numerics import wide
 from glasswork.lmdp.numerics.arrays import Floats, log, real_array
 from glasswork.lmdp.planning.plans import Plan
@@ -63,6 +63,9 @@ class Blend(Plan):
 
     def report(self) -> dict[str, Any]:
         return super().report() | {"fit_error": self.fit_error}
+
+    def summary(self) -> Summary:
+        return attrs.evolve(super().summary(), title="Plan blended from a basis")
 
     def to_run(self) -> Run:
         arrays = {"log_weights": self._log_weights, "signs": self._signs}
@@ -274,5 +277,6 @@ def solve_basis(world: World, goals: Goals, *, shared: bool = True) -> Basis:
         >>> basis.blend({"A": 0.0, "B": 5.0}).path("2,0")
         ['2,0', '3,0', '4,0']
     """
+    check_type(world, World, "lmdp.read_world")
     tasks = as_tasks(world, goals, shared=shared)
     return Basis(world, tasks, tasks.solve(world))

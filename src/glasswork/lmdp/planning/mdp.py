@@ -17,6 +17,7 @@ from scipy import sparse
 from glasswork.core.errors import GlassworkError, InputError
 from glasswork.core.results import Summary
 from glasswork.core.runs import plain
+from glasswork.core.settings import check_type
 from glasswork.lmdp.numerics.arrays import Floats, Ints, Mask, check_count, real_array, reduce_rows
 from glasswork.lmdp.worlds.actions import WithActions, action_world
 from glasswork.lmdp.worlds.results import Columns, beside, listing
@@ -108,6 +109,7 @@ class MDP:
             >>> mdp.action
             array([1, 0, 2], dtype=int32)
         """
+        check_type(world, World, "lmdp.read_world")
         if world.discount < 1:
             raise InputError("give the discount to value_iteration, and a world that has none")
         task = as_task(world, goal)
@@ -199,6 +201,7 @@ def value_iteration(
         >>> float(lmdp.value_iteration(lmdp.MDP.from_world(lmdp.hanoi(3), "333")).cost_to_go[0])
         7.0
     """
+    check_type(mdp, MDP, "lmdp.MDP.from_world")
     if not 0 < discount <= 1 or not tolerance >= 0:
         raise InputError("the discount must be above 0 and at most 1, and the tolerance at least 0")
     check_count("max_sweeps", max_sweeps)

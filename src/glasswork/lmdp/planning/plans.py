@@ -21,6 +21,7 @@ from scipy.sparse import csgraph
 from glasswork.core.errors import InputError, quote
 from glasswork.core.results import Summary
 from glasswork.core.runs import Run, plain
+from glasswork.core.settings import check_type
 from glasswork.lmdp.numerics import wide
 from glasswork.lmdp.numerics.arrays import Floats, Ints, check_count, check_seed
 from glasswork.lmdp.planning import bellman
@@ -388,6 +389,7 @@ def solve(world: World, goal: Goal, *, start: State | None = None) -> Plan:
         >>> lmdp.solve(lmdp.hanoi(2), "all on peg 3").path("11")
         ['11', '21', '23', '33']
     """
+    check_type(world, World, "lmdp.read_world")
     first = None if start is None else world.index(start)
     plan = Plan(world, *bellman.solve_from(world, as_task(world, goal), first), start=first)
     if first is not None:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from glasswork.core.errors import InputError, check_limit, quote
-from glasswork.core.settings import check_choice
+from glasswork.core.settings import check_choice, check_type
 from glasswork.lmdp.numerics.arrays import Ints
 from glasswork.lmdp.planning.composition import solve_basis
 from glasswork.lmdp.planning.plans import Plan, solve
@@ -51,6 +51,7 @@ class Pair:
         effort: float = 0.5,
         discount: float = 0.95,
     ) -> None:
+        check_type(world, World, "lmdp.read_world")
         world._need_linear("helping and hindering")
         if not (0 <= care <= 1e6 and 0 <= effort <= 1e6 and 0 < discount < 1):
             raise InputError("care and effort must be from 0 to 1e6, and the discount below 1")

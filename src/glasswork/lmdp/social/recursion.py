@@ -13,7 +13,7 @@ from glasswork.core.errors import InputError, check_limit, quote
 from glasswork.core.progress import Progress, silent
 from glasswork.core.results import Summary
 from glasswork.core.runs import Run, plain
-from glasswork.core.settings import check_choice
+from glasswork.core.settings import check_choice, check_type
 from glasswork.lmdp.inference import evidence
 from glasswork.lmdp.numerics import wide
 from glasswork.lmdp.numerics.arrays import Floats, check_count, log
@@ -230,6 +230,7 @@ def reason(
         >>> lmdp.reason(room, ["A", "B"], start="S").actor("B").path("S")[:3]
         ['2,3', '3,3', '4,3']
     """
+    check_type(world, World, "lmdp.read_world")
     world._need_linear("recursive reasoning")
     check_choice("intent", intent, get_args(Intent))
     check_count("the level", level, 0, MAX_LEVEL)

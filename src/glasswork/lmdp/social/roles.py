@@ -13,6 +13,7 @@ import numpy as np
 from glasswork.core.errors import InputError, quote
 from glasswork.core.results import Summary
 from glasswork.core.runs import Run, plain
+from glasswork.core.settings import check_type
 from glasswork.core.tables import Frame, Source, read_table
 from glasswork.lmdp.inference import evidence
 from glasswork.lmdp.numerics.arrays import Floats, Ints, rows_of
@@ -115,6 +116,7 @@ def infer_roles(pair: Pair, episodes: Episodes | Source) -> Roles:
         >>> lmdp.infer_roles(pair, [pushing]).columns()["role"]
         ['help']
     """
+    check_type(pair, Pair, "lmdp.Pair")
     numbered = {}
     for name, rounds in _named(episodes).items():
         try:

@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from glasswork.core.errors import InputError, check_limit, quote
+from glasswork.core.settings import wrong_type
 from glasswork.lmdp.numerics.arrays import Floats, Ints, Mask, real_array
 from glasswork.lmdp.worlds.actions import WithActions, action_world
 from glasswork.lmdp.worlds.states import State, States
@@ -121,6 +122,8 @@ def maze(
         >>> lmdp.maze("S.G", slip=0.2)
         <World of 15 states (12 of chance) and 36 moves>
     """
+    if not isinstance(text, str) or text.endswith((".txt", ".map")):
+        raise wrong_type(text, "the text of a maze", "lmdp.read_world")
     if not 0 <= slip <= 1:
         raise InputError(f"the slip is a probability, from 0 to 1, not {slip}")
     if moves not in (None, 4, 8):

@@ -12,6 +12,7 @@ import numpy as np
 from glasswork.core.errors import InputError, quote
 from glasswork.core.export import csv_bytes
 from glasswork.core.jit import jit
+from glasswork.core.settings import wrong_type
 from glasswork.core.tables import Frame
 from glasswork.lmdp.numerics.arrays import Floats, Ints, rows_of
 from glasswork.lmdp.worlds.results import Columns, as_columns
@@ -148,6 +149,8 @@ def as_paths(world: World, observed: Observed) -> Paths:
         return checked(attrs.evolve(observed, world=world))
     if isinstance(observed, Frame):
         return from_visits(world, read_visits(observed, world, {})[()])
+    if isinstance(observed, str) or not isinstance(observed, Iterable):
+        raise wrong_type(observed, "paths", "lmdp.read_paths")
     visited = []
     for number, path in enumerate(observed):
         if isinstance(path, str) or not isinstance(path, Iterable):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from glasswork.core.export import csv_bytes
-from glasswork.core.results import Listing, Result
+from glasswork.core.results import Listing, Result, worded
 from glasswork.core.settings import check_choice
 
 Columns = dict[str, list[Any]]
@@ -81,16 +81,16 @@ def listing(title: str, table: Columns, most: int = 20) -> Listing:
     """The first rows of a table, for a summary. The title says if some are left out."""
     rows = list(zip(*table.values(), strict=True))
     title += f" (the first {most} of {len(rows):,})" * (len(rows) > most)
-    return Listing(title, [name.replace("_", " ") for name in table], rows[:most])
+    return Listing(title, [worded(name) for name in table], rows[:most])
 
 
 def in_words(fields: Mapping[str, Any]) -> dict[str, Any]:
     """The same values, under names with spaces."""
-    return {name.replace("_", " "): value for name, value in fields.items()}
+    return {worded(name): value for name, value in fields.items()}
 
 
 def arrows(path: list[str]) -> str:
     """A path in words. A long one is cut in the middle."""
-    if len(path) > 21:
-        path = [*path[:15], f"({len(path) - 20:,} more)", *path[-5:]]
+    if len(path) > 50:
+        path = [*path[:25], f"({len(path) - 30:,} more)", *path[-5:]]
     return " → ".join(path)

@@ -12,6 +12,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from glasswork.core.errors import InputError, check_limit, quote
+from glasswork.core.settings import check_not_path
 from glasswork.lmdp.numerics import chance as nonlinear
 from glasswork.lmdp.numerics import sweeps, wide
 from glasswork.lmdp.numerics.arrays import (
@@ -84,6 +85,7 @@ class World:
         chance: Iterable[State] = (),
         discount: float = 1.0,
     ) -> None:
+        check_not_path(passive, "a matrix", "lmdp.read_world")
         if not (isinstance(discount, Real) and 0 < discount <= 1):
             raise InputError(f"the discount must be above 0 and at most 1, not {discount!r}")
         entries = _entries("the passive dynamics", passive)
