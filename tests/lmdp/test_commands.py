@@ -223,12 +223,13 @@ def test_a_colour_means_one_thing_in_the_plot_of_beliefs():
     scene = lmdp.read_scene("office.toml")
     found = lmdp.infer_beliefs(scene, lmdp.read_paths("breaks.csv", scene.layout))
     meanings = {
-        (k % 3, line.get_label(), to_hex(line.get_color()))
+        (line.get_label(), to_hex(line.get_color()))
         for k, axes in enumerate(figures(found)["beliefs"].axes)
         for line in axes.lines
         if k % 3
     }
-    assert len({colour for *_, colour in meanings}) == len(meanings) == 6
+    names, colours = map(set, zip(*meanings, strict=True))
+    assert len(names) == len(colours) == len(meanings) == 4  # Cake and soup are in both panels.
 
 
 def test_a_plot_names_its_axes_letters_and_goals():

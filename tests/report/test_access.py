@@ -41,3 +41,13 @@ def test_the_alt_text_says_what_a_plot_shows():
     with canvas() as (bare, _):
         pass
     assert 'alt="A plot of hidden units."' in images({"hidden-units": png(bare)})
+
+
+def test_a_phone_shows_a_narrow_plot_whole_and_a_program_with_its_lines_unbroken(visit):
+    page = visit(SAVED / "lmdp.plan")
+    page.set_viewport_size({"width": 390, "height": 780})
+    assert page.locator(".plot img").bounding_box()["width"] < 390
+    page = visit(SAVED / "nvm.finite-backwards")
+    page.set_viewport_size({"width": 390, "height": 780})
+    page.get_by_text("more of the program").wait_for()
+    assert page.eval_on_selector("#result pre", "box => box.scrollHeight <= box.clientHeight")

@@ -30,3 +30,9 @@ def test_bounds_give_a_lower_bound_with_no_upper_end():
 
 def test_there_is_no_mean_of_only_the_seeds_that_have_a_value():
     assert estimate([2, None, 4]) == (3, None, None, None, 0, 1)
+
+
+def test_the_interval_of_a_loss_stops_at_zero():
+    whole = estimate([0.1, 0.1, 5.0])
+    assert whole.low < 0 and estimate([0.1, 0.1, 5.0], signed=False) == whole._replace(low=0)
+    assert estimate([-0.1, 5.0], signed=False) == estimate([-0.1, 5.0])

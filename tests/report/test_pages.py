@@ -8,13 +8,14 @@ import pytest
 from matplotlib.text import Text
 from PIL import Image
 
-from glasswork import lmdp
+from glasswork import depth, lmdp
 from glasswork.core.runs import load_run
 from glasswork.report import fonts
 from glasswork.report.canvas import canvas, png
 from glasswork.report.findings import Claim, Findings, Survey
 from glasswork.report.kinds import PARTS, open_result
 from glasswork.report.lmdp import figures
+from glasswork.report.page import page as html
 from glasswork.report.sweep import Sweep
 from oracles.pages import on_first_screen, texts
 from oracles.plots import unlabelled
@@ -102,3 +103,22 @@ def test_every_plot_names_its_axes_and_has_a_key(kind):
     drawer = import_module(f"glasswork.report.{kind.split('.')[0]}")
     for name, figure in drawer.figures(open_result(SAVED / kind)).items():
         assert unlabelled(figure) == [], name
+
+
+def test_a_plot_of_beliefs_names_the_places(tmp_path):
+    worlds = {"tea": {"A": "water", "B": "tea"}, "none": {"A": "water"}}
+    scene = lmdp.Scene(lmdp.maze("ASvvB"), worlds, {"B": "v"})
+    lmdp.infer_beliefs(scene, [["S", "A"]]).save(tmp_path / "run")
+    figure = figures(lmdp.load(tmp_path / "run"))["beliefs"]
+    assert figure.get_supxlabel() == "A has water; B has tea or nothing"
+    assert {text.get_text() for text in figure.axes[0].texts} == {"A", "S", "B"}
+
+
+def test_stored_advice_comes_first_in_its_table():
+    advice = depth.load(SAVED / "depth.advice")
+    assert advice.trials[0]["init"] != advice.init.kind == advice.summary().listings[0].rows[0][0]
+
+
+def test_a_made_up_input_that_does_not_suit_a_program_is_not_shown_as_its_fault():
+    content = html(SAVED / "nvm.program-function")
+    assert "no examples to trace" in content and "There is no trace" not in content

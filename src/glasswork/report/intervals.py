@@ -25,11 +25,14 @@ class Estimate(NamedTuple):
     missing: int = 0
 
 
-def estimate(values: Sequence[float | None], bounds: Sequence[float] = ()) -> Estimate:
+def estimate(
+    values: Sequence[float | None], bounds: Sequence[float] = (), *, signed: bool = True
+) -> Estimate:
     """Wilson's interval if all values are true or false, and otherwise Student's.
 
     `bounds` are lower bounds on further values. The mean of some seeds alone would be biased, as
-    those that lack a value are the slow ones, or the ones that diverged.
+    those that lack a value are the slow ones, or the ones that diverged. Unless the quantity is
+    `signed`, or a value shows it to be, the interval stops at 0.
     """
     known, n = [*(value for value in values if value is not None), *bounds], len([*values, *bounds])
     if len(known) < n:
@@ -43,4 +46,5 @@ def estimate(values: Sequence[float | None], bounds: Sequence[float] = ()) -> Es
     if n == 1:
         return Estimate(n, mean, None, None, len(bounds))
     half = float(stdtrit(n - 1, (1 + _LEVEL) / 2)) * statistics.stdev(known) / math.sqrt(n)
-    return Estimate(n, mean, mean - half, None if bounds else mean + half, len(bounds))
+    low = mean - half if signed or min(known) < 0 else max(mean - half, 0.0)
+    return Estimate(n, mean, low, None if bounds else mean + half, len(bounds))

@@ -14,7 +14,7 @@ from glasswork.core.errors import InputError
 from glasswork.core.files import AnyPath
 from glasswork.core.folders import locked, set_aside
 from glasswork.core.ownership import PAGE, is_unsealed_page
-from glasswork.core.results import Result, display
+from glasswork.core.results import Result, display, worded
 from glasswork.core.runs import Run
 from glasswork.core.saving import SEAL, write_file
 from glasswork.report.embedding import images
@@ -89,7 +89,7 @@ def _sections(run: Run, result: Result, inputs: Sequence[str]) -> dict[str, Any]
 def _flat(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
     """A row for each value of nested tables."""
     for key, value in table.items():
-        name = prefix + key.replace("_", " ")
+        name = prefix + worded(key)
         if isinstance(value, Mapping):
             yield from _flat(value, f"{name}: ")
         elif isinstance(value, list | tuple):

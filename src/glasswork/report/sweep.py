@@ -1,6 +1,7 @@
 """The result of a sweep: a tidy table of trials, and estimates over the seeds."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -22,6 +23,7 @@ from glasswork.report.kinds import pictures
 KIND, JOURNAL = "sweep", "trials.jsonl"
 Point = tuple[Any, ...]
 _LISTED_POINTS, _LISTED_NOTES = 100, 10
+_UNSIGNED = re.compile(r"(^|_)(loss|errors?|time|seconds|length|steps)(_|$)")
 
 
 class Sample(NamedTuple):
@@ -75,7 +77,10 @@ class Sweep(Result):
     def estimates(self) -> dict[str, dict[Point, Estimate]]:
         """The mean and interval of each of the `samples`."""
         return {
-            name: {point: estimate(*sample) for point, sample in points.items()}
+            name: {
+                point: estimate(*sample, signed=not _UNSIGNED.search(name))
+                for point, sample in points.items()
+            }
             for name, points in self.samples.items()
         }
 

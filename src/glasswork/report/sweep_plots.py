@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 
-from glasswork.core.results import display
+from glasswork.core.results import display, worded
 from glasswork.report.canvas import COLOURS, canvas, short
 from glasswork.report.sweep import Sweep
 
@@ -49,7 +49,7 @@ def _figure(sweep: Sweep, result: str) -> Figure:
         for axes in grid.flat[len(panels) :]:
             axes.remove()
         for axes in grid[:, 0]:
-            axes.set_ylabel(result.replace("_", " "))
+            axes.set_ylabel(worded(result))
         if sweep.errors:
             grid[0, 0].plot([], [], "x", color="grey", label="trials failed")
         if any(found.censored for found in sweep.estimates[result].values()):

@@ -48,12 +48,16 @@ def colour(number: int) -> Any:
 
 
 def by_step(
-    axes: Axes, values: np.ndarray, names: Sequence[str], label: str, first: int = 0
+    axes: Axes, values: np.ndarray, names: Sequence[str], label: str, among: Sequence[str] = ()
 ) -> None:
-    """A line for each of the highest columns of a (steps, names) array, in colours from `first`."""
+    """A line for each of the highest columns of a (steps, names) array.
+
+    A name's colour is that of its place `among` the names of all panels, or else in `names`.
+    """
     leading = np.sort(np.argsort(-values.mean(axis=0))[: len(COLOURS)])
     for k, dashes in zip(leading, cycle(["-", "--", ":"]), strict=False):  # Lines may coincide.
-        axes.plot(values[:, k], dashes, color=colour(first + k), label=short(names[k]))
+        place = among.index(names[k]) if among else k
+        axes.plot(values[:, k], dashes, color=colour(place), label=short(names[k]))
     axes.set(xlabel="step", ylabel=label)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     title = f"{len(leading)} of {len(names)}" if len(leading) < len(names) else None

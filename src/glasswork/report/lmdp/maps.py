@@ -50,17 +50,26 @@ def spacing(world: lmdp.World) -> float:
 def map_size(world: lmdp.World) -> tuple[float, float]:
     """The size of a figure that holds one map."""
     width, height = (np.ptp(axis) + spacing(world) for axis in places(world))
-    return 8.0, float(np.clip(1.4 + 6 * height / width, 3.0, 6.5))
+    return 6.4, float(np.clip(1.4 + 4.8 * height / width, 3.0, 6.5))
 
 
 def draw_map(
-    axes: Axes, world: lmdp.World, values: np.ndarray | None = None, **colours: Any
+    axes: Axes,
+    world: lmdp.World,
+    values: np.ndarray | None = None,
+    *,
+    regions: bool = True,
+    **colours: Any,
 ) -> ScalarMappable:
-    """Colour each state by its value. `colours` are Matplotlib's cmap, vmin and vmax."""
+    """Colour each state by its value. `colours` are Matplotlib's cmap, vmin and vmax.
+
+    A grid's letters are shown, but without `regions` only those that mark one cell.
+    """
     states, (x, y) = world.states._observable, places(world)
-    shown = np.ma.masked_all(len(x)) if values is None else np.ma.masked_invalid(values[: len(x)])
+    shown = np.full(len(x), np.nan) if values is None else values[: len(x)]
+    shown = np.where(np.isfinite(shown), shown, np.nan)
     if isinstance(states, Cells):
-        image = np.ma.masked_all(states.free.shape)
+        image = np.full(states.free.shape, np.nan)
         image[states.y, states.x] = shown
         frame: dict[str, Any] = {"interpolation": "nearest"}
         if isinstance(states, Floor):
@@ -71,7 +80,7 @@ def draw_map(
         axes.set(xlabel="X", ylabel="Y")
         axes.locator_params(integer=not isinstance(states, Floor), min_n_ticks=1)
         for letter, cells in states.marks.items():
-            for cell in cells if len(cells) <= LABELLED else ():
+            for cell in cells if len(cells) <= (LABELLED if regions else 1) else ():
                 tag(axes, x[cell], y[cell], letter)
         return axes.imshow(image, **frame, **colours)
     steps = world._observable
@@ -85,8 +94,9 @@ def draw_map(
     some = slice(None, None, max(1, len(x) // _DRAWN_STATES))
     size = min(130.0, max(1.5, 20_000 / len(x) ** 1.26))
     colours["cmap"] = colormaps.get_cmap(colours.get("cmap", "viridis")).with_extremes(bad=_GREY)
-    plain = np.ma.filled(shown, np.nan)[some]
-    return axes.scatter(x[some], y[some], size, plain, linewidths=0, plotnonfinite=True, **colours)
+    return axes.scatter(
+        x[some], y[some], size, shown[some], linewidths=0, plotnonfinite=True, **colours
+    )
 
 
 def draw_route(

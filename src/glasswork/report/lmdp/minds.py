@@ -15,18 +15,19 @@ _PATHS, _LEVELS, _SAMPLES = 6, 6, 20
 def beliefs(found: lmdp.Beliefs) -> Figure:
     """A row for each of the first paths: its map, and the desires and initial belief by step."""
     paths, shown = found.paths, min(len(found.paths), _PATHS)
+    names = [*dict.fromkeys([*found.things, *found.worlds])]
     with canvas(shown, 3, (12.0, 0.5 + 2.4 * shown), squeeze=False) as (figure, grid):
         for k, (left, middle, right) in enumerate(grid):
-            draw_map(left, paths.world)
+            draw_map(left, paths.world, regions=False)
             draw_route(
                 left, paths.world, paths.visited[slice(*paths.bounds[k : k + 2])], "path", "black"
             )
-            left.set_title(f"episode {short(paths.episodes[k])}; the dot is its start")
-            by_step(middle, found.desires[k], found.things, "desire, as a reward")
-            by_step(
-                right, found.initial_beliefs[k], found.worlds, "initial belief", len(found.things)
-            )
+            left.set_title(f"episode “{short(paths.episodes[k])}”, from the dot")
+            by_step(middle, found.desires[k], found.things, "desire, as a reward", names)
+            by_step(right, found.initial_beliefs[k], found.worlds, "initial belief", names)
             right.set_ylim(-0.03, 1.03)
+        if found._places:
+            figure.supxlabel(short("; ".join(found._places), 150), x=0.01, ha="left", size="medium")
         if shown < len(paths):
             figure.suptitle(f"the first {shown} of {len(paths):,} paths")
     return figure

@@ -11,7 +11,8 @@ from glasswork import lmdp
 from glasswork.report.lmdp.layout import LABELLED, key, panels
 from glasswork.report.lmdp.maps import draw_map, draw_route, places, tag
 
-_COLOURS = ListedColormap(colormaps["Set3"](np.delete(np.arange(12), 8)))  # 8 is the floor's grey.
+# Without the pale yellow, which white hides, and the floor's grey.
+_COLOURS = ListedColormap(colormaps["Set3"](np.delete(np.arange(12), [1, 8])))
 
 
 def layers(hierarchy: lmdp.Hierarchy) -> Figure:

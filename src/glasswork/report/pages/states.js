@@ -84,7 +84,7 @@ function show() {
   showStreams(tick);
   showRegisters(tick);
   showState(tick);
-  const state = tick.state === null ? "" : tick.state ? `, state ${tick.state}` : ", loading";
+  const state = tick.state === null ? "" : tick.state ? `, state ${tick.state}` : ", reading the input";
   return `tick ${now} of ${last}${state}`;
 }
 

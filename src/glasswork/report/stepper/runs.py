@@ -25,6 +25,7 @@ from glasswork.report.stepper.diagram import lay_out, rules_of
 _MAX_TRACED = 200
 _USUAL_LENGTH = 5
 _MADE_UP = "This program has no examples, so the input is made up. --input traces one of yours."
+_NO_INPUT = "This program has no examples to trace. --input traces an input of yours."
 
 
 def stepper(model: Model, inputs: Sequence[str]) -> dict[str, Any]:
@@ -55,6 +56,8 @@ def traces(model: Model, inputs: Sequence[str]) -> dict[str, Any]:
             runs.append(_run(model, given))
         except GlassworkError as error:
             notes.append(f"There is no trace of {model.style.describe(given)}: {error}.")
+    if made_up and not runs and isinstance(getattr(model, "program", None), PythonProgram):
+        notes = [_NO_INPUT]  # The input's types were a guess, so the fault may well be ours.
     return {"runs": runs, "notes": notes}
 
 
