@@ -14,8 +14,8 @@ _EXTRAS = {
     "torch": ("PyTorch", "torch"),
 }
 _SAME_IN_PYTHON = (
-    "categorical cell-size columns decimal discount encoding fill header ignore layers origin "
-    "repeats separator sheet steps targets"
+    "categorical cell-size columns decimal discount encoding errors fill header ignore layers "
+    "origin repeats separator sheet steps symbols targets using"
 )
 _IN_PYTHON = {f"--{name}": f"{name.replace('-', '_')}=..." for name in _SAME_IN_PYTHON.split()} | {
     "--download": "depth.download_mnist",
