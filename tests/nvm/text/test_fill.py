@@ -166,8 +166,8 @@ def test_no_file_is_lost(cli, tmp_path):
     other.write_text("mine")
     (tmp_path / "link.csv").hardlink_to(table)
     for to, options, message in [
-        (table, ["--overwrite"], "never changed"),
-        (tmp_path / "link.csv", ["--overwrite"], "never changed"),
+        (table, ["--overwrite"], "table.csv is an input, and so is never changed"),
+        (tmp_path / "link.csv", ["--overwrite"], f"name for {table}, which is never changed"),
         (tmp_path / "nowhere" / ".." / "table.csv", ["--overwrite"], "never changed"),
         (other, ["--overwrite", "--lookup", other], "never changed"),
         (tmp_path / "copy.csv", ["--formula"], "writes into a workbook"),

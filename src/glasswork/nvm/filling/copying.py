@@ -17,7 +17,8 @@ def check_copy(table: Path, to: Path, others: Iterable[Path], *, formula: bool) 
     target = to.resolve()
     for file in (each for each in (table, *others) if each.exists() and target.exists()):
         if target.samefile(file):
-            raise InputError(f"{to} is {file} itself, which is never changed; choose a new name")
+            same = f"is another name for {file}, which" if to != file else "is an input, and so"
+            raise InputError(f"{to} {same} is never changed; give --to a new name")
     suffixes = {table.suffix.lower(), to.suffix.lower()}
     if len(suffixes) > 1 and suffixes & set(WORKBOOKS):
         raise InputError(f"{to}: the copy has the table's own format; end it in {table.suffix}")
