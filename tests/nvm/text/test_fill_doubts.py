@@ -1,181 +1,173 @@
-"""By default, `nvm fill` writes only the cells that the typed ones support."""
+"""`nvm fill` leaves a cell empty where the typed rows leave its value open, and only there."""
 
-import io
+from random import Random
 
 import pytest
 
-NAMES = "name,short\nred fox,fox\nbarn owl,owl\nroe deer,{}\ngreat crested newt,{}\n"
-YEARS = "born,short\n14/03/87,1987-03-14\n02/11/04,2004-11-02\n27/06/72,1972-06-27\n21/12/99,{}\n"
-# Each table has one row that may be filled, and then one that may not.
-DOUBTS = {
-    "rivals": (NAMES, "deer", "it may be"),
-    "century": (YEARS + "30/09/58,{}\n", "1999-12-21", "1958-09-30"),
-    "a column that no typed row uses": (
-        "first,middle,last,short\nAda,,King,Ada King\nAl,,Ross,Al Ross\nBo,,Li,{}\nJo,von,Eck,{}\n",
-        "Bo Li",
-        "anything in 'middle'",
+from glasswork.nvm.filling.effects import effects_of
+from glasswork.nvm.filling.ties import ties
+from glasswork.nvm.synthesis.text.problem import Problem
+from glasswork.nvm.synthesis.text.steps import joined
+from glasswork.nvm.terms.operations import cutting
+from glasswork.nvm.terms.operations.decimals import BELOW, MINUS, READ_PLAIN, TIMES
+from glasswork.nvm.terms.operations.forms import IF
+from glasswork.nvm.terms.rows import Rows
+from glasswork.nvm.terms.term import Constant, Variable, call
+
+MARKS = {"95": "pass", "80": "pass", "30": "fail", "10": "fail", "72": "pass", "20": "fail"}
+NAMES = {"Lovelace": "Dr Lovelace", "turing": "Dr Turing", "Hopper": "Dr Hopper"}
+CODES = {"Ann Lee": "ALE", "Bob Stone": "BST", "Cara Diaz": "CDI"}
+SIZES = {"2": "low", "7": "low", "9": "low", "31": "mid", "44": "mid", "58": "mid"}
+SIZES |= {"210": "high", "340": "high", "520": "high"}
+JOBS = {  # The typed rows, and what each other row should get.
+    "a threshold": (
+        MARKS,
+        {"5": "fail", "30.0": "fail", "72.0": "pass", "99": "pass"}
+        | dict.fromkeys(["30.5", "31", "41", "49", "70", "71"], ""),
     ),
-    "an empty cell": (
-        "name,dept,short\nAda,HR,Ada (HR)\nAlan,Law,Alan (Law)\nBo,IT,{}\nEmmy,,{}\n",
-        "Bo (IT)",
-        "an empty 'dept'",
+    "a threshold that is settled": (
+        MARKS | {"39": "fail", "40": "pass"},
+        {"31": "fail", "41": "pass", "71": "pass"},
     ),
-    "another unit": (
-        "way,short\n5.2 km,5200\n13.75 km,13750\n0.8 km,800\n2.5 km,{}\n300 m,{}\n",
-        "2500",
-        "like '300 m'",
+    "two thresholds": (
+        SIZES,
+        {"8": "low", "10": "", "30": "", "50": "mid", "59": "", "205": "", "999": "high"},
     ),
-    "another length": (
-        "n,short\n5550123,555-0123\n7771234,777-1234\n1230045,{}\n2025550100,{}\n",
-        "123-0045",
-        "it may be",
+    "a sign": (
+        {"-12": "frost", "-7": "frost", "-30": "frost", "15": "mild", "8": "mild", "21": "mild"},
+        {"-9": "frost", "-2": "", "3": "", "10": "mild"},
     ),
-    "a negative difference": (
-        "a,b,short\n90.5,12.25,78.25\n47.1,3.33,43.77\n61,8.02,52.98\n20,1.55,{}\n5,7.25,{}\n",
-        "18.45",
-        "-2.25",
+    "an hour": (
+        dict.fromkeys(["2024-03-05 07:15", "2023-11-21 09:40", "2024-07-17 08:05"], "early")
+        | dict.fromkeys(["2024-03-06 15:20", "2023-11-22 19:45", "2024-07-16 21:10"], "late"),
+        {"2024-01-09 06:30": "early", "2024-01-09 10:30": "", "2024-01-09 14:30": ""}
+        | {"2024-01-09 16:30": "late"},
     ),
-    "a third unit": (
-        "mass,short\n2 kg,2000\n500 g,500\n1.5 kg,1500\n250 g,250\n12 kg,12000\n80 g,{}\n3 lb,{}\n",
-        "80",
-        "like '3 lb'",
+    "a century": (
+        {"14.03.21": "2021-03-14", "25.12.85": "1985-12-25", "19.11.97": "1997-11-19"},
+        {"17.05.11": "2011-05-17", "17.05.24": "", "17.05.80": "", "17.05.90": "1990-05-17"},
     ),
-    "a third category": (
-        "sum,code,short\n120.50,EUR,130.14\n33.10,GBP,42.04\n75.25,EUR,81.27\n410.00,GBP,520.70\n"
-        "19.99,EUR,21.59\n60.00,GBP,{}\n1000.00,JPY,{}\n",
-        "76.20",
-        "it may be",
+    "another century": (
+        {"14.03.21": "2021-03-14", "25.12.55": "1955-12-25", "19.11.97": "1997-11-19"},
+        {"17.05.11": "2011-05-17", "17.05.24": "", "17.05.53": "", "17.05.60": "1960-05-17"},
     ),
-    "a sign beside a currency": (
-        "n,short\n34.59,$34.59\n642.36,$642.36\n4.86,$4.86\n7.15,{}\n-1.38,{}\n",
-        "$7.15",
-        "'$-1.38'",
+    "capitals": (
+        NAMES,
+        {"noether": "Dr Noether", "Galois": "Dr Galois"}
+        | dict.fromkeys(["McDonald", "DiCaprio", "IBM", "von Neumann", "d'Arc"], ""),
     ),
-    "past midnight": (
-        "at,short\n12:36,14:06\n14:28,15:58\n10:56,12:26\n11:05,{}\n23:03,{}\n",
-        "12:35",
-        "24:33",
+    "capitals that are shown": (
+        NAMES | {"GAUSS": "Dr Gauss"},
+        {"EULER": "Dr Euler", "McDonald": ""},
     ),
-    "a second group": (
-        "g,n,short\nA,10.5,10.5\nA,25.2,35.7\nA,4.4,40.1\nA,7.1,47.2\nA,3.3,{}\nB,5.1,{}\n",
-        "50.5",
-        "depend on 'g'",
+    "capitals of each word": (
+        {"red fox": "Red Fox", "barn owl": "Barn Owl", "sea otter pup": "Sea Otter Pup"},
+        {"roe deer": "Roe Deer", "Wild cat": "Wild Cat", "red McIntosh": "", "BBC owl": ""},
     ),
-    "last zeros": (
-        "oz,short\n37,4.625\n33,4.125\n123,15.375\n45,5.625\n7,{}\n2,{}\n",
-        "0.875",
-        "'0.25'",
+    "capitals throughout": (
+        {"Lovelace": "LOVELACE", "turing": "TURING", "Hopper": "HOPPER"},
+        {"McDonald": "MCDONALD", "EULER": "EULER"},
     ),
-    "a longer code": (
-        "tel,short\n(212) 555-0100,2125550100\n415.555.2671,4155552671\n310 555 1111,3105551111\n"
-        "718-555-4321,{}\n1 415 555 2671,{}\n",
-        "7185554321",
-        "4155552671",
+    "a word": (CODES, {"Mary Ann Evans": "", "Cher": "", "Li Wu": "LWU"}),
+    "a word that is settled": (
+        CODES | {"John Stuart Mill": "JMI"},
+        {"Mary Ann Evans": "MEV", "Cher": "", "Li Wu": "LWU"},
     ),
-    "the gap at a threshold": (
-        "n,short\n45,low\n1500,high\n12,low\n7800,high\n2000,high\n9000,{}\n300,{}\n",
-        "high",
-        "it may be",
+    "both ends": (
+        {"lighthouse": "lig-use", "marigold": "mar-old", "porcupine": "por-ine"},
+        {"windmill": "win-ill", "valley": "val-ley", "otter": "", "owl": ""},
+    ),
+    "an overlap that is shown": (
+        {"Ann Lee": "A: Ann", "Bob Stone": "B: Bob", "Cara Diaz": "C: Cara"},
+        {"Li Wu": "L: Li"},
     ),
 }
 
 
-@pytest.mark.parametrize("case", DOUBTS)
-def test_a_cell_in_doubt_stays_empty_and_is_asked_for(fill, case):
-    table, supported, why = DOUBTS[case]
-    done, copy = fill(table.format("", ""), "--json")
-    assert (done.status, copy) == (1, table.format(supported, ""))
-    [left] = done.json["left_empty"]
-    assert why in left["why"] and done.json["to_type"] == [left["row"]] == [table.count("\n")]
+def table(*parts):
+    rows = [pair for part in parts for pair in part.items()]
+    return "given,short\n" + "".join(f"{given},{text}\n" for given, text in rows)
 
 
-def test_guess_writes_it_and_names_it(fill):
-    done, copy = fill(NAMES.format("", ""), "--guess", "--json")
-    assert done.status == 0 and copy in (NAMES.format("deer", w) for w in ("newt", "crested"))
-    assert (done.json["trust"], [each["row"] for each in done.json["doubts"]]) == ("low", [5])
+@pytest.mark.parametrize("name", JOBS)
+def test_only_what_the_typed_rows_settle_is_filled(fill, tmp_path, name):
+    typed, wanted = JOBS[name]
+    empty, status = dict.fromkeys(wanted, ""), int("" in wanted.values())
+    done, copy = fill(table(typed, empty), "--out", tmp_path / "run")
+    assert (done.status, copy) == (status, table(typed, wanted))
+    assert ("trust   high" in done.out) == (not status)
+    assert fill(table(empty), "--using", tmp_path / "run")[1] == table(wanted)
 
 
-def test_ask_takes_one_answer_at_a_time(fill, monkeypatch):
-    table = YEARS + "30/09/58,{}\n11/02/66,{}\n"
-    monkeypatch.setattr("sys.stdin", io.StringIO("1958-09-30\n"))
-    done, copy = fill(table.format("", "", ""), "--ask")
-    assert (done.status, copy) == (0, table.format("1999-12-21", "1958-09-30", "1966-02-11"))
-    assert done.err.count("Type its cell") == 1 and "Row 6 has 30/09/58" in done.err
+def test_each_doubt_says_what_is_open(fill):
+    done, _ = fill(table(CODES, {"Mary Ann Evans": "", "Cher": ""}), "--json")
+    assert [row["why"] for row in done.json["left_empty"]] == [
+        "it may be 'MEV' or 'MAN'",
+        "'CCH' takes two pieces that overlap, as no typed row does",
+    ]
+    done, _ = fill(table(NAMES, {"McDonald": ""}), "--json")
+    assert "lowers a capital after a small letter" in done.json["left_empty"][0]["why"]
 
 
-def test_a_mistyped_amount_is_named_and_spoils_no_cell(fill):
-    table = "n,short\n10.00,12.00\n25.50,30.60\n4.25,5.10\n7.10,8.52\n3.30,3.69\n100.00,120.00\n"
-    table += "55.00,{}\n2.00,{}\n"
-    done, copy = fill(table.format("", ""), "--json")
-    assert (done.json["suspects"], copy) == ([6], table.format("66.00", ""))
-    assert fill(table.format("", ""), "--errors", "1")[1] == table.format("66.00", "2.40")
+def test_calculations_that_meet_at_a_threshold_leave_no_gap():
+    hours, typed = call(READ_PLAIN, Variable("hours")), [("30",), ("35",), ("47",), ("52",)]
+    for offset, count in ((40, 0), (25, 2)):
+        overtime = call(MINUS, call(TIMES, hours, Constant(2)), Constant(offset))
+        term = call(IF, call(BELOW, hours, Constant(40)), hours, overtime)
+        outputs = [30, 35, 94 - offset, 104 - offset]
+        assert len(ties(term, Problem.of(["hours"], typed, outputs))) == count
 
 
-@pytest.mark.parametrize("space", " \xa0\u202f")
-def test_thousands_may_be_grouped_by_any_space(fill, space):
-    table = "n;price;short\n3;1_250,50;4_501,80\n7;4,10;34,44\n2;19,99;47,98\n5;312,75;1_876,50\n"
-    table = (table + "4;2_100,25;{}\n").replace("_", space)
-    assert fill(table.format(""))[1] == table.format(f"10{space}081,20")
+@pytest.mark.parametrize("marks", [".,", ",."])
+def test_either_decimal_mark_has_the_same_doubts(fill, marks):
+    rows = "price;short\n10.00;11.90\n20.00;23.80\n100.00;119.00\n5.50;\n1,200.00;{}\n"
+    empty, full = (rows.format(x).translate(str.maketrans(".,", marks)) for x in ("", "1428.00"))
+    done, copy = fill(empty, "--json")
+    assert copy == full
+    assert done.json["left_empty"][0]["why"].startswith(f"it comes to '6{marks[0]}545' unrounded")
 
 
-def test_subtotals_are_named_and_not_added_up(fill):
-    table = "item,n,short\na,10.5,10.5\nb,25.2,35.7\nc,4.4,40.1\nd,7.1,47.2\nNorth total,47.2,\n"
-    table += "Total gas,5.1,{}\nSubtotal,5.1,\nf,2.2,{}\n"
-    done, copy = fill(table.format("", ""), "--json")
-    assert (done.status, copy) == (0, table.format("52.3", "54.5"))
-    assert [each["row"] for each in done.json["left_empty"]] == [6, 8]
+def test_a_long_fraction_after_a_comma_is_not_written(fill):
+    rows = "qty;price;short\n3;1,25;3,75\n7;4,11;28,77\n2;19,99;39,98\n9;0,35;3,15\n4;8,21;{}\n"
+    rows += "0,5;1,25;\n"
+    assert fill(rows.format(""))[1] == rows.format("32,84")
 
 
-def test_a_row_without_a_result_gets_its_cause(fill):
-    table = "a,b,short\n91,7,13\n345,15,23\n68,4,17\n1207,17,71\n5,0,\nn/a,2,\n8,,\n"
-    causes = [each["why"] for each in fill(table, "--json")[0].json["left_empty"]]
-    assert ["zero" in causes[0], "'n/a' is no number" in causes[1], causes[2]] == [
-        True,
-        True,
-        "its 'b' is empty",
+CUTS = [(cutting.INITIAL,), (cutting.MIDDLE, 1, 2)]
+CUTS += [(cut, 2) for cut in cutting.BY_POSITION if cut is not cutting.MIDDLE]
+for index in (0, 1, -1):
+    CUTS += [(cutting.WORD, index)]
+    CUTS += [
+        (cut, "letters" if "kind" in cut.names else "-", index)
+        for cut in cutting.BY_LANDMARK
+        if cut is not cutting.WORD
     ]
 
 
-def test_a_saved_function_minds_what_the_next_table_changes(fill, tmp_path):
-    run, prices = tmp_path / "run", tmp_path / "prices.csv"
-    prices.write_text("sku,price\nA,0.25\nB,3.17\nC,12.40\n")
-    table = "sku,n,short\nA,7,1.75\nB,3,9.51\nC,11,136.40\nB,2,\n"
-    assert fill(table, "--lookup", prices, "--out", run)[0].status == 0
-    table = 'sku,n,short\nA,"1,200.00",{}\nB,3 boxes,\n'
-    assert fill(table.format(""), "--using", run)[1] == table.format("300.00")
-    prices.write_text("sku,unit price\nA,0.50\n")
-    done, copy = fill(table.format(""), "--using", run, "--lookup", prices)
-    assert (done.status, copy) == (2, None) and "'price'" in done.err
+@pytest.mark.parametrize("seed", range(5))
+def test_pieces_overlap_if_changing_one_letter_changes_both(seed):
+    rng, cell = Random(seed), Variable("cell")
 
+    def piece(text, depth):
+        cut, *constants = rng.choice(CUTS)
+        term = call(cut, text, *map(Constant, constants))
+        return piece(term, depth - 1) if depth else term
 
-def test_dates_that_show_another_order_put_the_ambiguous_ones_in_doubt(fill, tmp_path):
-    fill(
-        "day,short\n14/03/2021,2021-03-14\n25/12/2020,2020-12-25\n07/08/2019,2019-08-07\n1/1/2000,\n",
-        *("--out", run := tmp_path / "run"),
-    )
-    table = "day,short\n01/02/2025,\n12/25/2025,\n03/03/2025,{}\n"
-    assert fill(table.format(""), "--using", run)[1] == table.format("2025-03-03")
+    def touched(term, text):
+        """The places of the letters that a piece is made of."""
+        changed = [text[:k] + text[k].upper() + text[k + 1 :] for k in range(len(text))]
+        own, *others = Rows({cell: [text, *changed]}, 1 + len(text)).values(term)
+        return {k for k, other in enumerate(others) if other != own}
 
-
-def test_a_function_that_memorises_writes_nothing(fill):
-    table = "country,short\nFrance,Paris\nPeru,Lima\nNorway,Oslo\nKenya,\n"
-    done, copy = fill(table)
-    assert (done.status, copy) == (1, table) and "out of reach" in done.out
-
-
-def test_a_table_that_the_typed_cells_confirm_is_used_for_its_own_keys(fill):
-    table = "team,short\nred,Lyon\nblue,Oslo\nred,Lyon\nblue,Oslo\nblue,{}\ngreen,\n"
-    done, copy = fill(table.format(""))
-    assert (done.status, copy) == (1, table.format("Oslo"))
-
-
-def test_one_odd_row_among_thousands_stays_empty(fill):
-    rows = [f"item-{k},\n" for k in range(12_000)]
-    rows[11_321] = "item-4/5,\n"
-    done, _ = fill("name,short\nitem-a1,A1\nitem-7,7\nitem-bb,BB\n" + "".join(rows), "--json")
-    assert (done.json["filled"], done.json["to_type"]) == (11_999, [11_326])
-
-
-def test_a_time_limit_ends_the_search(fill):
-    done, copy = fill(NAMES.format("", ""), "--time-limit", "0.000001")
-    assert done.status == 1 and "time limit" in done.out and copy in (None, NAMES.format("", ""))
+    texts = ["".join(rng.choices("aab -", k=rng.randint(1, 9))) for _ in range(30)]
+    rows, seen = Rows({cell: texts}, len(texts)), set()
+    for _ in range(60):
+        a, b = piece(cell, rng.randrange(2)), piece(cell, rng.randrange(2))
+        if a == b or a == b.arguments[0] or b == a.arguments[0]:
+            continue
+        found = [k for having in effects_of(joined([a, b]), rows).values() for k in having]
+        for k, text in enumerate(texts):
+            if (rows.values(a)[k] or "").isalpha():
+                seen.add(wanted := bool(touched(a, text) & touched(b, text)))
+                assert (k in found) == wanted, (a, b, text)
+    assert seen == {True, False}

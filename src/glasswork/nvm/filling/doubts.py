@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import compress
+from operator import ne
 from typing import NamedTuple
 
 from glasswork.core.errors import quote
@@ -10,9 +12,10 @@ from glasswork.core.grids import Broken
 from glasswork.core.headers import key
 from glasswork.core.numbers import Exact
 from glasswork.nvm.filling.column import Column
+from glasswork.nvm.filling.effects import effects_of
 from glasswork.nvm.filling.evidence import is_nothing, kinds_of
 from glasswork.nvm.filling.failures import NO_INPUT, SUMS_UP, Doubt, failure
-from glasswork.nvm.filling.forms import OR, RESULT, forms_of
+from glasswork.nvm.filling.forms import FRACTION, OR, RESULT, forms_of
 from glasswork.nvm.filling.function import Function, place_of, titles_of
 from glasswork.nvm.synthesis.text.steps import calls_in
 from glasswork.nvm.synthesis.text.support import cases
@@ -59,9 +62,11 @@ def outcome_of(function: Function, column: Column) -> Outcome:
         found = [
             _unfit(function, rows),
             _unsupported(function, rows) if evidence.weakness or evidence.thin else (),
+            _unrounded(function, rows),
             _disputed(function, rows, as_numbers),
             _swapped(function.term, rows),
             _unlike(function, rows),
+            _unshown(function, rows),
         ]
         for k, doubt in (each for doubts in found for each in doubts):
             outcome.doubts.setdefault(lines[k], doubt)
@@ -85,6 +90,8 @@ def _unfit(function: Function, rows: Rows) -> Iterator[tuple[int, Doubt]]:
     texts, names = rows.values(function.term), function.own.cells
     cells = [rows.values(Variable(name)) for name in names]
     never_empty = any(function.evidence.forms.get(n, {}).get("filled") == "yes" for n in names)
+    if all(texts) and any(map(all, cells)):
+        return
     for k, given in enumerate(zip(*cells, strict=True)):
         if not any(given) and (never_empty or not texts[k]):
             yield k, Doubt(NO_INPUT)
@@ -104,19 +111,35 @@ def _unsupported(function: Function, rows: Rows) -> Iterator[tuple[int, Doubt]]:
             yield k, Doubt("too few typed rows are a case like this", ("case", case))
 
 
+def _unrounded(function: Function, rows: Rows) -> Iterator[tuple[int, Doubt]]:
+    """The results that have more decimals than money has, if no typed result has."""
+    is_long = forms_of(function.term)[RESULT].get(FRACTION)
+    if is_long and function.evidence.forms.get(RESULT, {}).get(FRACTION) == "":
+        for k, text in enumerate(rows.values(function.term)):
+            if text and is_long(text):
+                why = f"it comes to {quote(text)} unrounded, and no typed row shows how to round"
+                yield k, Doubt(why, FRACTION)
+
+
 def _disputed(function: Function, rows: Rows, as_numbers: bool) -> Iterator[tuple[int, Doubt]]:
-    """Rivals that are too light to dispute a row by themselves run only where another does."""
+    """A rival that ties with the function disputes a row by itself, and the others vote.
+
+    Those that are too light to dispute a row even together run only where another does.
+    """
     rivals, texts = function.evidence.rivals, rows.values(function.term)
-    weights = [weight_of(rival.bits) for rival in rivals]
+    weights = [weight_of(rival.bits) if rival.bits else 0 for rival in rivals]
+    tied = [r for r, rival in enumerate(rivals) if not rival.bits]
     others = [function.further_columns(rival.term) for rival in rivals]
-    heavy = [rival for r, rival in enumerate(rivals) if may_dispute(weights[r:])]
-    pairs = (pair for rival in heavy for pair in enumerate(rows.values(rival.term)))
-    unequal = ((k, other) for k, other in pairs if other != texts[k] and other and texts[k])
+    heavy = [rival for r, rival in enumerate(rivals) if r in tied or may_dispute(weights[r:])]
+    results = (rows.values(rival.term) for rival in heavy)
+    pairs = (pair for each in results for pair in compress(enumerate(each), map(ne, each, texts)))
+    unequal = ((k, other) for k, other in pairs if other and texts[k])
     differing = {k for k, other in unequal if not _agrees(texts[k], other, as_numbers)}
     few = rows.select(places := sorted(differing))
     for k, *theirs in zip(places, *(few.values(rival.term) for rival in rivals), strict=True):
         agreeing = [_agrees(texts[k], other, as_numbers) if other else None for other in theirs]
-        if against := dissenters(agreeing, weights):
+        alone = tuple(r for r in tied if agreeing[r] is False)
+        if against := dissenters(agreeing, weights) or alone:
             why = f"it may be {quote(texts[k])} or {quote(theirs[against[0]])}"
             if titles := others[against[0]]:  # Its result would give away what that column holds.
                 why = f"it may be {quote(texts[k])}, or depend on {quote(titles[0])}"
@@ -148,7 +171,7 @@ def _unlike(function: Function, rows: Rows) -> Iterator[tuple[int, Doubt]]:
     """The rows that have none of the few forms of the typed rows."""
     for name, forms in forms_of(function.term).items():
         shared = function.evidence.forms.get(name, {})
-        for title in (each for each in forms if each in shared):
+        for title in (each for each in forms if each in shared and each != FRACTION):
             texts = rows.values(function.term if name == RESULT else Variable(name))
             seen = {text: forms[title](text) for text in set(texts) if text or title == "filled"}
             known = {"", *shared[title].split(OR)}
@@ -160,6 +183,15 @@ def _unlike(function: Function, rows: Rows) -> Iterator[tuple[int, Doubt]]:
                     what = f"anything like {quote(texts[k])} in {column}"
                     what = what if texts[k] else f"an empty {column}"
                 yield k, Doubt(f"no typed row has {what}", (name, seen[texts[k]]))
+
+
+def _unshown(function: Function, rows: Rows) -> Iterator[tuple[int, Doubt]]:
+    """The rows on which the function has an effect that it has on no typed row."""
+    if (shown := function.evidence.effects) is not None:
+        texts = rows.values(function.term)
+        for effect, having in effects_of(function.term, rows, shown).items():
+            for k in (k for k in having if texts[k]):
+                yield k, Doubt(f"{quote(texts[k])} {effect}, as no typed row does", effect)
 
 
 def _unseen(function: Function, column: Column) -> Iterator[tuple[int, Doubt]]:

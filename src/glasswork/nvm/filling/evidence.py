@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from glasswork.nvm.filling.column import Column
+from glasswork.nvm.filling.effects import effects_of
 from glasswork.nvm.filling.forms import OR, RESULT, forms_of
 from glasswork.nvm.filling.function import MEMORISES, Evidence, Scope, titles_of
+from glasswork.nvm.filling.ties import ties
 from glasswork.nvm.synthesis.text.calculations import is_one_number
 from glasswork.nvm.synthesis.text.problem import Problem
 from glasswork.nvm.synthesis.text.shapes import rough_shape, shape
@@ -37,12 +39,14 @@ def evidence_for(fits: Sequence[Fit], problem: Problem, scope: Scope, column: Co
             shared[name] = {t: OR.join(sorted(s)) for t, s in seen.items() if len(s) <= most}
     thin = thin_cases(term, problem)
     return Evidence(
-        [Fit(rival.term, rival.bits - bits) for rival in fits[1:]],
+        [Fit(rival.term, rival.bits - bits) for rival in fits[1:]]
+        + [Fit(rival, 0) for rival in ties(term, problem)],
         shared,
         _unseen(column, is_one_number(problem.outputs)),
         _weakness(fits[0], problem, thin),
         thin,
         _vouched(term, cells, problem) if thin else [],
+        sorted(effects_of(term, examples)),
     )
 
 

@@ -7,7 +7,7 @@ punctuation, and one that is read as a number in what stands around the number.
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from glasswork.nvm.synthesis.text.steps import calls_in, text_of
 from glasswork.nvm.terms.operations import calendars, cutting, decimals, editing
@@ -15,10 +15,11 @@ from glasswork.nvm.terms.term import Call, Constant, Term, Variable, is_call, va
 
 Forms = dict[str, Callable[[str], str]]
 """Ways to look at a text, by the names under which a run saves them. An empty form is never odd."""
-RESULT, OR = "", "\x1f"
+RESULT, OR, FRACTION = "", "\x1f", "fraction"
 _NUMBER = re.compile(r"[-+−]?(?:\d+(?:[.,' \xa0\u202f]\d+)*|[.,]\d+)(?:[eE][-+]?\d+)?")
 _WORDS = re.compile(r"[^\W_]+(?:(?:\s+|[\u0300-\u0ece]+|(?<=\d)[.,](?=\d))[^\W_]*)*")
-_JOINT = re.compile(r"(?<=[^\W_])[-'’](?=[^\W_])")
+_JOINT = re.compile(r"[-'’](?<=[^\W_].)(?=[^\W_])")
+_SIGN = re.compile(r"[-+](?<![\w.].)(?=\d)")
 _CURRENCY = re.compile("[$€£¥]$")  # The minus may then stand on either side of it.
 _LEAST_CODE = 7
 _AT_MARKS = (cutting.FIELD, cutting.AFTER, cutting.BEFORE, cutting.WORD_WITH, editing.FIELDS)
@@ -54,7 +55,7 @@ def forms_of(term: Term) -> dict[str, Forms]:
         elif each.primitive is decimals.OR_ZERO:
             own.pop("filled", None)
         elif each.primitive is decimals.WRITE_NUMBER and not is_call(text, *_ROUNDINGS):
-            found[RESULT]["fraction"] = _long_fraction
+            found[RESULT][FRACTION] = partial(_long_fraction, others[3] == Constant(","))
         elif each.primitive is decimals.WRITE_MINUTES:
             found[RESULT]["hours"] = _past_a_day
         elif is_call(each, *_DIFFERENCES) or _CURRENCY.search(text_of(each)):
@@ -89,11 +90,14 @@ def _counts(calls: Sequence[Call]) -> Iterator[tuple[str, Forms]]:
 
 
 def _parts(cut: Call, most: int, text: str) -> str:
+    return str(min(count_parts(cut, text), most))
+
+
+def count_parts(cut: Call, text: str) -> int:
     """The number of words, fields or runs among which a cut chooses."""
     landmark = [each.value for each in cut.arguments[1:-1] if isinstance(each, Constant)]
     by_runs = landmark and not is_call(cut, *_AT_MARKS)
-    parts = editing.RUNS.function(text, *landmark) if by_runs else text.split(*landmark)
-    return str(min(len(parts), most))
+    return len(editing.RUNS.function(text, *landmark) if by_runs else text.split(*landmark))
 
 
 def punctuation(text: str) -> str:
@@ -102,9 +106,10 @@ def punctuation(text: str) -> str:
     >>> punctuation("Flat 2, Elm Road (rear)"), punctuation("-1,200.50")
     ('a, a(a)', 'a')
     """
-    return _WORDS.sub("a", re.sub(r"(?<![\w.])[-+](?=\d)", "", text))
+    return _WORDS.sub("a", _SIGN.sub("", text))
 
 
+@lru_cache(maxsize=10_000)
 def _word_punctuation(text: str) -> str:
     return punctuation(_JOINT.sub("", text))
 
@@ -129,9 +134,9 @@ def _digits(text: str) -> str:
     return str(count) if not count or (count >= _LEAST_CODE and count > len(text) / 2) else ""
 
 
-def _long_fraction(text: str) -> str:
+def _long_fraction(comma: bool, text: str) -> str:
     """A result with more decimals than money has might have been rounded."""
-    return "long" if re.search(r"\.\d{3}", text) else ""
+    return "long" if re.search(r",\d{3}" if comma else r"\.\d{3}", text) else ""
 
 
 def _filled(text: str) -> str:

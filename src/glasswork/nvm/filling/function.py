@@ -101,12 +101,13 @@ class Evidence:
     """What the typed rows say of a function, and so where it can be relied on.
 
     Attributes:
-        rivals: Other terms that fit, with the bits by which each is less likely.
+        rivals: Other terms that fit, with the bits by which each is less likely. 0 is a tie.
         forms: For each parameter, and under "" for the result, the few forms that typed rows have.
         unseen: The titles of the columns that were empty in every typed row.
         weakness: Why no cell can be relied on, if that is so.
         thin: The branches, counted from 0, that rest on too little.
         vouched: The kinds of row that can be relied on in spite of those two.
+        effects: Those that the function has on some typed row, or None if that is not known.
     """
 
     rivals: Sequence[Fit] = ()
@@ -115,6 +116,7 @@ class Evidence:
     weakness: str = ""
     thin: Sequence[int] = ()
     vouched: Sequence[str] = ()
+    effects: Sequence[str] | None = None
 
 
 @attrs.frozen(slots=False)

@@ -50,7 +50,19 @@ def number_sources(regions: Sequence[Piece]) -> list[Piece]:
             if _most(number is not None for number in source.values):
                 sources.setdefault(source.values, []).append(source)
     cheapest = sorted(sources.values(), key=lambda each: each[0].bits)[:_MAX_SOURCES]
-    return [source for equivalents in cheapest for source in equivalents[:4]]
+    return [source for equivalents in cheapest for source in _with_comma(equivalents[:4])]
+
+
+def _with_comma(readings: Sequence[Piece]) -> Sequence[Piece]:
+    """Cutting ",00" off a cell does not save the price of reading its decimal comma."""
+    point, comma = _readers(False)
+    cells = {each.chain[0] for each in readings if each.chain[1:] == (comma,)}
+    return [
+        each._replace(bits=each.bits + comma.bits - point.bits)
+        if each.chain[0] in cells and each.chain[-1] is point
+        else each
+        for each in readings
+    ]
 
 
 def other_numerals(regions: Sequence[Piece], outputs: Sequence[str]) -> Iterator[Piece]:

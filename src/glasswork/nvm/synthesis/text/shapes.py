@@ -24,18 +24,23 @@ class _Marks(dict[int, str]):
 _MARKS = _Marks()
 
 
+def marks_of(text: str) -> str:
+    """A text with `A` for each capital, `a` for each other letter, and `9` for each digit."""
+    return text.translate(_MARKS)
+
+
 def shape(text: str) -> str:
     """A text with `A` for a run of capitals, `a` for one of other letters, and `9` for a digit.
 
     >>> shape("Союз 11")
     'Aa 99'
     """
-    return _REPEATED_LETTERS.sub("", text.translate(_MARKS))
+    return _REPEATED_LETTERS.sub("", marks_of(text))
 
 
 def rough_shape(text: str) -> str:
     """The `shape`, whatever the lengths of the numbers."""
-    return _roughly(text.translate(_MARKS))
+    return _roughly(marks_of(text))
 
 
 @lru_cache(maxsize=10_000)
