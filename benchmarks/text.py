@@ -12,6 +12,7 @@ import json
 import os
 import runpy
 import statistics
+import sys
 import tempfile
 import time
 from collections import Counter
@@ -76,12 +77,19 @@ def attempt(task: Task, see_inputs: bool, confirm: bool) -> Outcome:
         shown = [*shown, wrong]
 
 
+def import_standard(name: str, *arguments: object) -> object:
+    """An export may import only from the standard library."""
+    if name.partition(".")[0] not in sys.stdlib_module_names:
+        raise ImportError(name)
+    return builtins.__import__(name, *arguments)
+
+
 def is_confirmed(model: nvm.Model, task: Task) -> bool:
     """Whether the last rows are right on neurons, and all rows in the exported file."""
     with tempfile.TemporaryDirectory() as folder:
         model.export(file := Path(folder, "exported.py"))
-        no_imports = {k: v for k, v in vars(builtins).items() if k != "__import__"}
-        program = runpy.run_path(str(file), {"__builtins__": no_imports})["program"]
+        guarded = vars(builtins) | {"__import__": import_standard}
+        program = runpy.run_path(str(file), {"__builtins__": guarded})["program"]
     last = list(dict.fromkeys(task.rows))[-NEURAL_ROWS:]
     return all(program(*given) == wanted for given, wanted in task.rows) and all(
         answer(model, given, "neural") == wanted for given, wanted in last
