@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := pytest -q --numprocesses=auto --maxprocesses=4 --dist=loadfile
+PYTEST := pytest -q --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
 .PHONY: demo test test-lowest test-newest lint docs
 

@@ -18,7 +18,7 @@ from glasswork.nvm.terms.task import Arguments, atoms, size_of
 _COUNT, _LARGEST, _MOST_MODELS, _MOST_UNLABELLED = 60, 40, 100, 500
 
 
-def probes(request: Request) -> list[Side]:
+def probes(request: Request, count: int = _COUNT) -> list[Side]:
     """The inputs that the program will be run on if those are known, and otherwise made-up ones."""
     known = {repr(given) for given, _ in request.pairs}
     if request.unlabelled:
@@ -30,14 +30,14 @@ def probes(request: Request) -> list[Side]:
     else:
         inputs = request.task.inputs[:: 1 + len(request.pairs) // _MOST_MODELS]
         models = [each for each in inputs if 0 < size_of(each) <= _LARGEST] or inputs[:1]
-        made = (input_for(each, request.style) for each in islice(_varied(models), 4 * _COUNT))
+        made = (input_for(each, request.style) for each in islice(_varied(models), 4 * count))
 
     def is_new(side: Side) -> bool:
         before = len(known)
         known.add(repr(side))
         return len(known) > before
 
-    return [*islice(filter(is_new, made), None if request.unlabelled else _COUNT)]
+    return [*islice(filter(is_new, made), None if request.unlabelled else count)]
 
 
 def _varied(models: Sequence[Arguments]) -> Iterator[Arguments]:
@@ -127,7 +127,8 @@ def _longer(items: list[Any], column: _Column) -> list[Any]:
 
 
 def _far_longer(items: list[Any], column: _Column) -> list[Any]:
-    return items + [column.item() for _ in range(min(2 * len(items) + 2, _LARGEST))]
+    """The example's own items come last, as its start might settle the answer."""
+    return [column.item() for _ in range(min(2 * len(items) + 2, _LARGEST))] + items
 
 
 def _shorter(items: list[Any], column: _Column) -> list[Any]:

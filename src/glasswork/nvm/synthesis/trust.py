@@ -26,7 +26,7 @@ ENOUGH_BITS = 12
 OVERWHELMING = 10
 """A program this many times shorter than the outputs needs no further search."""
 _MOST_PROGRAMS, _MOST_RIVALS, _CLOSE_BITS = 8, 40, 12
-_BITS_PER_HALVING, _MOST_LISTED = 1.5, 500
+_BITS_PER_HALVING, _MOST_LISTED, _MANY_PROBES = 1.5, 500, 400
 _MARGIN, _SHORT_BITS, _RUN_BITS = 7, 32, 3
 _OFTEN = 0.4  # A rival that differs on this share of the probes has its whole weight against.
 _MOST_DOUBT = 0.11  # The share of all the weight that may be against a program that is trusted.
@@ -139,9 +139,13 @@ def judge(
     ), question if doubt > _MOST_DOUBT / 2 else None
 
 
-def as_rivals(fits: Sequence[Found], style: Style) -> list[Rival]:
-    """The first of some fits and its own rivals, for the verdict on another program."""
-    return [_as_rival(fits[0], style), *_rivals(fits, style)] if fits else []
+def disagreement(one: Found, other: Found, request: Request) -> Question | None:
+    """The shortest of many probes on which two fits give different answers, if there is one."""
+    own, rival = (_as_rival(each, request.style) for each in (one, other))
+    for given in sorted(probes(request, _MANY_PROBES), key=len):
+        if (theirs := rival.answer(given)) is not None and (ours := own.answer(given)) != theirs:
+            return Question.of(request.style, given, ours, theirs, rival.text())
+    return None
 
 
 def _rivals(fits: Sequence[Found], style: Style) -> list[Rival]:

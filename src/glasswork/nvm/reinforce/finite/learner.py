@@ -13,7 +13,7 @@ from glasswork.nvm.reinforce.finite.model import MAX_SYMBOLS, FiniteModel, with_
 from glasswork.nvm.reinforce.finite.policy import Policy
 from glasswork.nvm.reinforce.finite.printing import needs_text, python
 from glasswork.nvm.reinforce.finite.restarts import Restarts
-from glasswork.nvm.reinforce.finite.rivals import searched_rivals
+from glasswork.nvm.reinforce.finite.rivals import challenged
 from glasswork.nvm.results.checking import check
 from glasswork.nvm.results.interrupted import Interrupted
 from glasswork.nvm.synthesis.conclusion import conclude
@@ -64,7 +64,7 @@ def _conclude(
             policies[source] = policy
             found = Found(PythonProgram(source), policy.bits, misses)
             if with_rivals and len(policies) == 1 and len(misses) <= request.errors:
-                found = attrs.evolve(found, rivals=searched_rivals(request, found.cost))
+                found = challenged(found, request)
             portfolio.candidates.append(Candidate("tuned", found))
     # No right episode takes more steps, and a controller that misses may well never halt.
     steps = max((len(wanted) + 1) * (2 * len(given) + 6) for given, wanted in request.pairs)

@@ -1,35 +1,38 @@
-"""Rivals for a controller's verdict, from a brief run of the typed search.
+"""A rival for a controller's verdict, from a brief run of the typed search.
 
 Restarts tend to find one rule again and again, even where the examples leave others open. The
 search has no part in the controller itself.
 """
 
 import math
+from collections.abc import Iterator
 from contextlib import suppress
 
 import attrs
 
 from glasswork.nvm.synthesis.enumeration.learner import learn
-from glasswork.nvm.synthesis.found import Found, Rival
+from glasswork.nvm.synthesis.found import Found
 from glasswork.nvm.synthesis.learner import GaveUp, Request, Work
-from glasswork.nvm.synthesis.trust import as_rivals
+from glasswork.nvm.synthesis.trust import disagreement
 
 _SECONDS = 3.0  # Of counted work, so that the verdict is the same on any machine.
 
 
-def searched_rivals(request: Request, bits: float) -> list[Rival]:
-    """Programs that fit. If the shortest beats a controller of so many `bits`, it counts as a tie.
+def challenged(controller: Found, request: Request) -> Found:
+    """The controller's program, with a doubt if a shorter one fits and ever answers otherwise."""
+    rival = min((controller, *_fits(request)), key=lambda each: each.cost)
+    if rival is controller or not (question := disagreement(controller, rival, request)):
+        return controller
+    doubt = "a shorter program fits too, and gives other answers"
+    return attrs.evolve(controller, doubt=doubt, question=question)
 
-    The others keep their distance from it, or else each would weigh as much as the controller.
-    """
-    fits, worked = dict[object, Found](), 0.0
+
+def _fits(request: Request) -> Iterator[Found]:
+    worked = 0.0
     with suppress(GaveUp):
         for report in learn(attrs.evolve(request, deadline=math.inf)):
             if isinstance(report, Work):
                 if (worked := worked + report.seconds) > _SECONDS:
-                    break
+                    return
             elif len(report.misses) <= request.errors:
-                fits[report.program] = report
-    rivals = as_rivals(sorted(fits.values(), key=lambda each: each.cost), request.style)
-    lead = max(bits - rivals[0].bits, 0) if rivals else 0
-    return [rival._replace(bits=rival.bits + lead) for rival in rivals]
+                yield report
