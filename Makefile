@@ -9,8 +9,9 @@ demo: .venv/installed
 	@echo; echo "The longest example has 7 prices. The neural machine now adds up the cheapest 20 of 100:"
 	$(BIN)/glasswork nvm run runs/demo --engine neural --file examples/many-prices.txt
 
-# The tests already run side by side, so threads within NumPy would only get in each other's way.
+# The tests already run side by side, so threads within NumPy or PyTorch would only get in the way.
 test test-lowest test-newest: export OPENBLAS_NUM_THREADS = 1
+test test-lowest test-newest: export OMP_NUM_THREADS = 1
 # Many tests start the command, which would otherwise compile the source anew each time.
 unexport PYTHONDONTWRITEBYTECODE
 

@@ -20,6 +20,7 @@ from glasswork.nvm.terms.operations import forms, sequences
 from glasswork.nvm.terms.term import Term, call, variables
 
 _ORDERS = (sequences.SORT, sequences.SORT_DOWN, sequences.REVERSE)
+_DIRECTIONS = ((forms.SORT_BY, sequences.SORT, 1), (forms.SORT_DOWN_BY, sequences.SORT_DOWN, -1))
 _MOST_MOVED = 0.6  # Of the items, where only some are put in order.
 
 
@@ -75,11 +76,12 @@ def _sortings(goal: Goal, scope: Scope, lists: Sequence[Any], share: float) -> I
         table, cells = goal.rows_in(scope, np.arange(scope.width), kind, price(scope) + 6, 1)
         rises = cells[:, after] - cells[:, before]
         goal.spend(6 * rises.size, 3)
-        for form, sign in ((forms.SORT_BY, 1), (forms.SORT_DOWN_BY, -1)):
+        for form, plain, sign in _DIRECTIONS:
             sorts = ((sign * rises > 0) | ((rises == 0) & (after > before))).all(axis=1)
             keys = map(table.term, np.flatnonzero(sorts)[:20])
             for key in islice((k for k in keys if scope.index not in variables(k)), 2):
-                yield scope.loop(form, key)
+                by_itself = key == scope.source.pattern
+                yield call(plain, scope.source.term) if by_itself else scope.loop(form, key)
 
 
 def partial_orders(goal: Goal) -> Iterator[Term]:
