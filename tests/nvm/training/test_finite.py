@@ -291,6 +291,7 @@ def test_an_interrupt_keeps_the_best_so_far():
     with pytest.raises(nvm.Interrupted) as caught:
         nvm.learn(examples(reversed), learner="tuned", progress=interrupt)
     assert (caught.value.model.cut, caught.value.model.run("abc")) == ("interrupt", list("cba"))
+    assert caught.value.model.trust == "low"
 
 
 def test_it_does_not_rank_numbers_beside_words():

@@ -63,7 +63,9 @@ def _conclude(
         if source not in policies and len(policies) < _MOST_PROGRAMS:
             policies[source] = policy
             found = Found(PythonProgram(source), policy.bits, misses)
-            if with_rivals and len(policies) == 1 and len(misses) <= request.errors:
+            if not with_rivals:
+                found = attrs.evolve(found, doubt="it was interrupted before rivals were sought")
+            elif len(policies) == 1 and len(misses) <= request.errors:
                 found = challenged(found, request)
             portfolio.candidates.append(Candidate("tuned", found))
     # No right episode takes more steps, and a controller that misses may well never halt.
