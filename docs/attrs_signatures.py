@@ -14,6 +14,8 @@ class AttrsSignatures(griffe.Extension):
             return
         if "__init__" in cls.members or not cls.parent.is_module:
             return
+        if not cls.docstring or ">>> " not in cls.docstring.value:
+            return  # Only a public class has an example, and other modules may be slow to import.
         real = resolve_name(cls.path)
         fields = {field.alias: field for field in attrs.fields(real)}
         parameters = [griffe.Parameter("self")]

@@ -1,10 +1,12 @@
 """Run the manual: every `python` and `sh` block of a page, in order, beside a copy of examples/.
 
-Blocks marked `py`, `console` or `text` are not run.
+Blocks marked `py`, `console` or `text` are not run. The README and the tutorials start a process for
+each command, as a newcomer does. The guides have far more commands, so theirs share this process.
 """
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -15,6 +17,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
+COMMAND = re.compile(r"glasswork [^|&;<>$*`]*")  # With nothing for a shell to do.
 
 
 def name(page):
@@ -35,7 +38,7 @@ def examples(page):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=name)
-def test_examples_run(page, tmp_path, monkeypatch):
+def test_examples_run(page, cli, tmp_path, monkeypatch):
     shutil.copytree(
         ROOT / "examples", tmp_path / "examples", ignore=shutil.ignore_patterns("*.sweep")
     )
@@ -44,8 +47,13 @@ def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.delenv("GLASSWORK_DATA", raising=False)
     namespace = {"__name__": "__main__"}
     for language, code in examples(page):
+        lines = code.replace("\\\n", "").strip().splitlines()
         if language == "python":
             exec(compile(code, str(page), "exec"), namespace)
+        elif page.parent == ROOT / "docs" and all(map(COMMAND.fullmatch, lines)):
+            for line in lines:
+                ran = cli(*shlex.split(line, comments=True)[1:])
+                assert ran.status == 0, f"{line}\n{ran.out}\n{ran.err}"
         else:
             done = subprocess.run(["sh", "-ec", code], capture_output=True, text=True, timeout=600)
             assert done.returncode == 0, f"{code.strip()}\n{done.stdout}\n{done.stderr}"

@@ -97,19 +97,15 @@ def test_units_do_not_matter_and_twins_are_not_identified():
 @pytest.mark.parametrize(
     ("edges", "paths", "message"),
     [
-        (EDGES.assign(time=1.0 * (EDGES["to"] == "1")), trips(2), "the values diverge"),
-        (
-            pd.concat([EDGES, EDGES[:1]], ignore_index=True),
-            trips(2),
-            "another edge from '0' to '1'",
-        ),
+        (EDGES.assign(time=1.0 * (EDGES["to"] == "1")), None, "the values diverge"),
+        (pd.concat([EDGES, EDGES[:1]], ignore_index=True), None, "another edge from '0' to '1'"),
         (EDGES, [["0", "1", "2", "1"]], "leaves that trip's destination"),
-        (EDGES.assign(time="road"), trips(2), "holds words"),
+        (EDGES.assign(time="road"), None, "holds words"),
     ],
 )
 def test_clear_messages(edges, paths, message):
     with pytest.raises(InputError, match=message):
-        lmdp.fit_routes(edges, paths, ["time"])
+        lmdp.fit_routes(edges, paths or trips(2), ["time"])
 
 
 def test_the_published_estimates_for_borlange(data):

@@ -16,7 +16,11 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def jit(**options: Any) -> Callable[[F], F]:
-    """`numba.njit` that releases the GIL, and caches wherever a folder can be written."""
+    """`numba.njit` that releases the GIL, and caches wherever a folder can be written.
+
+    Copy and take differences in loops. `a[:] = b` and `np.diff` each take seconds to compile, for
+    the sake of their error messages.
+    """
 
     def compiled(function: F) -> F:
         dispatcher = numba.njit(function, nogil=True, **options)

@@ -53,7 +53,9 @@ def forward_backward(
     The rates are switch, finish and cut.
     """
     (moves, bounds, repeats, _), (switch, finish, cut) = steps, rates
-    count, longest, kept = policy.shape[1], np.diff(bounds).max(), (1.0 - cut) * (1.0 - switch)
+    count, longest, kept = policy.shape[1], 0, (1.0 - cut) * (1.0 - switch)
+    for path in range(len(repeats)):
+        longest = max(longest, bounds[path + 1] - bounds[path])
     scores, counts, by_draws = np.zeros(len(repeats)), np.zeros_like(policy), np.zeros_like(draws)
     posterior, adjoint, by_rates = np.zeros((longest + 1, count)), np.zeros(count), np.zeros(3)
     # Before each step: the share of goals still to be reached, and the chance of a new draw.

@@ -131,8 +131,8 @@ def forward_backward(evidence: Evidence, stops: Floats, prior: Floats, switch: f
                 free[at] += posterior[at, k] * (switch if active[at, k] else 1.0)
             if at == first:
                 free[at] = 1.0
-                if offer[at] > 0.0:
-                    posterior[at] = prior * active[at] / offer[at]
+                for k in range(count if offer[at] > 0.0 else 0):
+                    posterior[at, k] = prior[k] * active[at, k] / offer[at]
             if at + 1 == bounds[path + 1]:
                 break
             total = 0.0
@@ -146,8 +146,9 @@ def forward_backward(evidence: Evidence, stops: Floats, prior: Floats, switch: f
                 log_chance[at] = -np.inf
                 break
             log_chance[at] = peak + math.log(total)
-            posterior[at + 1] /= total
-            fit[at] /= total
+            for k in range(count):
+                posterior[at + 1, k] /= total
+                fit[at, k] /= total
 
     hindsight = posterior.copy()
     drawn, offered = np.zeros((2, count))

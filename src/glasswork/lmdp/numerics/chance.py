@@ -95,7 +95,8 @@ def search_back(indptr: Ints, sources: Ints, seen: Mask, goals: Ints) -> tuple[I
     Returns the states that it found, nearest first, and `seen` with those marked.
     """
     queue = np.empty(len(seen), np.int64)
-    queue[: len(goals)] = goals
+    for k in range(len(goals)):
+        queue[k] = goals[k]
     done, filled = 0, len(goals)
     while done < filled:
         for entry in range(indptr[queue[done]], indptr[queue[done] + 1]):
