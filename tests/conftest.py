@@ -12,12 +12,17 @@ from glasswork.core.garbage import SELDOM
 
 
 def pytest_configure():
-    """Collect garbage as seldom as the command does, whichever test comes first."""
-    gc.set_threshold(SELDOM)
+    gc.disable()
 
 
-def pytest_collection_finish():
-    """JAX, PyTorch and the tests' own modules stay, so no collection need go over them."""
+def pytest_runtest_logfinish():
+    """Collect garbage only between tests, when few of the young objects are still alive."""
+    if gc.get_count()[0] > SELDOM:
+        gc.collect(0)
+
+
+def pytest_sessionfinish():
+    """Pytest ends with several full collections, which take seconds."""
     gc.freeze()
 
 
