@@ -47,7 +47,8 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[jax]'
 	touch $@
 
-# Most of PyTorch's and JAX's modules are never imported, so none is compiled in advance.
+# pip would compile the libraries on one core. A few of their files are for newer Pythons, and fail.
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python -m compileall -qq -j0 .venv/lib || true
 	touch $@ .venv/installed

@@ -11,7 +11,10 @@ from glasswork.cli.app import main
 from glasswork.core.garbage import SELDOM
 
 
-def pytest_configure():
+def pytest_configure(config):
+    """Many tests train the same small network, which JAX need compile only once."""
+    os.environ["JAX_COMPILATION_CACHE_DIR"] = str(config.rootpath / ".pytest_cache" / "jax")
+    os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0.1"
     gc.disable()
 
 
