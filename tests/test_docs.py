@@ -1,7 +1,7 @@
 """Run the manual: every `python` and `sh` block of a page, in order, beside a copy of examples/.
 
-Blocks marked `py`, `console` or `text` are not run. The README and the tutorials start a process for
-each command, as a newcomer does. The guides have far more commands, so theirs share this process.
+Blocks marked `py`, `console` or `text` are not run. The README and the tutorials start a process
+for each command, as a newcomer does. The guides have many more, so theirs share this process.
 """
 
 import os
