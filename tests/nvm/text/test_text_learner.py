@@ -153,6 +153,12 @@ def test_names_for_inputs_become_a_table_that_guesses_nothing():
     assert found.over([("LA",), ("DC",)]) == ["Los Angeles", None]
 
 
+def test_two_examples_are_trusted_only_beside_the_rows_to_be_run():
+    pairs = [("Ada Lovelace", "Lovelace, Ada"), ("Grace Hopper", "Hopper, Grace")]
+    assert "two examples" in str(nvm.learn(pairs, text=True).verdict)
+    assert nvm.learn(pairs, text=True, unlabelled=["Alan Turing"]).trust == "high"
+
+
 def test_a_constant_is_not_trusted():
     assert nvm.learn([("7", "no value was measured here")], text=True).trust == "low"
 

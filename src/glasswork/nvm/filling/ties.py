@@ -5,15 +5,13 @@ with the function, and it is in doubt wherever one of them disagrees.
 """
 
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
 
 from glasswork.nvm.filling.forms import count_parts
 from glasswork.nvm.synthesis.text.problem import Problem
 from glasswork.nvm.synthesis.text.steps import calls_in
+from glasswork.nvm.synthesis.text.thresholds import THRESHOLDS, ends_of_gap
 from glasswork.nvm.terms.operations import cutting
-from glasswork.nvm.terms.operations.calendars import DAYS_BETWEEN, IN_CENTURY, PARSE_DATE
-from glasswork.nvm.terms.operations.decimals import BELOW, UP_TO
-from glasswork.nvm.terms.operations.editing import MORE_THAN, UNLESS
+from glasswork.nvm.terms.operations.calendars import IN_CENTURY, PARSE_DATE
 from glasswork.nvm.terms.rows import Rows
 from glasswork.nvm.terms.term import (
     Call,
@@ -39,37 +37,13 @@ def ties(term: Term, problem: Problem) -> list[Term]:
 
 def _others(part: Call, term: Term, typed: Rows) -> Sequence[Term]:
     """What may stand for a call in a term."""
-    if is_call(part, BELOW, UP_TO, MORE_THAN):
-        return [*_ends_of_gap(part, term, typed)]
+    if is_call(part, *THRESHOLDS):
+        return [*ends_of_gap(part, term, typed)]
     if is_call(part, IN_CENTURY) or _has_short_years(part):
         return _ends_of_century(part, typed)
     if is_call(part, *cutting.BY_LANDMARK):
         return [*_from_other_end(part, typed)]
     return []
-
-
-def _ends_of_gap(test: Call, term: Term, typed: Rows) -> Iterator[Term]:
-    """The test with its threshold at the nearest typed row on either side.
-
-    Only the rows count whose result depends on the test. There is no gap if the test compares two
-    dates, or if the calculations of the two branches meet at the threshold, as for overtime.
-    """
-    (number, limit), flipped = test.arguments, substituted(term, {test: call(UNLESS, test)})
-    assert isinstance(limit, Constant)
-    at_limit = {number: limit if is_call(test, MORE_THAN) else Constant(Decimal(limit.value))}
-    own, other = (typed.values(substituted(each, at_limit)) for each in (term, flipped))
-    if is_call(number, DAYS_BETWEEN) or (own == other and any(own)):
-        return
-    rows = zip(*map(typed.values, (number, test, term, flipped)), strict=True)
-    sides = [(x, holds != is_call(test, MORE_THAN)) for x, holds, a, b in rows if a != b]
-    low = max((x for x, is_low in sides if is_low), default=None)
-    high = min((x for x, is_low in sides if not is_low), default=None)
-    if low is None or high is None:
-        return
-    if is_call(test, MORE_THAN):
-        yield from (call(MORE_THAN, number, Constant(n)) for n in (low, high - 1))
-    else:
-        yield from (call(UP_TO, number, Constant(low)), call(BELOW, number, Constant(high)))
 
 
 def _has_short_years(term: Call) -> bool:

@@ -1,13 +1,18 @@
 """What the program learners take and give."""
 
 from collections.abc import Callable, Sequence
+from decimal import Decimal
+from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 import attrs
 
-from glasswork.nvm.compiler.execution import AnyProgram
-from glasswork.nvm.examples.style import Side
+from glasswork.core.errors import GlassworkError
+from glasswork.nvm.compiler.execution import AnyProgram, Executor
+from glasswork.nvm.examples.style import Side, Style
+from glasswork.nvm.results.checking import output_of
 from glasswork.nvm.results.evidence import Question
+from glasswork.nvm.terms.task import size_of
 
 P = TypeVar("P", bound=AnyProgram, covariant=True)
 Answer = Callable[[Side], Side | None]
@@ -33,6 +38,14 @@ class Rival(NamedTuple):
     text: Callable[[], str]
 
 
+class Gap(NamedTuple):
+    """The room that the examples leave for a threshold, with the programs at its two `ends`."""
+
+    low: int | Decimal
+    high: int | Decimal
+    ends: Sequence[Rival]
+
+
 @attrs.frozen
 class Found(Generic[P]):
     """A program, its size, and the examples that it misses.
@@ -40,6 +53,7 @@ class Found(Generic[P]):
     `cut` says that its learner was still looking for a shorter one. `doubt` is its learner's own
     reason not to trust it, and `question` an input that would settle that. `answer` runs it
     faster than an engine would, and `rivals` are other fits that were not worth compiling.
+    `gaps` has one for each of its thresholds that could as well lie elsewhere.
     """
 
     program: P
@@ -50,8 +64,22 @@ class Found(Generic[P]):
     question: Question | None = None
     answer: Answer | None = None
     rivals: Sequence[Rival] = ()
+    gaps: Sequence[Gap] = ()
 
     @property
     def cost(self) -> float:
         """The bits for the program together with its exceptions."""
         return self.bits + MISS_BITS * len(self.misses)
+
+    def as_rival(self, style: Style) -> Rival:
+        """It answers on the symbolic engine, if it has no faster way."""
+        answer = self.answer or partial(_answer, Executor(self.program), style)
+        return Rival(self.cost, answer, self.program.__str__)
+
+
+def _answer(executor: Executor, style: Style, given: Side) -> Side | None:
+    executor.max_ticks = 100_000 + 1_000 * (len(given) if style.symbols else size_of(given)) ** 2
+    try:
+        return tuple(output_of(executor, style)(given, "symbolic"))
+    except GlassworkError:
+        return None

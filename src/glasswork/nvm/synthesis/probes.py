@@ -4,7 +4,9 @@ Examples may all happen to be short, sorted, distinct or positive, or never have
 Each probe breaks one such habit, and keeps the rest of an example as it is.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
 from functools import cache
 from itertools import cycle, islice
 from random import Random
@@ -16,6 +18,7 @@ from glasswork.nvm.synthesis.learner import Request
 from glasswork.nvm.terms.task import Arguments, atoms, size_of
 
 _COUNT, _LARGEST, _MOST_MODELS, _MOST_UNLABELLED = 60, 40, 100, 500
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 
 def probes(request: Request, count: int = _COUNT) -> list[Side]:
@@ -38,6 +41,30 @@ def probes(request: Request, count: int = _COUNT) -> list[Side]:
         return len(known) > before
 
     return [*islice(filter(is_new, made), None if request.unlabelled else count)]
+
+
+def probes_between(low: int | Decimal, high: int | Decimal, request: Request) -> Iterator[Side]:
+    """Short examples with one number put in a gap. Its middle comes first, as that tells most."""
+    unit = Decimal(1).scaleb(min(int(Decimal(end).as_tuple().exponent) for end in (low, high, 0)))
+    middle = ((low + high) / Decimal(2 * unit)).to_integral_value("ROUND_CEILING") * unit
+    for number in dict.fromkeys([middle, Decimal(high), Decimal(low)]):
+        changed = (each for given, _ in request.pairs for each in _with_number(given, number))
+        yield from islice(changed, _COUNT)
+
+
+def _with_number(value: Any, number: Decimal) -> Iterator[Any]:
+    """A value with each of its numbers replaced in turn, also those that are written in texts."""
+    if type(value) in (int, float):
+        yield type(value)(number)
+    elif isinstance(value, str):
+        spans = (found.span() for found in _NUMBER.finditer(value))
+        yield from (f"{value[:start]}{number:f}{value[end:]}" for start, end in spans)
+    elif isinstance(value, dict):
+        yield from (value | {k: new} for k in value for new in _with_number(value[k], number))
+    elif isinstance(value, list | tuple):
+        for k, item in enumerate(value):
+            for new in _with_number(item, number):
+                yield type(value)([*value[:k], new, *value[k + 1 :]])
 
 
 def _varied(models: Sequence[Arguments]) -> Iterator[Arguments]:

@@ -5,21 +5,17 @@ A rival is another program that fits. Its weight halves with every 1.5 bits that
 
 import math
 from collections import Counter
-from collections.abc import Sequence
-from functools import partial
-from itertools import groupby
+from collections.abc import Iterable, Sequence
+from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from glasswork.core.errors import GlassworkError
-from glasswork.nvm.compiler.execution import Executor
 from glasswork.nvm.examples.style import Side, Style
-from glasswork.nvm.results.checking import output_of
 from glasswork.nvm.results.evidence import Question, Verdict
-from glasswork.nvm.synthesis.found import Found, Rival
+from glasswork.nvm.synthesis.found import Found, Gap, Rival
 from glasswork.nvm.synthesis.learner import Request
-from glasswork.nvm.synthesis.probes import probes
-from glasswork.nvm.terms.task import atoms, size_of
+from glasswork.nvm.synthesis.probes import probes, probes_between
+from glasswork.nvm.terms.task import atoms
 
 ENOUGH_BITS = 12
 """A difference in size that is unlikely to be chance."""
@@ -102,7 +98,7 @@ def judge(
     best, listing, style = fits[0], listing_bits(request), request.style
     rivals = _rivals(fits, style)
     inputs = probes(request) if rivals or request.unlabelled else []
-    answers = [*map(_as_rival(best, style).answer, inputs)]
+    answers = [*map(best.as_rival(style).answer, inputs)]
     dissents = _dissents(best, rivals, inputs, answers)
     answered = max(sum(answer is not None for answer in answers), 1)
     against = sum(
@@ -115,6 +111,11 @@ def judge(
     reasons = []
     if doubt > _MOST_DOUBT:
         reasons.append("another program that is about as short fits too, and gives other answers")
+    for gap in best.gaps:
+        if inside := _question_in(gap, best, request):
+            reasons.append(f"the examples allow any threshold from {gap.low} to {gap.high}")
+            question = question if doubt > _MOST_DOUBT and question else inside
+            break
     if len(failed) > 0.05 * len(inputs):
         reasons.append(
             f"it has no result for {len(failed)} of {len(inputs)} inputs that it is meant for"
@@ -141,10 +142,26 @@ def judge(
 
 def disagreement(one: Found, other: Found, request: Request) -> Question | None:
     """The shortest of many probes on which two fits give different answers, if there is one."""
-    own, rival = (_as_rival(each, request.style) for each in (one, other))
-    for given in sorted(probes(request, _MANY_PROBES), key=len):
-        if (theirs := rival.answer(given)) is not None and (ours := own.answer(given)) != theirs:
-            return Question.of(request.style, given, ours, theirs, rival.text())
+    inputs = sorted(probes(request, _MANY_PROBES), key=len)
+    return _first_difference(one, [other.as_rival(request.style)], inputs, request.style)
+
+
+def _question_in(gap: Gap, best: Found, request: Request) -> Question | None:
+    """An input for which it matters where a threshold lies. Ordinary probes may miss the gap."""
+    aimed = () if request.unlabelled else probes_between(gap.low, gap.high, request)
+    inputs = chain(aimed, probes(request, _MANY_PROBES))
+    return _first_difference(best, gap.ends, inputs, request.style)
+
+
+def _first_difference(
+    found: Found, rivals: Sequence[Rival], inputs: Iterable[Side], style: Style
+) -> Question | None:
+    own = found.as_rival(style)
+    for given in inputs:
+        ours = own.answer(given)
+        for rival in rivals:
+            if (theirs := rival.answer(given)) not in (None, ours):
+                return Question.of(style, given, ours, theirs, rival.text())
     return None
 
 
@@ -154,23 +171,10 @@ def _rivals(fits: Sequence[Found], style: Style) -> list[Rival]:
     others = sorted(
         (each for each in close.values() if each.program != best.program), key=lambda f: f.cost
     )
-    rivals = [_as_rival(each, style) for each in others[:_MOST_PROGRAMS]]
+    rivals = [each.as_rival(style) for each in others[:_MOST_PROGRAMS]]
     rivals += [rival for each in fits if each.program in close for rival in each.rivals]
     rivals = [rival for rival in rivals if rival.bits <= best.cost + _CLOSE_BITS]
     return sorted(rivals, key=lambda rival: rival.bits)[:_MOST_RIVALS]
-
-
-def _as_rival(found: Found, style: Style) -> Rival:
-    answer = found.answer or partial(_answer, Executor(found.program), style)
-    return Rival(found.cost, answer, found.program.__str__)
-
-
-def _answer(executor: Executor, style: Style, given: Side) -> Side | None:
-    executor.max_ticks = 100_000 + 1_000 * (len(given) if style.symbols else size_of(given)) ** 2
-    try:
-        return tuple(output_of(executor, style)(given, "symbolic"))
-    except GlassworkError:
-        return None
 
 
 def _dissents(

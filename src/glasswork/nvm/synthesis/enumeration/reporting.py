@@ -14,7 +14,8 @@ from glasswork.nvm.language.program import PythonProgram
 from glasswork.nvm.results.checking import output_of
 from glasswork.nvm.synthesis.enumeration.search import Result, Search, with_slices
 from glasswork.nvm.synthesis.enumeration.support import weakest_part
-from glasswork.nvm.synthesis.found import Answer, Found, Rival
+from glasswork.nvm.synthesis.enumeration.thresholds import gaps
+from glasswork.nvm.synthesis.found import Answer, Found, Gap, Rival
 from glasswork.nvm.synthesis.learner import Request
 from glasswork.nvm.terms.evaluation import FAILED, as_function
 from glasswork.nvm.terms.operations.forms import IF
@@ -58,7 +59,12 @@ class Reporter:
             rivals = [self._rival(each, best) for each in others]
             doubt = weakest_part(self._search, best) if last else ""
             answer = self._answer(best.term)
-            yield Found(program, best.bits, best.misses, True, doubt, None, answer, rivals)
+            room = [self._gap(ends, best) for ends in gaps(self._search, best)]
+            yield Found(program, best.bits, best.misses, True, doubt, None, answer, rivals, room)
+
+    def _gap(self, ends: dict[int, Term], best: Result) -> Gap:
+        rivals = [self._rival(best._replace(term=term), best) for term in ends.values()]
+        return Gap(min(ends), max(ends), rivals)
 
     def _rival(self, result: Result, best: Result) -> Rival:
         """One that is the best term and a call more is less likely: no example shows that call.
