@@ -44,7 +44,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[jax]'
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[jax,onnx]'
 	touch $@
 
 # pip would compile the libraries on one core. A few of their files are for newer Pythons, and fail.

@@ -225,6 +225,14 @@ def test_an_option_that_names_no_column_is_refused(cli, file, monkeypatch, comma
     assert re.search("'nots|named 'notes'|--ignore is for", outcome.err.splitlines()[-1])
 
 
+def test_a_weight_with_no_cost_is_said_not_to_be_a_length(cli, file):
+    edges = file("from,to,weight\nA,B,1\nB,C,1\nA,C,20")
+    solve = "lmdp", "solve", edges, "--goal=C", "--start=A", "--json"
+    assert "pass --columns cost=weight" in cli(*solve).err
+    lengths = cli(*solve, "--columns", "cost=weight")
+    assert lengths.json["path"] == ["A", "B", "C"] and "likelier" not in lengths.err
+
+
 def test_a_column_to_ignore_need_be_in_only_one_table(cli, file):
     walks = file("episode,state,notes\n1,home,a\n1,park,a\n")
     assert cli("lmdp", "goals", CAMPUS, walks, "--goal=cafe", "--ignore=Notes").status == 0

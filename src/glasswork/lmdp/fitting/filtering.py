@@ -54,8 +54,8 @@ def forward_backward(
     """
     (moves, bounds, repeats, _), (switch, finish, cut) = steps, rates
     count, longest, kept = policy.shape[1], 0, (1.0 - cut) * (1.0 - switch)
-    for path in range(len(repeats)):
-        longest = max(longest, bounds[path + 1] - bounds[path])
+    for k in range(len(repeats)):
+        longest = max(longest, bounds[k + 1] - bounds[k])
     scores, counts, by_draws = np.zeros(len(repeats)), np.zeros_like(policy), np.zeros_like(draws)
     posterior, adjoint, by_rates = np.zeros((longest + 1, count)), np.zeros(count), np.zeros(3)
     # Before each step: the share of goals still to be reached, and the chance of a new draw.

@@ -67,6 +67,7 @@ def numbers(
     default: int,
     *,
     infinite: bool = False,
+    assumed: Sequence[str] = (),
 ) -> Floats:
     """The `optional` columns, where an absent one holds the default. This reports the reading.
 
@@ -93,7 +94,7 @@ def numbers(
     values = np.full((len(table.rows), len(found)), float(default))
     present = {k: column for k, column in enumerate(found.values()) if column is not None}
     values[:, [*present]] = table.numbers([*present.values()], infinite=infinite)
-    table.report({**used, **found}, [f"every {role} is {default}" for role in absent])
+    table.report({**used, **found}, [*(f"every {role} is {default}" for role in absent), *assumed])
     return values
 
 

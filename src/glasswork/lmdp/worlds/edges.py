@@ -21,6 +21,8 @@ from glasswork.lmdp.worlds.world import MAX_MAGNITUDE, ROW_TOLERANCE, World
 MAX_FEATURES = 100
 _FROM, _TO = ("from", "source"), ("to", "target")
 _WEIGHT, _PROBABILITY = ("weight", "weights"), ("probability", "prob", "p")
+_COST = "cost", "costs"
+_NO_LENGTH = "a greater weight makes a move likelier; for lengths, pass --columns cost=weight"
 _YES, _NO = ("yes", "y", "true", "1", "x", "chance"), ("no", "n", "false", "0", "choice")
 
 
@@ -164,7 +166,8 @@ def _from_table(table: Table) -> Edges:
     if (marks := table.find("chance")) is not None:
         used["chance"] = marks
     chance = [] if marks is None else _marked(table, marks, [source for source, _ in ends])
-    numbers = columns.numbers(table, used, [_WEIGHT + _PROBABILITY, ("cost", "costs")], 1)
+    assumed = [_NO_LENGTH] * (table.find(*_WEIGHT) is not None and table.find(*_COST) is None)
+    numbers = columns.numbers(table, used, [_WEIGHT + _PROBABILITY, _COST], 1, assumed=assumed)
     if table.find(*_WEIGHT) is None and table.find(*_PROBABILITY) is not None:
         for name, rows in columns.groups(table, used["from"]).items():
             if abs((total := numbers[rows, 0].sum()) - 1) > ROW_TOLERANCE:
