@@ -34,6 +34,14 @@ def test_answering_the_questions_closes_the_gap():
     assert model.run([64, 65], "symbolic") == [65]
 
 
+def test_a_threshold_on_a_length():
+    rng = Random(0)
+    inputs = [["x" * rng.choice((1, 2, 3, 9, 10, 11)) for _ in range(4)] for _ in range(14)]
+    model = nvm.learn([({"x": x}, [w for w in x if len(w) > 5]) for x in inputs], time_limit=300)
+    assert model.trust == "low" and "from 3 to 8" in str(model.verdict)
+    assert any(3 < len(word) < 9 for word in model.question.input["x"])
+
+
 def test_a_threshold_that_the_outputs_show_is_not_open():
     rng = Random(0)
     inputs = [rng.choices([*range(30), *range(50, 80)], k=4) for _ in range(20)]

@@ -53,7 +53,7 @@ def probes_between(low: int | Decimal, high: int | Decimal, request: Request) ->
 
 
 def _with_number(value: Any, number: Decimal) -> Iterator[Any]:
-    """A value with each of its numbers replaced in turn, also those that are written in texts."""
+    """A value with each of its numbers replaced in turn. Lengths and numbers in texts count too."""
     if type(value) in (int, float):
         yield type(value)(number)
     elif isinstance(value, str):
@@ -65,6 +65,8 @@ def _with_number(value: Any, number: Decimal) -> Iterator[Any]:
         for k, item in enumerate(value):
             for new in _with_number(item, number):
                 yield type(value)([*value[:k], new, *value[k + 1 :]])
+    if isinstance(value, str | list) and 0 < number <= _LARGEST:
+        yield (value * int(number))[: int(number)]
 
 
 def _varied(models: Sequence[Arguments]) -> Iterator[Arguments]:

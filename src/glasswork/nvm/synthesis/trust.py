@@ -112,9 +112,10 @@ def judge(
     if doubt > _MOST_DOUBT:
         reasons.append("another program that is about as short fits too, and gives other answers")
     for gap in best.gaps:
-        if inside := _question_in(gap, best, request):
+        is_wide = gap.high - gap.low > 1 and not request.unlabelled  # Even if no probe lands in it.
+        if (inside := _question_in(gap, best, request)) or is_wide:
             reasons.append(f"the examples allow any threshold from {gap.low} to {gap.high}")
-            question = question if doubt > _MOST_DOUBT and question else inside
+            question = question if doubt > _MOST_DOUBT and question else inside or question
             break
     if len(failed) > 0.05 * len(inputs):
         reasons.append(
