@@ -47,8 +47,9 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[jax,onnx]'
 	touch $@
 
-# pip would compile the libraries on one core. A few of their files are for newer Pythons, and fail.
+# pip would compile the libraries on one core, with their own tests and much else that is not
+# imported here. A few of their files are for newer Pythons, and fail.
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable '.[dev]'
-	$(BIN)/python -m compileall -qq -j0 .venv/lib || true
+	$(BIN)/python -m compileall -qq -j0 -x '/(tests|sympy|mypyc?)/' .venv/lib || true
 	touch $@ .venv/installed
