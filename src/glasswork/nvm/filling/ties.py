@@ -8,29 +8,18 @@ from collections.abc import Iterator, Sequence
 
 from glasswork.nvm.filling.forms import count_parts
 from glasswork.nvm.synthesis.text.problem import Problem
-from glasswork.nvm.synthesis.text.steps import calls_in
-from glasswork.nvm.synthesis.text.thresholds import THRESHOLDS, ends_of_gap
+from glasswork.nvm.synthesis.text.thresholds import THRESHOLDS, calls_on_constants, ends_of_gap
 from glasswork.nvm.terms.operations import cutting
 from glasswork.nvm.terms.operations.calendars import IN_CENTURY, PARSE_DATE
 from glasswork.nvm.terms.rows import Rows
-from glasswork.nvm.terms.term import (
-    Call,
-    Constant,
-    Term,
-    call,
-    free_variables,
-    is_call,
-    substituted,
-)
+from glasswork.nvm.terms.term import Call, Constant, Term, call, is_call, substituted
 
 
 def ties(term: Term, problem: Problem) -> list[Term]:
     """Those that fit every typed row."""
     typed, found = problem.examples, list[Term]()
-    for each in dict.fromkeys(calls_in(term)):
-        in_loop = any(variable.depth for variable in free_variables(each))
-        if each.arguments and isinstance(each.arguments[-1], Constant) and not in_loop:
-            found += (substituted(term, {each: other}) for other in _others(each, term, typed))
+    for each in calls_on_constants(term):
+        found += (substituted(term, {each: other}) for other in _others(each, term, typed))
     fitting = (each for each in found if typed.values(each) == [*problem.outputs])
     return [each for each in dict.fromkeys(fitting) if each != term]
 

@@ -22,11 +22,18 @@ from glasswork.nvm.terms.term import (
 THRESHOLDS = BELOW, UP_TO, MORE_THAN
 
 
+def calls_on_constants(term: Term) -> Iterator[Call]:
+    """The calls whose last argument is a constant, and that have one value for each row."""
+    for each in dict.fromkeys(calls_in(term)):
+        in_loop = any(variable.depth for variable in free_variables(each))
+        if each.arguments and isinstance(each.arguments[-1], Constant) and not in_loop:
+            yield each
+
+
 def gaps(term: Term, examples: Rows) -> Iterator[dict[Any, Term]]:
     """For each threshold that can move, its least and greatest value with the term for each."""
-    for test in dict.fromkeys(calls_in(term)):
-        in_loop = any(variable.depth for variable in free_variables(test))
-        if is_call(test, *THRESHOLDS) and isinstance(test.arguments[1], Constant) and not in_loop:
+    for test in calls_on_constants(term):
+        if is_call(test, *THRESHOLDS):
             ends: Any = ends_of_gap(test, term, examples)
             moved = {end.arguments[1].value: substituted(term, {test: end}) for end in ends}
             if len(moved) == 2:
